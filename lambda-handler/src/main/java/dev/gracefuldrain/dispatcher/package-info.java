@@ -1,0 +1,2 @@
+/** The dispatcher: the Lambda function that starts each drain and sees that it ends. */
+package dev.gracefuldrain.dispatcher;

@@ -1,0 +1,20 @@
+package dev.gracefuldrain.spec;
+
+import java.util.OptionalInt;
+
+/** Keeps sqsd from taking more messages, and waits until the running jobs have ended and their messages are deleted. */
+public record BeanstalkWorkerStep(OptionalInt port, boolean optional) implements DrainStep {
+    public BeanstalkWorkerStep {
+        port.ifPresent(PortStep::check);
+    }
+
+    @Override
+    public String type() {
+        return "beanstalkWorker";
+    }
+
+    @Override
+    public BeanstalkWorkerStep asOptional() {
+        return new BeanstalkWorkerStep(port, true);
+    }
+}

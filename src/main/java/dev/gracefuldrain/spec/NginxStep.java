@@ -1,0 +1,20 @@
+package dev.gracefuldrain.spec;
+
+import java.util.Optional;
+
+/** Sends QUIT to nginx, and waits for the master to exit. */
+public record NginxStep(Optional<String> pidFile, boolean optional) implements DrainStep {
+    public NginxStep {
+        pidFile.ifPresent(path -> Text.absolutePath("pidFile", path));
+    }
+
+    @Override
+    public String type() {
+        return "nginx";
+    }
+
+    @Override
+    public NginxStep asOptional() {
+        return new NginxStep(pidFile, true);
+    }
+}

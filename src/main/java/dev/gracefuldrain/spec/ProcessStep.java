@@ -1,0 +1,30 @@
+package dev.gracefuldrain.spec;
+
+import java.util.Optional;
+
+/** Signals a process once, sparing its children, and waits for it to exit. */
+public record ProcessStep(Optional<String> pidFile, Optional<String> match, Signal signal, boolean optional)
+        implements DrainStep {
+    public ProcessStep {
+        if (pidFile.isPresent() == match.isPresent()) {
+            throw new InvalidValueException("type", "process", "needs either pidFile or match: give exactly one");
+        }
+        pidFile.ifPresent(path -> Text.absolutePath("pidFile", path));
+        match.ifPresent(regex -> Text.forScript("match", regex));
+    }
+
+    @Override
+    public String type() {
+        return "process";
+    }
+
+    /** This step with another signal. */
+    public ProcessStep withSignal(Signal other) {
+        return new ProcessStep(pidFile, match, other, optional);
+    }
+
+    @Override
+    public ProcessStep asOptional() {
+        return new ProcessStep(pidFile, match, signal, true);
+    }
+}
