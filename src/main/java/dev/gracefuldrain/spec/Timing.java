@@ -29,7 +29,7 @@ public record Timing(Duration timeout, Duration heartbeatTimeout, Duration after
 
     private static final Duration SHORTEST_HEARTBEAT = Duration.ofSeconds(30);
     private static final Duration LONGEST_HEARTBEAT = Duration.ofHours(2);
-    private static final Duration LONGEST_HOLD = Duration.ofHours(48);
+    private static final Duration LONGEST_HOLD = Duration.ofDays(2);
     private static final Duration LONGEST_AFTER = Duration.ofHours(12);
     private static final int MOST_HEARTBEAT_TIMEOUTS = 100;
 
