@@ -1,0 +1,80 @@
+package dev.gracefuldrain.rehearsal.instance;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** One life of an instance, from its first process to its last. */
+final class Boot implements AutoCloseable {
+    private final Tether holder;
+    private final Isolation isolation;
+    private final String firstPid;
+    private final boolean ownUsers;
+
+    private Boot(Tether holder, Isolation isolation, String firstPid) {
+        this.holder = holder;
+        this.isolation = isolation;
+        this.firstPid = firstPid;
+        this.ownUsers = !userNamespace(firstPid).equals(userNamespace("self"));
+    }
+
+    static Boot start(InstanceOptions options, Path folder) {
+        TextFiles.unpack(Boot.class, "boot.sh", folder);
+        String script = options.isolation() == Isolation.NONE ? "hold-unisolated.sh" : "hold.sh";
+        Tether holder = Tether.start(
+                Command.of(
+                        "bash",
+                        TextFiles.unpack(Boot.class, script, folder).toString(),
+                        folder.toString(),
+                        options.systemd() ? "systemd" : "sleep"),
+                folder.resolve("boot.log"));
+        Optional<String> firstPid = holder.readyLine();
+        if (firstPid.isEmpty()) {
+            holder.close();
+            String cause = holder.errors().lines().findFirst().orElse("no reason was given");
+            throw options.systemd() ? new SystemdUnavailableException(cause) : new IsolationUnavailableException(cause);
+        }
+        return new Boot(holder, options.isolation(), firstPid.get());
+    }
+
+    /** The words that put the command after them inside the instance. */
+    List<String> enter() {
+        return isolation == Isolation.NONE ? List.of() : nsenter("--pid", "--mount", "--net", "--uts", "--ipc");
+    }
+
+    /** The words that put the command after them on the instance's network, unseen by its processes. */
+    List<String> enterNetwork() {
+        return nsenter("--net");
+    }
+
+    /** The instance's /proc, as the host reaches it. */
+    Path proc() {
+        return isolation == Isolation.NONE ? Path.of("/proc") : Path.of("/proc", firstPid, "root/proc");
+    }
+
+    private List<String> nsenter(String... namespaces) {
+        List<String> words = new ArrayList<>(List.of("nsenter", "--target", firstPid));
+        words.addAll(List.of(namespaces));
+        if (ownUsers) {
+            words.addAll(List.of("--user", "--preserve-credentials"));
+        }
+        return words;
+    }
+
+    private static Path userNamespace(String pid) {
+        try {
+            return Files.readSymbolicLink(Path.of("/proc", pid, "ns/user"));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    @Override
+    public void close() {
+        holder.close();
+    }
+}

@@ -1,0 +1,61 @@
+package dev.gracefuldrain.rehearsal.instance;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.lang.ProcessBuilder.Redirect;
+import java.nio.file.Path;
+import java.util.Optional;
+
+/**
+ * A process on the host that cleans up and exits when its stdin closes. The kernel closes it however the JVM dies,
+ * which no shutdown hook can promise.
+ */
+final class Tether implements AutoCloseable {
+    private final Process process;
+    private final Path log;
+
+    private Tether(Process process, Path log) {
+        this.process = process;
+        this.log = log;
+    }
+
+    static Tether start(Command command, Path log) {
+        // In a session of its own, so that Ctrl-C does not end it before it has cleaned up.
+        ProcessBuilder builder =
+                new ProcessBuilder(command.under(Command.of("setsid")).arguments());
+        builder.environment().clear();
+        builder.environment().put("PATH", Program.SEARCH_PATH);
+        builder.environment().putAll(command.environment());
+        try {
+            return new Tether(
+                    builder.redirectError(Redirect.appendTo(log.toFile())).start(), log);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Waits for the line by which it says that it is ready. Empty if it failed first. */
+    Optional<String> readyLine() {
+        try {
+            return Optional.ofNullable(process.inputReader(UTF_8).readLine());
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    String errors() {
+        return TextFiles.read(log).strip();
+    }
+
+    @Override
+    public void close() {
+        try {
+            process.getOutputStream().close();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        process.onExit().join();
+    }
+}
