@@ -1,0 +1,90 @@
+package dev.gracefuldrain.rehearsal.aws;
+
+import dev.gracefuldrain.rehearsal.aws.account.Account;
+import dev.gracefuldrain.rehearsal.aws.autoscaling.AutoScaling;
+import dev.gracefuldrain.rehearsal.aws.ec2.Ec2;
+import dev.gracefuldrain.rehearsal.aws.ec2.Instance;
+import dev.gracefuldrain.rehearsal.aws.iam.Iam;
+import dev.gracefuldrain.rehearsal.aws.iam.Session;
+import dev.gracefuldrain.rehearsal.aws.wire.Api;
+import dev.gracefuldrain.rehearsal.aws.wire.Faults;
+import dev.gracefuldrain.rehearsal.aws.wire.Journal;
+import java.net.URI;
+import java.time.Duration;
+import java.util.Map;
+
+/** One made-up account, served on loopback. It starts empty. */
+public final class LocalAws implements AutoCloseable {
+    private final Account account;
+    private final Iam iam;
+    private final Api api;
+    private final Ec2 ec2;
+    private final AutoScaling autoScaling;
+
+    private LocalAws(String region) {
+        account = new Account(region);
+        iam = new Iam(account);
+        api = new Api(account, iam);
+        ec2 = new Ec2(account, iam, api);
+        autoScaling = new AutoScaling(account, ec2, api);
+    }
+
+    public static LocalAws start(String region) {
+        return new LocalAws(region);
+    }
+
+    /** For {@code AWS_ENDPOINT_URL}. */
+    public URI endpoint() {
+        return api.endpoint();
+    }
+
+    /** The variables that the SSM agent gives a command, and those that keep its AWS clients on loopback. */
+    public Map<String, String> environmentOf(Instance instance) {
+        return Map.of(
+                "AWS_SSM_INSTANCE_ID", instance.id(),
+                "AWS_SSM_REGION_NAME", account.region(),
+                "AWS_ENDPOINT_URL", endpoint().toString(),
+                "AWS_EC2_METADATA_SERVICE_ENDPOINT",
+                        instance.metadata().endpoint().toString());
+    }
+
+    /** Credentials that may do everything, for a test or an operator's command. */
+    public Session operator() {
+        return iam.issue(iam.administrator(), "operator", Duration.ofHours(12));
+    }
+
+    public Account account() {
+        return account;
+    }
+
+    public Api api() {
+        return api;
+    }
+
+    public Journal journal() {
+        return api.journal();
+    }
+
+    public Faults faults() {
+        return api.faults();
+    }
+
+    public Iam iam() {
+        return iam;
+    }
+
+    public Ec2 ec2() {
+        return ec2;
+    }
+
+    public AutoScaling autoScaling() {
+        return autoScaling;
+    }
+
+    @Override
+    public void close() {
+        api.close();
+        ec2.close();
+        account.close();
+    }
+}

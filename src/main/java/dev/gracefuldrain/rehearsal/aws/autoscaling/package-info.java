@@ -1,0 +1,2 @@
+/** Groups, lifecycle hooks and warm pools. */
+package dev.gracefuldrain.rehearsal.aws.autoscaling;

@@ -1,0 +1,2 @@
+/** Instances and their metadata service. */
+package dev.gracefuldrain.rehearsal.aws.ec2;

@@ -1,0 +1,2 @@
+/** Roles, their credentials, and the evaluation of policies. */
+package dev.gracefuldrain.rehearsal.aws.iam;
