@@ -1,0 +1,59 @@
+# shellcheck shell=bash disable=SC2015,SC2034,SC2154
+# requires: units.sh
+# A worker that is restarted would take new work, and lose it with the instance.
+declare -A children_of watched_until restarters
+
+# Sets `unit` to the system service that a pid runs in.
+find_unit() {
+  local line
+  unit=
+  while read -r line; do
+    [[ $line =~ ^[0-9]+:(name=systemd)?:(/[^/]+\.slice)*/([^/]+\.service)(/|$) ]] && unit=${BASH_REMATCH[3]}
+  done 2>/dev/null <"/proc/$1/cgroup"
+  [[ $unit && $unit != user@* ]]
+}
+
+# prevent_restarts IDS: turns Restart= off for their systemd units, until the next boot.
+prevent_restarts() {
+  local each unit checked changed=
+  has_systemd || return 0
+  find_unit $$
+  checked=" $unit "
+  for each in $1; do
+    find_unit "${each%:*}" && [[ $checked != *" $unit "* ]] || continue
+    checked+="$unit "
+    show_unit "$unit" Restart && [[ ${property[Restart]} == no ]] && continue
+    write_drop_in "$unit" no-restart Restart=no RestartForceExitStatus= && changed+=" $unit"
+  done
+  [[ $changed ]] && run_systemctl daemon-reload && step_log "turned off restarts of$changed"
+}
+
+# note_parent ID PARENT_PID: a parent that replaces a worker that has exited is some other supervisor.
+note_parent() {
+  local id stat earlier
+  identify "$2" && ! is_off_limits "$2" || return 0
+  if [[ ${quieted[step]} && ! ${restarters[$id]} ]]; then
+    for earlier in ${children_of[$id]}; do
+      ! is_running "$earlier" && restarters[$id]=running && break
+    done
+  fi
+  children_of[$id]+="$1 "
+}
+
+# Asked when all is idle: succeeds while a parent that outlived its worker may yet replace it. One that has done so
+# is suspended, and only now, because it may be reading the output of workers that were busy.
+restart_may_come() {
+  local parent child status=1
+  for parent in "${!children_of[@]}"; do
+    is_running "$parent" || continue
+    if [[ ${restarters[$parent]} == running ]]; then
+      restarters[$parent]=suspended status=0
+      kill -s STOP "${parent%:*}" && log "Suspended pid ${parent%:*}, which kept restarting its workers"
+    elif [[ ! ${restarters[$parent]} ]]; then
+      for child in ${children_of[$parent]}; do
+        ! is_running "$child" && ((now < ${watched_until[$parent]:=$((now + 300))})) && status=0 && break
+      done
+    fi
+  done
+  return "$status"
+}
