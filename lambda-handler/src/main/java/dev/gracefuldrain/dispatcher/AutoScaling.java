@@ -1,0 +1,44 @@
+package dev.gracefuldrain.dispatcher;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** The Auto Scaling calls that the dispatcher makes. Each pages to the end, or throws {@link AwsFailure}. */
+interface AutoScaling {
+    int MOST_NAMES = 50;
+    int MOST_FILTER_VALUES = 5;
+
+    /** Takes at most {@link #MOST_NAMES}, and leaves out those that do not exist. */
+    List<Group> groupsNamed(List<String> names);
+
+    /** Takes at most {@link #MOST_FILTER_VALUES}. */
+    List<Group> groupsOfBeanstalk(List<String> environmentNames);
+
+    List<Group> allBeanstalkGroups();
+
+    List<Member> warmPool(String group);
+
+    Optional<Member> member(String instance);
+
+    /** By instance, for those that a recent activity names. */
+    Map<String, Activity> latestActivities(String group, Set<String> instances);
+
+    /** False if this hook does not hold the instance. */
+    boolean heartbeat(Target target);
+
+    /** False if this hook no longer held the instance. */
+    boolean complete(Target target);
+
+    /** The heartbeat timeout of each of the group's hooks, by name. Empty if the group is gone. */
+    Optional<Map<String, Duration>> hooks(String group);
+
+    /** False if the group is gone. */
+    boolean putHook(Environment environment, String group);
+
+    default Optional<Group> group(String name) {
+        return groupsNamed(List.of(name)).stream().findFirst();
+    }
+}

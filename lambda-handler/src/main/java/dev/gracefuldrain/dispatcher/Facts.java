@@ -1,0 +1,38 @@
+package dev.gracefuldrain.dispatcher;
+
+import java.time.Instant;
+import java.util.Optional;
+
+/** All that the decision table knows about one instance. */
+sealed interface Facts {
+    Instant now();
+
+    Drain drain();
+
+    /**
+     * A heartbeat has just proved that our hook holds the instance.
+     *
+     * @param dead EC2 says that the instance is stopped, going or gone
+     * @param refusal why SSM has just turned a command down
+     */
+    record Held(Instant now, Drain drain, boolean dead, Destination destination, Optional<Refusal> refusal)
+            implements Facts {
+        Held refused(Refusal reason) {
+            return new Held(now, drain, dead, destination, Optional.of(reason));
+        }
+    }
+
+    /** @param heldSince when the hold began, if that is known */
+    record Refusal(String reason, Optional<Instant> heldSince) {}
+
+    /**
+     * A command has ended, and our hook does not hold its instance.
+     *
+     * @param left when the instance's scaling activity ended, or else the time of the event
+     * @param hookToCome a spot instance has yet to reach its hook
+     */
+    record NotHeld(Instant now, Drain drain, Run ended, Instant left, boolean hookToCome) implements Facts {}
+
+    /** @param action what EC2 is about to do: terminate, stop or hibernate */
+    record Warned(Instant now, Drain drain, Instant warning, String action) implements Facts {}
+}

@@ -1,0 +1,47 @@
+package dev.gracefuldrain.dispatcher;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.amazonaws.services.lambda.runtime.Context;
+import com.amazonaws.services.lambda.runtime.RequestStreamHandler;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.PrintStream;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/** The Lambda function's entry point. */
+public final class Handler implements RequestStreamHandler {
+    private final Dispatcher dispatcher;
+
+    /** Builds the clients at once, because Lambda gives a function more CPU while it initialises. */
+    public Handler() {
+        // The runtime's own System.out may not be UTF-8, and a group's name can hold any character.
+        this(System.getenv(), new PrintStream(System.out, true, UTF_8)::println);
+    }
+
+    Handler(Map<String, String> variables, Consumer<String> out) {
+        Settings settings = Settings.load(variables);
+        Connection connection = new Connection(variables);
+        Aws aws = new Aws(
+                new AutoScalingApi(connection),
+                new RunCommandApi(connection, settings.outputLogGroup()),
+                new Ec2Api(connection),
+                new LoadBalancersApi(connection),
+                new SnsNotifier(connection, settings, Optional.ofNullable(variables.get("AWS_LAMBDA_LOG_GROUP_NAME"))));
+        dispatcher =
+                new Dispatcher(settings, aws, DecisionTable::decide, new ThreadWorkers(), InstantSource.system(), out);
+    }
+
+    @Override
+    public void handleRequest(InputStream input, OutputStream output, Context context) {
+        handle(input, Duration.ofMillis(context.getRemainingTimeInMillis()));
+    }
+
+    void handle(InputStream event, Duration remaining) {
+        dispatcher.handle(Trigger.parse(event), remaining);
+    }
+}

@@ -1,0 +1,32 @@
+package dev.gracefuldrain.dispatcher;
+
+/** Attaches an environment's hook to the groups that Beanstalk makes behind Pulumi's back. */
+final class HookRepair {
+    private final AutoScaling autoScaling;
+    private final Log log;
+
+    HookRepair(AutoScaling autoScaling, Log log) {
+        this.autoScaling = autoScaling;
+        this.log = log;
+    }
+
+    /** Never the group that Pulumi deployed to: there a missing hook is being removed on purpose. */
+    static boolean covers(Environment environment, Group group) {
+        return environment.repair() && !group.deleting() && !group.name().equals(environment.group());
+    }
+
+    void repair(Environment environment, String group) {
+        boolean needed = autoScaling
+                .hooks(group)
+                .filter(hooks -> !environment.heartbeatTimeout().equals(hooks.get(environment.hook())))
+                .isPresent();
+        if (needed && autoScaling.putHook(environment, group)) {
+            log.line("hook-repaired")
+                    .with("environment", environment.key())
+                    .with("group", group)
+                    .with("hook", environment.hook())
+                    .count("HooksRepaired")
+                    .write();
+        }
+    }
+}

@@ -1,0 +1,110 @@
+package dev.gracefuldrain.dispatcher;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+
+/** One JSON object a line. CloudWatch takes the metrics out of the lines, so they cost no call. */
+final class Log {
+    private static final List<String> BY_STACK = List.of("Stack");
+
+    private final String scope;
+    private final InstantSource clock;
+    private final Consumer<String> out;
+
+    Log(String scope, InstantSource clock, Consumer<String> out) {
+        this.scope = scope;
+        this.clock = clock;
+        this.out = out;
+    }
+
+    Line line(String event) {
+        return new Line(event);
+    }
+
+    Line line(String event, Target target) {
+        return line(event).about(target);
+    }
+
+    /** Only a failure that will not pass by itself counts towards the alarm. */
+    Line failure(RuntimeException failure) {
+        String message = failure instanceof AwsFailure ? String.valueOf(failure.getMessage()) : describeBug(failure);
+        return AwsFailure.passing(failure) ? line("deferred").with("message", message) : error(message);
+    }
+
+    Line error(String message) {
+        return line("error").with("message", message).count("DispatcherErrors");
+    }
+
+    void outcome(Target target, Ending ending, Duration took) {
+        long seconds = Math.max(0, took.toSeconds());
+        Line line =
+                line("outcome").with("outcome", ending.outcome()).about(target).with("seconds", seconds);
+        ending.command().ifPresent(run -> line.with("commandId", run.command().id()));
+        line.with("reason", ending.reason())
+                .with("Outcome", ending.outcome())
+                .metric("Drains", 1, "Count", List.of("Stack", "Outcome"));
+        if (ending.command().filter(Run::started).isPresent()) {
+            line.metric("DrainSeconds", seconds, "Seconds", BY_STACK);
+        }
+        if (ending.outcome().alarms()) {
+            line.count("UncleanDrains");
+        }
+        line.write();
+    }
+
+    private static String describeBug(RuntimeException bug) {
+        return bug + " at " + Arrays.stream(bug.getStackTrace()).limit(5).toList();
+    }
+
+    final class Line {
+        private final Instant time = clock.instant();
+        private final Map<String, Object> fields = new LinkedHashMap<>();
+        private final List<Map<String, Object>> metrics = new ArrayList<>();
+
+        private Line(String event) {
+            fields.put("event", event);
+        }
+
+        Line with(String name, Object value) {
+            fields.put(name, value);
+            return this;
+        }
+
+        Line about(Target target) {
+            return with("environment", target.environment().key())
+                    .with("instance", target.instance())
+                    .with("group", target.group());
+        }
+
+        Line count(String metric) {
+            return metric(metric, 1, "Count", BY_STACK);
+        }
+
+        void write() {
+            with("time", time);
+            if (!metrics.isEmpty()) {
+                with("Stack", scope)
+                        .with("_aws", Map.of("Timestamp", time.toEpochMilli(), "CloudWatchMetrics", metrics));
+            }
+            out.accept(Json.write(fields));
+        }
+
+        private Line metric(String name, long value, String unit, List<String> dimensions) {
+            metrics.add(Map.of(
+                    "Namespace",
+                    "GracefulDrain",
+                    "Dimensions",
+                    List.of(dimensions),
+                    "Metrics",
+                    List.of(Map.of("Name", name, "Unit", unit))));
+            return with(name, value);
+        }
+    }
+}

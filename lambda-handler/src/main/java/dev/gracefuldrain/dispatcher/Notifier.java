@@ -1,0 +1,6 @@
+package dev.gracefuldrain.dispatcher;
+
+/** Tells people of an alarming outcome. */
+interface Notifier {
+    void publish(Target target, Ending ending);
+}
