@@ -1,0 +1,6 @@
+package dev.gracefuldrain.rehearsal.aws.events;
+
+import java.util.Optional;
+
+/** Where a rule sends its events. */
+public record Target(String id, String arn, Optional<String> deadLetterArn) {}

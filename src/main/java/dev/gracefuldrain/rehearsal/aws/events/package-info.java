@@ -1,0 +1,2 @@
+/** EventBridge's default bus. */
+package dev.gracefuldrain.rehearsal.aws.events;

@@ -1,0 +1,2 @@
+/** Functions, run from their real zip under AWS's runtime interface client. */
+package dev.gracefuldrain.rehearsal.aws.lambda;

@@ -1,0 +1,58 @@
+package dev.gracefuldrain.rehearsal.aws.messaging;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.gracefuldrain.rehearsal.aws.wire.Api;
+import dev.gracefuldrain.rehearsal.aws.wire.AwsError;
+import dev.gracefuldrain.rehearsal.aws.wire.Fields;
+import dev.gracefuldrain.rehearsal.aws.wire.Request;
+import dev.gracefuldrain.rehearsal.aws.wire.Service;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+
+/** The account's topics, and Publish. */
+public final class Sns {
+    private static final int LARGEST_MESSAGE = 256 * 1024;
+
+    public record Message(Instant at, String topicArn, Optional<String> subject, String body) {}
+
+    private final Set<String> topics = ConcurrentHashMap.newKeySet();
+    private final List<Message> messages = new CopyOnWriteArrayList<>();
+
+    public Sns(Api api) {
+        api.addScoped(Service.SNS, "Publish", this::publish);
+    }
+
+    /** The topics' ARNs. Live: a change to the set changes the account. */
+    public Set<String> topics() {
+        return topics;
+    }
+
+    public List<Message> messages() {
+        return List.copyOf(messages);
+    }
+
+    private Fields publish(Request request) {
+        String topic = request.text("TopicArn");
+        request.authorize(topic, Map.of());
+        if (!topics.contains(topic)) {
+            throw new AwsError(404, "NotFound", "Topic does not exist");
+        }
+        Optional<String> subject = request.optional("Subject");
+        if (subject.filter(text -> !text.matches("\\P{Cc}{1,99}")).isPresent()) {
+            throw new AwsError("InvalidParameter", "Invalid parameter: Subject");
+        }
+        String body = request.text("Message");
+        if (body.getBytes(UTF_8).length > LARGEST_MESSAGE) {
+            throw new AwsError("InvalidParameter", "Invalid parameter: Message too long");
+        }
+        messages.add(new Message(Instant.now(), topic, subject, body));
+        return Fields.of("MessageId", UUID.randomUUID().toString());
+    }
+}

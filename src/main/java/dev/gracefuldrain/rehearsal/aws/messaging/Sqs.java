@@ -1,0 +1,82 @@
+package dev.gracefuldrain.rehearsal.aws.messaging;
+
+import dev.gracefuldrain.rehearsal.aws.account.Account;
+import dev.gracefuldrain.rehearsal.aws.account.Notice;
+import dev.gracefuldrain.rehearsal.aws.iam.Access;
+import dev.gracefuldrain.rehearsal.aws.iam.Decision;
+import dev.gracefuldrain.rehearsal.aws.iam.Policy;
+import dev.gracefuldrain.rehearsal.aws.iam.Role;
+import dev.gracefuldrain.rehearsal.aws.monitoring.CloudWatch;
+import dev.gracefuldrain.rehearsal.aws.monitoring.Metric;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Stream;
+
+/** The account's queues. Only other services send to them. */
+public final class Sqs {
+    public record Message(String queueArn, String body, Map<String, String> attributes) {}
+
+    private final Account account;
+    private final CloudWatch cloudWatch;
+    private final Set<String> queues = ConcurrentHashMap.newKeySet();
+    private final Map<String, Policy> policies = new ConcurrentHashMap<>();
+    private final List<Message> messages = new CopyOnWriteArrayList<>();
+
+    public Sqs(Account account, CloudWatch cloudWatch) {
+        this.account = account;
+        this.cloudWatch = cloudWatch;
+    }
+
+    /** The queues' ARNs. Live: a change to the set changes the account. */
+    public Set<String> queues() {
+        return queues;
+    }
+
+    /** By queue ARN. Live. */
+    public Map<String, Policy> policies() {
+        return policies;
+    }
+
+    public List<Message> messages() {
+        return List.copyOf(messages);
+    }
+
+    /** Sends for a service, which the queue's own policy must allow. */
+    public void sendAsService(String service, String sourceArn, Message message) {
+        Access access = Access.to("sqs:SendMessage", message.queueArn())
+                .by(service)
+                .with("aws:SourceArn", sourceArn)
+                .with("aws:SourceAccount", account.id());
+        send(Policy.decide(policyOf(message), access).allowed(), "its policy does not allow " + service, message);
+    }
+
+    /** Sends for a role. In one account either side may allow it, and either may deny it. */
+    public void sendAs(Role role, Message message) {
+        Access access = Access.to("sqs:SendMessage", message.queueArn()).by(role.arn());
+        List<Decision> decisions = List.of(role.decide(access), Policy.decide(policyOf(message), access));
+        send(Collections.max(decisions).allowed(), "the role " + role.name() + " lacks sqs:SendMessage", message);
+    }
+
+    private List<Policy> policyOf(Message message) {
+        return Stream.ofNullable(policies.get(message.queueArn())).toList();
+    }
+
+    private void send(boolean allowed, String whyNot, Message message) {
+        String name = message.queueArn().substring(message.queueArn().lastIndexOf(':') + 1);
+        boolean exists = queues.contains(message.queueArn());
+        if (!exists || !allowed) {
+            account.notice(
+                    Notice.Kind.PROBLEM,
+                    name,
+                    "a dead letter for the queue " + name + " was lost: " + (exists ? whyNot : "it does not exist"));
+            return;
+        }
+        Map<String, String> dimensions = Map.of("QueueName", name);
+        cloudWatch.put(new Metric("AWS/SQS", "ApproximateNumberOfMessagesVisible", dimensions), 1);
+        messages.add(message);
+    }
+}

@@ -1,0 +1,2 @@
+/** CloudWatch's logs, metrics and alarms. */
+package dev.gracefuldrain.rehearsal.aws.monitoring;

@@ -1,0 +1,179 @@
+package dev.gracefuldrain.rehearsal.aws.ssm;
+
+import dev.gracefuldrain.rehearsal.aws.account.Account;
+import dev.gracefuldrain.rehearsal.aws.account.Notice;
+import dev.gracefuldrain.rehearsal.aws.account.Quirk;
+import dev.gracefuldrain.rehearsal.aws.ec2.Instance;
+import dev.gracefuldrain.rehearsal.aws.iam.Access;
+import dev.gracefuldrain.rehearsal.aws.monitoring.Logs;
+import dev.gracefuldrain.rehearsal.instance.LocalInstance;
+import java.net.URI;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** The SSM agent of one instance. Without a machine to run on, it leaves its commands Pending. */
+public final class Agent {
+    private static final int MOST_AT_ONCE = 5;
+    private static final List<String> NEEDED_ACTIONS = List.of(
+            "ssm:UpdateInstanceInformation",
+            "ssmmessages:CreateControlChannel",
+            "ssmmessages:OpenControlChannel",
+            "ec2messages:GetMessages",
+            "ec2messages:AcknowledgeMessage",
+            "ec2messages:SendReply");
+
+    public enum State {
+        ONLINE,
+        /** SendCommand is accepted, and the command stays Pending. */
+        CONNECTION_LOST,
+        /** SendCommand is refused. */
+        UNREGISTERED
+    }
+
+    private final Account account;
+    private final Logs logs;
+    private final URI endpoint;
+    private final Instance instance;
+    private final List<Invocation> invocations = new ArrayList<>();
+    private final List<Execution> running = new ArrayList<>();
+    private State state = State.ONLINE;
+    private Optional<LocalInstance> machine = Optional.empty();
+    private Map<String, String> variables = Map.of();
+
+    Agent(Account account, Logs logs, URI endpoint, Instance instance) {
+        this.account = account;
+        this.logs = logs;
+        this.endpoint = endpoint;
+        this.instance = instance;
+        instance.onPowerOff(this::losePower);
+    }
+
+    /** The host's ports that a machine must reach. */
+    public int[] ports() {
+        return new int[] {endpoint.getPort(), instance.metadata().endpoint().getPort()};
+    }
+
+    /** Runs commands on this machine, and pulls its plug when the instance loses power. */
+    public void runOn(LocalInstance host) {
+        runOn(host, Map.of());
+    }
+
+    /** Like {@link #runOn(LocalInstance)}, with more variables in the agent's own environment. */
+    public void runOn(LocalInstance host, Map<String, String> environment) {
+        synchronized (account) {
+            machine = Optional.of(host);
+            variables = Map.copyOf(environment);
+            deliver();
+        }
+    }
+
+    /** An agent whose role lacks what it needs never registers. */
+    public State state() {
+        synchronized (account) {
+            return missingPermission().isPresent() ? State.UNREGISTERED : state;
+        }
+    }
+
+    public void setState(State other) {
+        synchronized (account) {
+            state = other;
+            deliver();
+        }
+    }
+
+    /** The first action that the agent needs and the instance's role lacks. */
+    public Optional<String> missingPermission() {
+        return NEEDED_ACTIONS.stream()
+                .filter(action ->
+                        !instance.role().allows(Access.to(action, action.startsWith("ssm:") ? instance.arn() : "*")))
+                .findFirst();
+    }
+
+    /** Oldest first. */
+    public List<Invocation> invocations() {
+        synchronized (account) {
+            return List.copyOf(invocations);
+        }
+    }
+
+    /** SIGKILL to each running command's process group, as when the machine runs out of memory. */
+    public void killCommands() {
+        synchronized (account) {
+            running.forEach(Execution::kill);
+        }
+    }
+
+    void accept(Invocation invocation) {
+        invocations.add(invocation);
+        deliver();
+    }
+
+    void cancel(Invocation invocation) {
+        boolean started = invocation.progress().started().isPresent();
+        String status = started ? "Cancelling" : "Cancelled";
+        invocation.advance(now -> now.becoming(status, status));
+        if (state == State.ONLINE) {
+            running.stream()
+                    .filter(each -> each.invocation().equals(invocation))
+                    .forEach(Execution::kill);
+        }
+    }
+
+    void deliver() {
+        for (Invocation invocation : invocations) {
+            if (invocation.mayStart()
+                    && running.size() < MOST_AT_ONCE
+                    && instance.state() == Instance.State.RUNNING
+                    && machine.isPresent()
+                    && state() == State.ONLINE) {
+                start(invocation, machine.get());
+            }
+        }
+    }
+
+    private void start(Invocation invocation, LocalInstance host) {
+        Execution execution = new Execution(account, logs, invocation);
+        running.add(execution);
+        instance.finishBeforeShutdown(execution.reported());
+        invocation.advance(Progress::starting);
+        account.notice(Notice.Kind.COMMAND_STARTED, instance.id(), "the SSM agent runs the document");
+        Map<String, String> environment = environment(invocation);
+        account.inBackground(() -> {
+            execution.run(host, environment);
+            synchronized (account) {
+                running.remove(execution);
+                deliver();
+            }
+        });
+    }
+
+    /** As on a real instance, there is no AWS_REGION and no HOME. */
+    private Map<String, String> environment(Invocation invocation) {
+        Map<String, String> all = new HashMap<>(variables);
+        all.put("AWS_SSM_INSTANCE_ID", instance.id());
+        all.put("AWS_SSM_REGION_NAME", account.region());
+        all.put("AWS_SSM_PLATFORM_NAME", "Amazon Linux");
+        all.put("AWS_SSM_PLATFORM_VERSION", "2023");
+        all.put("SSM_COMMAND_ID", invocation.commandId());
+        all.put("AWS_ENDPOINT_URL", endpoint.toString());
+        all.put(
+                "AWS_EC2_METADATA_SERVICE_ENDPOINT",
+                instance.metadata().endpoint().toString());
+        if (account.has(Quirk.DEFAULT_HOST_MANAGEMENT)) {
+            all.put("AWS_SHARED_CREDENTIALS_FILE", "/var/lib/amazon/ssm/credentials");
+        }
+        return all;
+    }
+
+    private void losePower() {
+        Optional<LocalInstance> host;
+        synchronized (account) {
+            running.forEach(Execution::losePower);
+            host = machine;
+        }
+        host.ifPresent(LocalInstance::kill);
+    }
+}
