@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,6 +28,7 @@ public final class LocalInstance implements AutoCloseable {
     private final Deque<Runnable> cleanUps = new ArrayDeque<>();
     private final List<RunningCommand> commands = new ArrayList<>();
     private int launches;
+    private Instant bootedAt = Instant.now();
     private @Nullable Boot boot;
     private @Nullable Relay relay;
     private @Nullable Instant killedAt;
@@ -77,6 +79,7 @@ public final class LocalInstance implements AutoCloseable {
 
     private synchronized void boot() {
         boot = Boot.start(options, folder);
+        bootedAt = Instant.now();
         killedAt = null;
         if (isIsolated() && !options.hostPorts().isEmpty()) {
             relay();
@@ -136,6 +139,22 @@ public final class LocalInstance implements AutoCloseable {
         return launch.stdout();
     }
 
+    /** Answers on a Unix socket in the {@link #folder} from this JVM, until the instance is closed. */
+    public void serveBeside(Path socket, ConnectionHandler handler) {
+        try {
+            ServerSocketChannel server = Sockets.listen(socket);
+            onClose(() -> Sockets.close(server));
+            Sockets.serve(server, handler);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Runs this when the instance is closed, after its processes have gone. */
+    public synchronized void onClose(Runnable cleanUp) {
+        cleanUps.push(cleanUp);
+    }
+
     /** Makes a path such as /var/pids/web.pid free to be written inside, until a restart. The host does not change. */
     public void claim(String path) {
         String source = isIsolated() ? TextFiles.resource(LocalInstance.class, "claim.sh") : "mkdir -p -- \"${1%/*}/\"";
@@ -149,17 +168,21 @@ public final class LocalInstance implements AutoCloseable {
     }
 
     /** The state letter of a process inside, as ps shows it: T is stopped, Z a zombie. Empty if there is none. */
-    public synchronized Optional<Character> processState(long pid) {
-        if (boot == null) {
-            return Optional.empty();
-        }
-        try {
-            String stat = TextFiles.read(boot.proc().resolve(pid + "/stat"));
-            return stat.isEmpty() ? Optional.empty() : Optional.of(stat.charAt(stat.lastIndexOf(')') + 2));
-        } catch (UncheckedIOException e) {
-            // A process that exits during the read fails it.
-            return Optional.empty();
-        }
+    public Optional<Character> processState(long pid) {
+        String stat = readProc(pid + "/stat");
+        return stat.isEmpty() ? Optional.empty() : Optional.of(stat.charAt(stat.lastIndexOf(')') + 2));
+    }
+
+    /** The command line or title of a process inside, as ps shows it. Empty if there is none. */
+    public String commandLine(long pid) {
+        return readProc(pid + "/cmdline").replace('\0', ' ').strip();
+    }
+
+    /** Whether anything inside listens on a TCP port. Unlike a connection, asking leaves no trace. */
+    public boolean isListening(int port) {
+        return Pattern.compile(":%04X 0+:0000 0A ".formatted(port))
+                .matcher(readProc("1/net/tcp") + readProc("1/net/tcp6"))
+                .find();
     }
 
     /** Whether a process inside exists and is no zombie. */
@@ -206,6 +229,10 @@ public final class LocalInstance implements AutoCloseable {
         return boot != null;
     }
 
+    public synchronized Instant bootedAt() {
+        return bootedAt;
+    }
+
     /** When it was killed, if it is down. */
     public synchronized Optional<Instant> killedAt() {
         return Optional.ofNullable(killedAt);
@@ -242,6 +269,15 @@ public final class LocalInstance implements AutoCloseable {
             while (!cleanUps.isEmpty()) {
                 cleanUps.pop().run();
             }
+        }
+    }
+
+    private synchronized String readProc(String file) {
+        try {
+            return boot == null ? "" : TextFiles.read(boot.proc().resolve(file));
+        } catch (UncheckedIOException e) {
+            // A process that exits during the read fails it.
+            return "";
         }
     }
 

@@ -25,10 +25,6 @@ final class Sockets {
         return thread;
     });
 
-    interface Handler {
-        void handle(SocketChannel connection) throws IOException;
-    }
-
     private Sockets() {}
 
     static SocketChannel connect(int port) throws IOException {
@@ -50,7 +46,7 @@ final class Sockets {
     }
 
     /** Handles each connection on a thread of its own, and then closes it, until the server is closed. */
-    static void serve(ServerSocketChannel server, Handler handler) {
+    static void serve(ServerSocketChannel server, ConnectionHandler handler) {
         THREADS.execute(() -> {
             try {
                 while (true) {

@@ -1,0 +1,61 @@
+package dev.gracefuldrain.rehearsal.workload;
+
+import dev.gracefuldrain.rehearsal.instance.LocalInstance;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/** The place in an instance where a set of workloads keeps its files and starts its programs. */
+final class Site {
+    private static final AtomicInteger SITES = new AtomicInteger();
+
+    private final LocalInstance instance;
+    private final Path folder;
+    private final AtomicInteger jobs = new AtomicInteger();
+    private final List<Runnable> readiness = new ArrayList<>();
+    private int folders;
+
+    Site(LocalInstance instance) {
+        this.instance = instance;
+        this.folder = instance.folder().resolve("w" + SITES.incrementAndGet());
+        createFolder(jobsFolder());
+    }
+
+    LocalInstance instance() {
+        return instance;
+    }
+
+    Path jobsFolder() {
+        return folder.resolve("jobs");
+    }
+
+    Journal newJournal() {
+        return new Journal(jobsFolder(), "job-" + jobs.incrementAndGet());
+    }
+
+    /** A folder for one program. It is numbered, not named, so that no step's regex matches its path. */
+    Path newFolder() {
+        return createFolder(folder.resolve(Integer.toString(++folders)));
+    }
+
+    /** Programs start side by side, and are waited for together. */
+    void beforeUse(Runnable wait) {
+        readiness.add(wait);
+    }
+
+    void awaitReady() {
+        readiness.forEach(Runnable::run);
+    }
+
+    static Path createFolder(Path path) {
+        try {
+            return Files.createDirectories(path);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

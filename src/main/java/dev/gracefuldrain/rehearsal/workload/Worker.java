@@ -1,0 +1,117 @@
+package dev.gracefuldrain.rehearsal.workload;
+
+import com.google.common.base.Joiner;
+import dev.gracefuldrain.rehearsal.instance.Command;
+import dev.gracefuldrain.rehearsal.instance.LocalInstance;
+import dev.gracefuldrain.rehearsal.instance.TextFiles;
+import dev.gracefuldrain.spec.CommandStep;
+import dev.gracefuldrain.spec.DrainStep;
+import dev.gracefuldrain.spec.InvalidValueException;
+import dev.gracefuldrain.spec.ProcessStep;
+import dev.gracefuldrain.spec.Signal;
+import dev.gracefuldrain.spec.SystemdStep;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Optional;
+
+/** The program that a {@code process}, {@code systemd} or {@code command} step finds. See worker.sh. */
+final class Worker implements Intake {
+    private final Path folder;
+    private final Service service;
+
+    private Worker(Path folder, Service service) {
+        this.folder = folder;
+        this.service = service;
+    }
+
+    /** Starts what the step looks for. Given a server, it runs that and takes no jobs from a queue. */
+    static Worker start(Site site, DrainStep step, Supervision supervision, Optional<Command> server) {
+        Path folder = site.newFolder();
+        Site.createFolder(folder.resolve("queue"));
+        Site.createFolder(folder.resolve("running"));
+        site.instance()
+                .run(Command.of("ln", "-s", "queue", folder.resolve("intake").toString()))
+                .orThrow();
+
+        Command command = Command.shell(
+                        "exec -a \"$TITLE\" bash <\"$1\"",
+                        TextFiles.unpack(Worker.class, "worker.sh", folder).toString())
+                .with(Map.of(
+                        "TITLE", "stand-in",
+                        "FOLDER", folder.toString(),
+                        "JOBS", site.jobsFolder().toString(),
+                        "SIGNALS", Joiner.on(' ').join(Signal.values()),
+                        "SAFE_SIGNAL", Signal.TERM.name()));
+        if (server.isPresent()) {
+            Path script =
+                    TextFiles.write(folder.resolve("server.sh"), server.get().asExecLine());
+            command = command.with("SERVER", script.toString());
+        }
+        String unit = "stand-in-" + folder.getName(folder.getNameCount() - 2) + "-" + folder.getFileName();
+        if (step instanceof SystemdStep systemd) {
+            command = command.with("SAFE_SIGNAL", systemd.signal().name());
+            return new Worker(
+                    folder, Service.start(site, folder, command, Supervision.SYSTEMD, systemd.unit(), "ready"));
+        }
+        if (step instanceof ProcessStep process) {
+            command = command.with(answeringTo(process, site.instance()));
+        }
+        return new Worker(folder, Service.start(site, folder, command, supervision, unit, "ready"));
+    }
+
+    private static Map<String, String> answeringTo(ProcessStep step, LocalInstance instance) {
+        if (step.pidFile().isPresent()) {
+            instance.claim(step.pidFile().get());
+            return Map.of(
+                    "SAFE_SIGNAL",
+                    step.signal().name(),
+                    "PID_FILE",
+                    step.pidFile().get());
+        }
+        String regex = step.match().orElseThrow();
+        String title = RegexExample.of(regex);
+        if (instance.run(Command.shell("[[ $1 =~ $2 ]]", title, regex)).exitCode() != 0) {
+            throw new InvalidValueException(
+                    "match",
+                    regex,
+                    "matches no command line that the rehearsal could make up: check it with grep -E, or use pidFile");
+        }
+        return Map.of("SAFE_SIGNAL", step.signal().name(), "TITLE", title);
+    }
+
+    /** A command step of the same shape, whose lines drive the worker that is linked to {@code handle}. */
+    static CommandStep standInFor(CommandStep step, String handle) {
+        return new CommandStep(
+                step.quiet().map(line -> "rm -f " + handle + "/intake"),
+                step.idle().map(line -> "jobs=$(ls " + handle + "/running) && test -z \"$jobs\""),
+                step.optional());
+    }
+
+    void linkTo(String handle, LocalInstance instance) {
+        instance.claim(handle);
+        instance.run(Command.of("ln", "-sfn", folder.toString(), handle)).orThrow();
+    }
+
+    Service service() {
+        return service;
+    }
+
+    @Override
+    public Delivery offer(String id, Work work) {
+        Path draft = TextFiles.write(folder.resolve(id), work.length().toMillis() + "\n");
+        try {
+            Files.move(draft, folder.resolve("queue").resolve(id));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return journalled -> journalled;
+    }
+
+    @Override
+    public boolean isClosed() {
+        return !service.signals().isEmpty() || !Files.exists(folder.resolve("intake"));
+    }
+}
