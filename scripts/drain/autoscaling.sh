@@ -82,5 +82,5 @@ complete_action() {
     no-action) report "The lifecycle action has already ended" ;;
     *) report "Could not complete the lifecycle action ($reason), so the dispatcher will" ;;
   esac
-  [[ $answer == ok || $answer == no-action ]]
+  [[ $answer == ok ]]
 }

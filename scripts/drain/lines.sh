@@ -16,7 +16,7 @@ start_line() {
       { "$BASH" -c -- "$1"; echo $? >"$2.status"; } 2>&1 | OUT=$2.out SHELL=$BASH split -b 1M --filter="cat >\"\$OUT\""
     ' line "$3" "$STATE/$1"
   ) </dev/null >/dev/null 2>&1 &
-  disown
+  disown $! 2>/dev/null
   identify $!
   line_id[$1]=$id line_ended_at[$1]=''
   remember "$1.id" "$id"

@@ -56,7 +56,7 @@ main() {
   fi
 
   # An unclean drain is left for the dispatcher to complete, which records the outcome before the instance dies.
-  if [[ $outcome == drained && $mode == drain ]] && ! recall completed; then
+  if [[ $outcome == drained && $mode == drain && $verdict != not-terminating ]] && ! recall completed; then
     complete_action && remember completed yes
   fi
   finish "$outcome" "$detail"

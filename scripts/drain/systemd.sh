@@ -2,7 +2,8 @@
 # requires: processes.sh units.sh
 follows_requests["systemd"]=1
 
-# For each step: the unit's full name, the id of its main process, and how far the stop has come.
+# For each step: the unit's full name, the id of its main process, and how far the stop has come:
+# unanswered, refused, prepared, stopping or stopped.
 unit_name=() unit_main=() unit_stage=()
 
 # Succeeds while the unit is up, or when systemd does not say.
@@ -20,33 +21,40 @@ systemd_find() {
   [[ ! ${seen[step]} ]] && has_systemd && read_unit && [[ ${property[Id]} ]] && found "${why[step]}"
 }
 
-# A plain stop kills at TimeoutStopSec, runs an ExecStop that may kill sooner, and signals a pool's children too.
-# A timeout of 0 means none, also to versions that do not know "infinity".
 systemd_quiet() {
-  [[ ! ${unit_stage[step]} ]] && has_systemd || return 0
+  [[ ${unit_stage[step]:-unanswered} == unanswered ]] && has_systemd || return 0
   if ! read_unit; then
-    [[ ! ${seen[step]} ]] || unit_stage[step]=stopped
-    return
+    unit_stage[step]=${seen[step]:+stopped}
+  elif [[ ! ${property[Id]} ]]; then
+    unit_stage[step]=unanswered why[step]="systemd to answer${systemctl_output:+ ($systemctl_output)}"
+  elif make_stop_safe; then
+    unit_stage[step]=prepared
+    [[ ! ${unit_main[step]} ]] || track_wrapped "${unit_main[step]%:*}"
+    signal_new_processes "${option[$step.signal]}"
+  else
+    unit_stage[step]=refused
   fi
-  why[step]=${why[step]:-"an answer from systemd"}
-  [[ ${property[Id]} ]] || return 0
-  unit_stage[step]=refused
-  if [[ ${unit_name[step]} != *.service ]]; then
-    step_problem step-failed "${unit_name[step]} is not a service; list a step for each service in it"
-    return
-  fi
-  write_drop_in "${unit_name[step]}" stop Restart=no RestartForceExitStatus= TimeoutStopSec=0 ExecStop= \
-    KillMode=mixed SendSIGHUP=no "KillSignal=SIG${option[$step.signal]}" && run_systemctl daemon-reload || return 0
-  unit_stage[step]=prepared
-  [[ ! ${unit_main[step]} ]] || track_wrapped "${unit_main[step]%:*}"
-  signal_new_processes "${option[$step.signal]}"
 }
 
-# When the main process is `sh -c`, its death would make systemd kill the real program. That is signalled instead.
+# A plain stop kills at TimeoutStopSec, runs an ExecStop that may kill sooner, and signals a pool's children too.
+# A timeout of 0 means none, also to versions that do not know "infinity".
+make_stop_safe() {
+  local settings=(Restart=no RestartForceExitStatus= TimeoutStopSec=0 SendSIGHUP=no "KillSignal=SIG${option[$step.signal]}")
+  if [[ ${unit_name[step]} != *.service ]]; then
+    step_problem step-failed "${unit_name[step]} is not a service; list a step for each service in it"
+    return 1
+  fi
+  # Without a main process, `mixed` would kill all the others at once, and only ExecStop knows what to stop.
+  [[ ! ${unit_main[step]} ]] || settings+=(ExecStop= KillMode=mixed)
+  write_drop_in "${unit_name[step]}" stop "${settings[@]}" && run_systemctl daemon-reload
+}
+
+# When the main process is `sh -c`, its death would make systemd kill the real program. That is signalled instead,
+# unless the shell has a trap to pass the signal on.
 track_wrapped() {
   local wrapper=$1 folder
   read_command_line "$wrapper" && is_wrapper "$command_line" || return 1
-  [[ $command_line == *su* && $command_line != *sh\ -* ]] || ! catches "$wrapper" "${option[$step.signal]}" || return 1
+  [[ ${command_line%% *} == *sh ]] && catches "$wrapper" "${option[$step.signal]}" && return 1
   for folder in /proc/[1-9]*; do
     read_stat "${folder#/proc/}" && [[ ${stat[1]} == "$wrapper" ]] || continue
     track_wrapped "${folder#/proc/}" || track "${folder#/proc/}"
@@ -76,8 +84,8 @@ check_unit() { read_unit || unit_stage[step]=stopped; }
 # Asking systemd starts a process, so that waits until the main process has gone.
 systemd_busy() {
   case ${unit_stage[step]} in
-    stopped) return 1 ;;
-    '') [[ ${why[step]} == 'an answer from systemd' || ${seen[step]} ]]; return ;;
+    '' | stopped) return 1 ;;
+    unanswered) return 0 ;;
     prepared) processes_busy && return 0; stop_unit ;;
   esac
   [[ ${unit_main[step]} ]] && is_running "${unit_main[step]}" && return 0
