@@ -64,6 +64,12 @@
       <artifactId>guava</artifactId>
       <version>33.4.8-jre</version>
     </dependency>
+    <!-- Pulumi brings this too, but only at run time. -->
+    <dependency>
+      <groupId>com.google.protobuf</groupId>
+      <artifactId>protobuf-java</artifactId>
+      <version>3.25.5</version>
+    </dependency>
 
     <!-- For the program, the CLI and the rehearsal. Optional, so that users of the library get none of them. -->
     <dependency>
@@ -233,6 +239,11 @@
         <targetPath>dev/gracefuldrain/drain</targetPath>
       </resource>
       <resource>
+        <directory>.</directory>
+        <includes><include>Pulumi.dev.yaml</include></includes>
+        <targetPath>dev/gracefuldrain/config</targetPath>
+      </resource>
+      <resource>
         <directory>lambda-handler/target</directory>
         <includes><include>dispatcher.zip</include></includes>
         <targetPath>dev/gracefuldrain</targetPath>
@@ -282,7 +293,7 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <version>3.5.4</version>
         <configuration>
-          <argLine>-Djava.util.concurrent.ForkJoinPool.common.parallelism=4 -XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
+          <argLine>-Djava.util.concurrent.ForkJoinPool.common.parallelism=4 -Dsun.net.httpserver.nodelay=true -XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
           <!-- No test may reach real AWS, whatever the developer's shell holds. -->
           <environmentVariables>
             <AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED>

@@ -1,8 +1,10 @@
 package dev.gracefuldrain.rehearsal.stack;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.gracefuldrain.config.GroupDirectory;
 import java.util.List;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 
 /**
  * What a run of the program left in a made-up account: all that a local AWS may be built from.
@@ -29,6 +31,11 @@ public record DeployedStack(
     /** The resources with this type token. */
     public List<RegisteredResource> ofType(String type) {
         return resources.stream().filter(r -> r.type().equals(type)).toList();
+    }
+
+    /** The groups that were there before, as discovery sees them. */
+    public GroupDirectory directory() {
+        return GroupDirectory.of(groups.stream().collect(Collectors.toMap(ExistingGroup::name, ExistingGroup::tags)));
     }
 
     /** This stack with other resources. */

@@ -1,0 +1,146 @@
+package dev.gracefuldrain;
+
+import com.pulumi.aws.cloudwatch.Dashboard;
+import com.pulumi.aws.cloudwatch.DashboardArgs;
+import com.pulumi.aws.cloudwatch.MetricAlarm;
+import com.pulumi.aws.cloudwatch.MetricAlarmArgs;
+import com.pulumi.aws.cloudwatch.inputs.MetricAlarmMetricQueryArgs;
+import com.pulumi.aws.cloudwatch.inputs.MetricAlarmMetricQueryMetricArgs;
+import com.pulumi.core.Output;
+import dev.gracefuldrain.codegen.DashboardBody;
+import dev.gracefuldrain.codegen.Metrics;
+import java.time.OffsetDateTime;
+import java.time.format.DateTimeFormatter;
+import java.util.List;
+import java.util.Map;
+
+/** Four alarms, however many environments there are. */
+final class Alarms {
+    /** Long enough that one silent dispatcher among hundreds stands out from the jitter of their schedules. */
+    private static final int SILENCE_MINUTES = 15;
+
+    private static final DateTimeFormatter LAMBDA_TIME = DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH:mm:ss.SSSZ");
+
+    private final Site site;
+    private final Outlets outlets;
+
+    private Alarms(Site site, Outlets outlets) {
+        this.site = site;
+        this.outlets = outlets;
+    }
+
+    static List<MetricAlarm> create(Site site, Outlets outlets, List<Dispatcher> dispatchers) {
+        Alarms alarms = new Alarms(site, outlets);
+        return List.of(
+                alarms.create(
+                        "unclean-drain",
+                        "A drain ended unclean, and work may be lost. `graceful-drain status` shows which and why.",
+                        alarms.anyOf(Metrics.UNCLEAN_DRAINS)),
+                alarms.create(
+                        "dispatcher-failing",
+                        "A dispatcher is failing, so drains may not start. Read its log, and run `graceful-drain doctor`.",
+                        alarms.anyOf(Metrics.DISPATCHER_ERRORS)),
+                alarms.create(
+                        "dispatcher-silent",
+                        "A dispatcher has stopped sweeping. `graceful-drain doctor` names the environment.",
+                        alarms.missedSweeps(dispatchers)),
+                alarms.create(
+                        "dead-letters",
+                        "An event could not be delivered or handled. Read the dead-letter queue, then purge it.",
+                        aboveZero("AWS/SQS", "ApproximateNumberOfMessagesVisible", "Maximum")
+                                .dimensions(
+                                        outlets.deadLetters().name().applyValue(name -> Map.of("QueueName", name)))));
+    }
+
+    static Dashboard dashboard(Site site, List<MetricAlarm> alarms) {
+        return new Dashboard(
+                site.name("dashboard"),
+                DashboardArgs.builder()
+                        // Dashboard names are global to the account.
+                        .dashboardName(
+                                site.layout().scope() + "-" + site.account().region())
+                        .dashboardBody(
+                                Output.all(alarms.stream().map(MetricAlarm::arn).toList())
+                                        .applyValue(arns -> DashboardBody.of(site.account(), site.layout(), arns)))
+                        .build(),
+                site.child());
+    }
+
+    private MetricAlarm create(String part, String description, MetricAlarmArgs.Builder args) {
+        return new MetricAlarm(
+                site.name(part),
+                args.name(site.layout().scope() + "-" + part)
+                        .alarmDescription(description)
+                        .comparisonOperator("GreaterThanThreshold")
+                        .alarmActions(outlets.alarmTopic().applyValue(List::of))
+                        .tags(site.tags())
+                        .build(),
+                site.child());
+    }
+
+    private MetricAlarmArgs.Builder anyOf(String metric) {
+        return aboveZero(Metrics.NAMESPACE, metric, "Sum").dimensions(dimensions());
+    }
+
+    private static MetricAlarmArgs.Builder aboveZero(String namespace, String metric, String statistic) {
+        return MetricAlarmArgs.builder()
+                .namespace(namespace)
+                .metricName(metric)
+                .statistic(statistic)
+                .period(300)
+                .evaluationPeriods(1)
+                .threshold(0.0)
+                .treatMissingData("notBreaching");
+    }
+
+    /** Periods before the newest function was deployed count as full, or each enrolment would raise the alarm. */
+    private MetricAlarmArgs.Builder missedSweeps(List<Dispatcher> dispatchers) {
+        int expected = dispatchers.size() * SILENCE_MINUTES;
+        Output<String> missed = Output.all(
+                        dispatchers.stream().map(Alarms::deployedAt).toList())
+                .applyValue(
+                        times -> times.stream().mapToLong(Long::longValue).max().orElseThrow())
+                .applyValue(since -> "IF(EPOCH(filled) > " + since + ", " + expected + " - filled, 0)");
+        MetricAlarmMetricQueryMetricArgs sweeps = MetricAlarmMetricQueryMetricArgs.builder()
+                .namespace(Metrics.NAMESPACE)
+                .metricName(Metrics.SWEEPS)
+                .dimensions(dimensions())
+                .stat("Sum")
+                .period(SILENCE_MINUTES * 60)
+                .build();
+        return MetricAlarmArgs.builder()
+                .metricQueries(
+                        MetricAlarmMetricQueryArgs.builder()
+                                .id("sweeps")
+                                .metric(sweeps)
+                                .build(),
+                        MetricAlarmMetricQueryArgs.builder()
+                                .id("filled")
+                                .expression("FILL(sweeps, 0)")
+                                .build(),
+                        MetricAlarmMetricQueryArgs.builder()
+                                .id("missed")
+                                .label("Missed sweeps")
+                                .expression(missed)
+                                .returnData(true)
+                                .build())
+                // A sweep that slips into the next period is made up there; a silent dispatcher's never are.
+                .evaluationPeriods(2)
+                .threshold(SILENCE_MINUTES / 2.0)
+                .treatMissingData("breaching");
+    }
+
+    /** Users' own mocks often leave computed outputs out. */
+    private static Output<Long> deployedAt(Dispatcher dispatcher) {
+        return dispatcher
+                .function()
+                .lastModified()
+                .applyValue(time -> time == null
+                        ? 0L
+                        : OffsetDateTime.parse(time, LAMBDA_TIME).toEpochSecond());
+    }
+
+    private Map<String, String> dimensions() {
+        return Map.of(Metrics.DIMENSION, site.layout().scope());
+    }
+}

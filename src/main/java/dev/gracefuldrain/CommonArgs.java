@@ -1,0 +1,95 @@
+package dev.gracefuldrain;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import com.pulumi.core.Output;
+import dev.gracefuldrain.spec.AwsValues;
+import java.util.Map;
+import java.util.Optional;
+
+/** What holds for every resource of a component or a fleet. */
+public final class CommonArgs {
+    /** How long logs are kept unless {@link Builder#logRetentionDays} is set. */
+    public static final int DEFAULT_LOG_RETENTION_DAYS = 30;
+
+    final Map<String, String> tags;
+    final Optional<Output<String>> permissionsBoundary;
+    final String rolePath;
+    final int logRetentionDays;
+    final Optional<Output<String>> alarmTopic;
+
+    private CommonArgs(Builder builder) {
+        tags = builder.tags;
+        permissionsBoundary = builder.permissionsBoundary;
+        rolePath = builder.rolePath;
+        logRetentionDays = builder.logRetentionDays;
+        alarmTopic = builder.alarmTopic;
+    }
+
+    /** Starts from the defaults. */
+    public static Builder builder() {
+        return new Builder();
+    }
+
+    /** Each method is the stack config key of the same name. */
+    public static final class Builder {
+        private Map<String, String> tags = Map.of();
+        private Optional<Output<String>> permissionsBoundary = Optional.empty();
+        private String rolePath = "/";
+        private int logRetentionDays = DEFAULT_LOG_RETENTION_DAYS;
+        private Optional<Output<String>> alarmTopic = Optional.empty();
+
+        private Builder() {}
+
+        /** Tags for every resource that takes them. An environment's own tags win. */
+        @CanIgnoreReturnValue
+        public Builder tags(Map<String, String> tags) {
+            this.tags = AwsValues.tags(tags);
+            return this;
+        }
+
+        /** The ARN of the boundary policy for each dispatcher's role. */
+        @CanIgnoreReturnValue
+        public Builder permissionsBoundary(String arn) {
+            return permissionsBoundary(Output.of(AwsValues.permissionsBoundary(arn)));
+        }
+
+        /** The ARN of the boundary policy for each dispatcher's role. */
+        @CanIgnoreReturnValue
+        public Builder permissionsBoundary(Output<String> arn) {
+            this.permissionsBoundary = Optional.of(arn);
+            return this;
+        }
+
+        /** The IAM path of roles and managed policies. */
+        @CanIgnoreReturnValue
+        public Builder rolePath(String path) {
+            this.rolePath = AwsValues.rolePath(path);
+            return this;
+        }
+
+        /** How long the dispatcher's and the script's logs are kept. */
+        @CanIgnoreReturnValue
+        public Builder logRetentionDays(int days) {
+            this.logRetentionDays = AwsValues.logRetentionDays(days);
+            return this;
+        }
+
+        /** The ARN of the SNS topic for alarms. Without it, one is created. */
+        @CanIgnoreReturnValue
+        public Builder alarmTopic(String arn) {
+            return alarmTopic(Output.of(AwsValues.alarmTopic(arn)));
+        }
+
+        /** The ARN of the SNS topic for alarms. Without it, one is created. */
+        @CanIgnoreReturnValue
+        public Builder alarmTopic(Output<String> arn) {
+            this.alarmTopic = Optional.of(arn);
+            return this;
+        }
+
+        /** The finished arguments. */
+        public CommonArgs build() {
+            return new CommonArgs(this);
+        }
+    }
+}

@@ -1,0 +1,172 @@
+package dev.gracefuldrain;
+
+import com.pulumi.asset.Archive;
+import com.pulumi.asset.AssetArchive;
+import com.pulumi.asset.StringAsset;
+import com.pulumi.aws.cloudwatch.EventRule;
+import com.pulumi.aws.cloudwatch.EventRuleArgs;
+import com.pulumi.aws.cloudwatch.EventTarget;
+import com.pulumi.aws.cloudwatch.EventTargetArgs;
+import com.pulumi.aws.cloudwatch.LogGroup;
+import com.pulumi.aws.cloudwatch.inputs.EventTargetDeadLetterConfigArgs;
+import com.pulumi.aws.iam.Role;
+import com.pulumi.aws.iam.RoleArgs;
+import com.pulumi.aws.lambda.Function;
+import com.pulumi.aws.lambda.FunctionArgs;
+import com.pulumi.aws.lambda.FunctionEventInvokeConfig;
+import com.pulumi.aws.lambda.FunctionEventInvokeConfigArgs;
+import com.pulumi.aws.lambda.LayerVersion;
+import com.pulumi.aws.lambda.LayerVersionArgs;
+import com.pulumi.aws.lambda.Permission;
+import com.pulumi.aws.lambda.PermissionArgs;
+import com.pulumi.aws.lambda.inputs.FunctionEnvironmentArgs;
+import com.pulumi.aws.lambda.inputs.FunctionEventInvokeConfigDestinationConfigArgs;
+import com.pulumi.aws.lambda.inputs.FunctionEventInvokeConfigDestinationConfigOnFailureArgs;
+import com.pulumi.core.Output;
+import com.pulumi.resources.Resource;
+import dev.gracefuldrain.codegen.DispatcherSettings;
+import dev.gracefuldrain.codegen.EventPattern;
+import dev.gracefuldrain.codegen.Layout;
+import dev.gracefuldrain.codegen.Policies;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/** The rule, function and role that serve one environment or many. The target is made last, once all else works. */
+record Dispatcher(
+        Role role, LogGroup logGroup, Function function, EventRule rule, Permission permission, EventTarget target) {
+    private static final String PART = "dispatcher";
+    private static final String HANDLER = "dev.gracefuldrain.dispatcher.Handler::handleRequest";
+    private static final int MEMORY_MB = 512;
+    private static final int TIMEOUT_SECONDS = 120;
+
+    /** The optimising compiler slows a cold start, and never pays off in calls this short. */
+    private static final String JAVA_OPTIONS = "-XX:+TieredCompilation -XX:TieredStopAtLevel=1";
+
+    private static final String SETTINGS_IN_LAYER = "graceful-drain/settings.json";
+
+    /** The documents are those that it will send, which must exist before it is told of them. */
+    static Dispatcher create(
+            Site site, Outlets outlets, DispatcherCode code, List<Enrolment> served, List<Resource> documents) {
+        String id = served.get(0).id();
+        String name = site.layout().dispatcher(id);
+        LogGroup logs = Outlets.logGroup(site, PART, site.layout().dispatcherLogGroup(id));
+        Role role = role(site, name);
+        List<Resource> needs = new ArrayList<>(documents);
+        needs.add(logs);
+        needs.add(outlets.scriptLogs());
+        needs.addAll(RolePolicies.grant(
+                site,
+                PART,
+                role.name(),
+                outlets.alarmTopic().applyValue(topic -> site.policies().dispatcher(id, topic)),
+                QuotaCheck.dispatcherSplit(site, served)));
+
+        FunctionArgs.Builder args = FunctionArgs.builder()
+                .name(name)
+                .description("Starts each drain, and sees that it ends")
+                .role(role.arn())
+                .runtime("java21")
+                .architectures("arm64")
+                .handler(HANDLER)
+                .memorySize(MEMORY_MB)
+                .timeout(TIMEOUT_SECONDS)
+                .tags(site.tags());
+        code.applyTo(args);
+        configure(site, args, settings(site.layout(), outlets, served));
+        Function function =
+                new Function(site.name(PART), args.build(), site.after(needs).build());
+
+        boolean spot = served.stream().anyMatch(e -> e.hooked() && e.args().spec.drainOnSpotInterruption());
+        EventRule rule = new EventRule(
+                site.name(PART),
+                EventRuleArgs.builder()
+                        .name(name)
+                        .description("Wakes the drain dispatcher: on events, and each minute for those that were lost")
+                        .eventPattern(EventPattern.of(site.layout(), id, spot))
+                        .scheduleExpression(EventPattern.SCHEDULE)
+                        .tags(site.tags())
+                        .build(),
+                site.child());
+        Permission permission = new Permission(
+                site.name(PART),
+                PermissionArgs.builder()
+                        .statementId("eventbridge")
+                        .action("lambda:InvokeFunction")
+                        .function(function.name())
+                        .principal("events.amazonaws.com")
+                        .sourceArn(rule.arn())
+                        .build(),
+                site.child());
+        EventTarget target = new EventTarget(
+                site.name(PART),
+                EventTargetArgs.builder()
+                        .targetId(PART)
+                        .rule(rule.name())
+                        .arn(function.arn())
+                        .deadLetterConfig(EventTargetDeadLetterConfigArgs.builder()
+                                .arn(outlets.deadLetters().arn())
+                                .build())
+                        .build(),
+                site.child(permission, keepFailures(site, function, outlets), outlets.deadLetterPolicy()));
+        return new Dispatcher(role, logs, function, rule, permission, target);
+    }
+
+    private static Role role(Site site, String name) {
+        RoleArgs.Builder args = RoleArgs.builder()
+                .name(name)
+                .path(site.common().rolePath)
+                .assumeRolePolicy(Policies.lambdaTrust())
+                .tags(site.tags());
+        site.common().permissionsBoundary.ifPresent(args::permissionsBoundary);
+        return new Role(site.name(PART), args.build(), site.child());
+    }
+
+    private static Output<String> settings(Layout layout, Outlets outlets, List<Enrolment> served) {
+        return Output.tuple(
+                        outlets.alarmTopic(),
+                        Output.all(served.stream().map(e -> e.served(layout)).toList()))
+                .applyValue(known -> DispatcherSettings.of(layout, known.t1, known.t2));
+    }
+
+    /** A function's variables hold 4 KB in all, so a fleet's settings travel as a file in a layer. */
+    private static void configure(Site site, FunctionArgs.Builder function, Output<String> settings) {
+        Output<Map<String, String>> variables;
+        if (site.layout().shared()) {
+            LayerVersion layer = new LayerVersion(
+                    site.name("settings"),
+                    LayerVersionArgs.builder()
+                            .layerName(site.layout().scope())
+                            .code(settings.<Archive>applyValue(
+                                    json -> new AssetArchive(Map.of(SETTINGS_IN_LAYER, new StringAsset(json)))))
+                            .build(),
+                    site.child());
+            function.layers(layer.arn().applyValue(List::of));
+            variables = Output.of(variables("DRAIN_SETTINGS_FILE", "/opt/" + SETTINGS_IN_LAYER));
+        } else {
+            variables = settings.applyValue(json -> variables("DRAIN_SETTINGS", json));
+        }
+        function.environment(
+                FunctionEnvironmentArgs.builder().variables(variables).build());
+    }
+
+    private static Map<String, String> variables(String settingsKey, String settingsValue) {
+        return Map.of("JAVA_TOOL_OPTIONS", JAVA_OPTIONS, settingsKey, settingsValue);
+    }
+
+    /** EventBridge calls the function asynchronously, so the function's own failures never reach the rule's queue. */
+    private static Resource keepFailures(Site site, Function function, Outlets outlets) {
+        return new FunctionEventInvokeConfig(
+                site.name(PART),
+                FunctionEventInvokeConfigArgs.builder()
+                        .functionName(function.name())
+                        .maximumRetryAttempts(2)
+                        .destinationConfig(FunctionEventInvokeConfigDestinationConfigArgs.builder()
+                                .onFailure(FunctionEventInvokeConfigDestinationConfigOnFailureArgs.builder()
+                                        .destination(outlets.deadLetters().arn())
+                                        .build())
+                                .build())
+                        .build(),
+                site.child());
+    }
+}

@@ -1,0 +1,146 @@
+package dev.gracefuldrain;
+
+import com.google.common.collect.Iterables;
+import com.pulumi.core.Output;
+import com.pulumi.deployment.Deployment;
+import com.pulumi.exceptions.RunException;
+import dev.gracefuldrain.codegen.DrainDocument;
+import dev.gracefuldrain.spec.AwsValues;
+import dev.gracefuldrain.spec.DrainSpec;
+import dev.gracefuldrain.spec.GroupRef;
+import dev.gracefuldrain.spec.InvalidValueException;
+import dev.gracefuldrain.spec.Mode;
+import dev.gracefuldrain.spec.OnMissing;
+import dev.gracefuldrain.spec.Text;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
+
+/** Finds each environment's group before anything is created, and reports all that are wrong together. */
+final class Enroller {
+    /** Auto Scaling throttles, and publishes no rate. */
+    private static final int LOOKUPS_AT_ONCE = 10;
+
+    private final Site site;
+    private final Map<GroupRef, List<String>> groups = new HashMap<>();
+    private final Map<DrainSpec, String> documents = new HashMap<>();
+    private final Map<String, String> keyByGroup = new HashMap<>();
+    private final Map<String, String> keyByHook = new HashMap<>();
+    private final List<String> problems = new ArrayList<>();
+    private final List<String> warnings = new ArrayList<>();
+
+    /** The environments to deploy, by id: not those that are off, or missing and to be skipped. */
+    record Result(List<Enrolment> enrolled, List<String> warnings) {}
+
+    private Enroller(Site site) {
+        this.site = site;
+    }
+
+    static Result enrol(Site site, Map<String, GracefulDrainArgs> environments) {
+        List<Map.Entry<String, GracefulDrainArgs>> wanted = environments.entrySet().stream()
+                .filter(entry -> entry.getValue().mode != Mode.OFF)
+                .toList();
+        Enroller enroller = new Enroller(site);
+        enroller.lookUp(wanted.stream().map(entry -> entry.getValue().target).toList());
+        List<Enrolment> enrolled = new ArrayList<>();
+        for (Map.Entry<String, GracefulDrainArgs> entry : wanted) {
+            try {
+                enroller.enrol(entry.getKey(), entry.getValue()).ifPresent(enrolled::add);
+            } catch (InvalidValueException e) {
+                enroller.problems.add(entry.getKey() + ": " + e.getMessage());
+            }
+        }
+        if (!enroller.problems.isEmpty()) {
+            throw new RunException(String.join("\n", enroller.problems));
+        }
+        enrolled.sort(Comparator.comparing(Enrolment::id));
+        return new Result(List.copyOf(enrolled), List.copyOf(enroller.warnings));
+    }
+
+    private void lookUp(List<Target> targets) {
+        List<GroupRef> refs = targets.stream()
+                .filter(Target.Named.class::isInstance)
+                .map(target -> ((Target.Named) target).ref)
+                .distinct()
+                .toList();
+        for (List<GroupRef> batch : Iterables.partition(refs, LOOKUPS_AT_ONCE)) {
+            Map<GroupRef, CompletableFuture<List<String>>> asked =
+                    batch.stream().collect(Collectors.toMap(ref -> ref, ref -> GroupFinder.find(site.parent(), ref)));
+            asked.forEach((ref, answer) -> groups.put(ref, answer.join()));
+        }
+    }
+
+    private Optional<Enrolment> enrol(String key, GracefulDrainArgs args) {
+        String id = args.renamedFrom.orElse(key);
+        claim(
+                keyByHook,
+                site.layout().hook(id),
+                key,
+                "would have the same resources: change a key, or its renamedFrom");
+        AwsValues.tags(site.tagsWith(args.tags));
+        String document = documents.computeIfAbsent(args.spec, DrainDocument::of);
+        if (args.target instanceof Target.Pending pending) {
+            Output<GroupRef> ref = pending.name.applyValue(name -> new GroupRef(name, pending.beanstalk));
+            GroupRef longest = new GroupRef("x".repeat(pending.beanstalk ? 40 : 255), pending.beanstalk);
+            Output<String> group = pending.beanstalk ? ref.apply(known -> findLater(key, args, known)) : pending.name;
+            return Optional.of(new Enrolment(key, id, args, ref, longest, group, document));
+        }
+        GroupRef ref = args.target instanceof Target.Named named
+                ? named.ref
+                : GroupRef.ofGroup(site.layout().newGroup(id));
+        List<String> found = groups.getOrDefault(ref, List.of(ref.name()));
+        if (found.isEmpty() && args.onMissing == OnMissing.SKIP) {
+            warnings.add(key + ": skipped, since " + missing(args, ref));
+            return Optional.empty();
+        }
+        if (found.size() != 1) {
+            problems.add(notOne(key, args, ref, found));
+            return Optional.empty();
+        }
+        claim(keyByGroup, found.get(0), key, "name the same group, and would drain it twice: remove one of them");
+        return Optional.of(new Enrolment(key, id, args, Output.of(ref), ref, Output.of(found.get(0)), document));
+    }
+
+    /** An environment that the program makes has a name at preview, but no group until the update. */
+    private Output<String> findLater(String key, GracefulDrainArgs args, GroupRef ref) {
+        boolean preview = Deployment.getInstance().isDryRun();
+        return Output.of(GroupFinder.find(site.parent(), ref).thenApply(found -> {
+            if (found.isEmpty() && preview) {
+                return "not-created-yet";
+            }
+            if (found.size() != 1) {
+                throw new RunException(notOne(key, args, ref, found));
+            }
+            return found.get(0);
+        }));
+    }
+
+    private void claim(Map<String, String> owners, String thing, String key, String complaint) {
+        String first = owners.putIfAbsent(thing, key);
+        if (first != null) {
+            problems.add(first + " and " + key + " " + complaint);
+        }
+    }
+
+    private String notOne(String key, GracefulDrainArgs args, GroupRef ref, List<String> found) {
+        return found.isEmpty()
+                ? key + ": " + missing(args, ref) + ". Check the name and the region, or set onMissing: skip"
+                : key + ": " + found.size() + " groups carry the tag of " + describe(args, ref) + " ("
+                        + String.join(", ", found)
+                        + "). Wait for a rebuild to end, or remove the tag from the stray one";
+    }
+
+    private String missing(GracefulDrainArgs args, GroupRef ref) {
+        return describe(args, ref) + " was not found in " + site.account().region() + " of account "
+                + site.account().id();
+    }
+
+    private static String describe(GracefulDrainArgs args, GroupRef ref) {
+        return ref.kind() + " " + (args.secret ? "[secret]" : Text.show(ref.name()));
+    }
+}

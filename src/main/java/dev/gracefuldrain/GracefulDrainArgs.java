@@ -1,0 +1,180 @@
+package dev.gracefuldrain;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import com.pulumi.aws.iam.Role;
+import com.pulumi.core.Output;
+import dev.gracefuldrain.spec.AwsValues;
+import dev.gracefuldrain.spec.DrainSpec;
+import dev.gracefuldrain.spec.DrainStep;
+import dev.gracefuldrain.spec.LifecycleActionResult;
+import dev.gracefuldrain.spec.Mode;
+import dev.gracefuldrain.spec.OnMissing;
+import dev.gracefuldrain.spec.Timing;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** One environment: its group, and how its instances drain. Only the target and the steps have no default. */
+public final class GracefulDrainArgs {
+    final Target target;
+    final DrainSpec spec;
+    final Optional<InstanceRole> role;
+    final Mode mode;
+    final OnMissing onMissing;
+    final Map<String, String> tags;
+    final Optional<String> renamedFrom;
+    final boolean secret;
+
+    /** The key is known at preview even when the name is not, so that environments can be merged by role. */
+    record InstanceRole(String key, Output<String> name) {}
+
+    private GracefulDrainArgs(Builder builder) {
+        target = builder.target;
+        Duration afterTimeout = builder.after.isEmpty() ? Duration.ZERO : builder.afterTimeout;
+        Timing timing = Timing.of(builder.timeout, builder.heartbeatTimeout, afterTimeout);
+        spec = new DrainSpec(builder.steps, builder.after, timing, builder.result, builder.spot);
+        role = builder.role;
+        mode = builder.mode;
+        onMissing = builder.onMissing;
+        tags = builder.tags;
+        renamedFrom = builder.renamedFrom;
+        secret = builder.secret;
+    }
+
+    /** Starts the arguments for this group. */
+    public static Builder builder(Target target) {
+        return new Builder(target);
+    }
+
+    /** Each method is the stack config key of the same name. */
+    public static final class Builder {
+        private final Target target;
+        private List<DrainStep> steps = List.of();
+        private List<String> after = List.of();
+        private Duration timeout = Timing.DEFAULT_TIMEOUT;
+        private Duration afterTimeout = Timing.DEFAULT_AFTER_TIMEOUT;
+        private Optional<Duration> heartbeatTimeout = Optional.empty();
+        private LifecycleActionResult result = LifecycleActionResult.CONTINUE;
+        private boolean spot;
+        private Optional<InstanceRole> role = Optional.empty();
+        private Mode mode = Mode.ENFORCE;
+        private OnMissing onMissing = OnMissing.FAIL;
+        private Map<String, String> tags = Map.of();
+        private Optional<String> renamedFrom = Optional.empty();
+        private boolean secret;
+
+        private Builder(Target target) {
+            this.target = target;
+        }
+
+        /** What to drain. */
+        @CanIgnoreReturnValue
+        public Builder steps(DrainStep... steps) {
+            return steps(List.of(steps));
+        }
+
+        /** What to drain. */
+        @CanIgnoreReturnValue
+        public Builder steps(List<DrainStep> steps) {
+            this.steps = List.copyOf(steps);
+            return this;
+        }
+
+        /** The longest wait for work. */
+        @CanIgnoreReturnValue
+        public Builder timeout(Duration timeout) {
+            this.timeout = timeout;
+            return this;
+        }
+
+        /** The hook's heartbeat timeout, which otherwise follows from {@link #timeout}. */
+        @CanIgnoreReturnValue
+        public Builder heartbeatTimeout(Duration heartbeatTimeout) {
+            this.heartbeatTimeout = Optional.of(heartbeatTimeout);
+            return this;
+        }
+
+        /** Shell lines that run once the work has ended. */
+        @CanIgnoreReturnValue
+        public Builder after(List<String> lines) {
+            this.after = List.copyOf(lines);
+            return this;
+        }
+
+        /** The limit on all {@link #after} lines together. */
+        @CanIgnoreReturnValue
+        public Builder afterTimeout(Duration afterTimeout) {
+            this.afterTimeout = afterTimeout;
+            return this;
+        }
+
+        /** How the lifecycle action is completed. */
+        @CanIgnoreReturnValue
+        public Builder lifecycleActionResult(LifecycleActionResult result) {
+            this.result = result;
+            return this;
+        }
+
+        /** Whether to drain from a spot instance's two-minute warning too. */
+        @CanIgnoreReturnValue
+        public Builder drainOnSpotInterruption(boolean spot) {
+            this.spot = spot;
+            return this;
+        }
+
+        /** The instances' existing role, which is given what they need. */
+        @CanIgnoreReturnValue
+        public Builder attachPolicyToRole(String name) {
+            this.role = Optional.of(new InstanceRole(AwsValues.roleName(name), Output.of(name)));
+            return this;
+        }
+
+        /** The instances' role, where this program makes it. */
+        @CanIgnoreReturnValue
+        public Builder attachPolicyToRole(Role role) {
+            this.role = Optional.of(new InstanceRole(role.pulumiResourceName(), role.name()));
+            return this;
+        }
+
+        /** How much to deploy. */
+        @CanIgnoreReturnValue
+        public Builder mode(Mode mode) {
+            this.mode = mode;
+            return this;
+        }
+
+        /** What to do when a target that is given as plain text is not found. */
+        @CanIgnoreReturnValue
+        public Builder onMissing(OnMissing onMissing) {
+            this.onMissing = onMissing;
+            return this;
+        }
+
+        /** Tags for this environment's own resources. */
+        @CanIgnoreReturnValue
+        public Builder tags(Map<String, String> tags) {
+            this.tags = AwsValues.tags(tags);
+            return this;
+        }
+
+        /** The name or key that this environment was first deployed under. Its resources and hook stay as they are. */
+        @CanIgnoreReturnValue
+        public Builder renamedFrom(String firstKey) {
+            this.renamedFrom = Optional.of(firstKey);
+            return this;
+        }
+
+        /** Keeps the script out of Pulumi's diffs and its state's plain text. SSM still holds it in the clear. */
+        @CanIgnoreReturnValue
+        public Builder secret(boolean secret) {
+            this.secret = secret;
+            return this;
+        }
+
+        /** Checks that the time limits fit together. */
+        public GracefulDrainArgs build() {
+            return new GracefulDrainArgs(this);
+        }
+    }
+}

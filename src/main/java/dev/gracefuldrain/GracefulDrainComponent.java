@@ -1,0 +1,87 @@
+package dev.gracefuldrain;
+
+import com.pulumi.aws.cloudwatch.MetricAlarm;
+import com.pulumi.resources.ComponentResource;
+import com.pulumi.resources.ComponentResourceOptions;
+import dev.gracefuldrain.spec.Placement;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * Lets one group's instances finish their work before Auto Scaling terminates them.
+ *
+ * <pre>{@code
+ * new GracefulDrainComponent("shop", GracefulDrainArgs.builder(Target.beanstalk("shop-web"))
+ *         .steps(DrainStep.nginx())
+ *         .attachPolicyToRole("aws-elasticbeanstalk-ec2-role")
+ *         .build());
+ * }</pre>
+ *
+ * <p>Alone, it brings its own alarms, queue and instance policy. For more than a few environments use {@link
+ * GracefulDrainFleet}, which shares them.
+ */
+public final class GracefulDrainComponent extends ComponentResource {
+    private static final String TYPE = "graceful-drain:index:GracefulDrainComponent";
+
+    private final Optional<DrainResources> resources;
+    private final List<MetricAlarm> alarms;
+    private final List<String> warnings;
+
+    /** With the default provider. The name must be unique in the stack. */
+    public GracefulDrainComponent(String name, GracefulDrainArgs args) {
+        this(name, args, ComponentResourceOptions.Empty);
+    }
+
+    /** With a provider, a parent or other options. */
+    public GracefulDrainComponent(String name, GracefulDrainArgs args, ComponentResourceOptions options) {
+        this(name, args, CommonArgs.builder().build(), options);
+    }
+
+    /** With a permissions boundary, a role path, log retention or an alarm topic too. */
+    public GracefulDrainComponent(
+            String name, GracefulDrainArgs args, CommonArgs common, ComponentResourceOptions options) {
+        super(TYPE, args.renamedFrom.orElse(name), options);
+        Site site = Site.of(this, Placement.PER_ENVIRONMENT, common).within(this, args.tags);
+        Enroller.Result found = Enroller.enrol(site, Map.of(name, args));
+        List<Enrolment> enrolled = found.enrolled();
+        warnings = found.warnings();
+        if (enrolled.isEmpty()) {
+            resources = Optional.empty();
+            alarms = List.of();
+        } else {
+            Commons commons = new Commons(site, enrolled, DispatcherCode.direct());
+            DrainResources own = new DrainResources(this, commons, enrolled.get(0));
+            resources = Optional.of(own);
+            alarms = Alarms.create(site, commons.outlets, List.of(own.dispatcher()));
+        }
+        registerOutputs(Map.of());
+    }
+
+    /** As a member of a fleet. */
+    GracefulDrainComponent(Commons commons, Enrolment enrolment) {
+        super(
+                TYPE,
+                enrolment.id(),
+                ComponentResourceOptions.builder().parent(commons.site.parent()).build());
+        resources = Optional.of(new DrainResources(this, commons, enrolment));
+        alarms = List.of();
+        warnings = List.of();
+        registerOutputs(Map.of());
+    }
+
+    /** Its children. Empty when its mode is off, or its group is missing and was skipped. */
+    public Optional<DrainResources> resources() {
+        return resources;
+    }
+
+    /** Its own alarms. A fleet's members have none: see {@link GracefulDrainFleet#alarms}. */
+    public List<MetricAlarm> alarms() {
+        return alarms;
+    }
+
+    /** Says what was skipped. Pulumi gives a component no log of its own, so pass these to {@code ctx.log().warn}. */
+    public List<String> warnings() {
+        return warnings;
+    }
+}

@@ -1,0 +1,47 @@
+package dev.gracefuldrain;
+
+import com.pulumi.core.Output;
+import com.pulumi.resources.Resource;
+import dev.gracefuldrain.GracefulDrainArgs.InstanceRole;
+import dev.gracefuldrain.codegen.RoleRights;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** What instances may do, merged for each role: a policy for each environment would fill a role by the thirtieth. */
+final class InstancePolicies {
+    /** The role is the user's, so half of its inline room is left to them. */
+    private static final int INLINE_ROOM = RoleRights.INLINE_LIMIT / 2;
+
+    private final Map<String, List<Resource>> granted = new TreeMap<>();
+
+    InstancePolicies(Site site, List<Enrolment> fleet) {
+        Output<RoleRights> rights = Output.of(site.policies().instances());
+        byRole(fleet).forEach((key, members) -> {
+            Output<String> role = members.get(0).args().role.orElseThrow().name();
+            granted.put(key, RolePolicies.grant(site, "instances/" + key, role, rights, split(site, members)));
+        });
+    }
+
+    /** What has to exist before this environment's instances can drain. */
+    List<Resource> neededBy(Enrolment enrolment) {
+        return enrolment.args().role.map(InstanceRole::key).map(granted::get).orElse(List.of());
+    }
+
+    static Map<String, List<Enrolment>> byRole(List<Enrolment> fleet) {
+        Map<String, List<Enrolment>> members = new TreeMap<>();
+        for (Enrolment enrolment : fleet) {
+            enrolment
+                    .args()
+                    .role
+                    .ifPresent(role -> members.computeIfAbsent(role.key(), key -> new ArrayList<>())
+                            .add(enrolment));
+        }
+        return members;
+    }
+
+    static List<List<Enrolment>> split(Site site, List<Enrolment> members) {
+        return site.policies().instances().split(members, Enrolment::roomiest, INLINE_ROOM);
+    }
+}

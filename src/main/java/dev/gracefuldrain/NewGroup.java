@@ -1,0 +1,95 @@
+package dev.gracefuldrain;
+
+import com.pulumi.aws.autoscaling.Group;
+import com.pulumi.aws.autoscaling.GroupArgs;
+import com.pulumi.aws.autoscaling.Policy;
+import com.pulumi.aws.autoscaling.PolicyArgs;
+import com.pulumi.aws.autoscaling.inputs.GroupTagArgs;
+import com.pulumi.aws.autoscaling.inputs.PolicyStepAdjustmentArgs;
+import com.pulumi.aws.cloudwatch.MetricAlarm;
+import com.pulumi.aws.cloudwatch.MetricAlarmArgs;
+import dev.gracefuldrain.spec.Backlog;
+import dev.gracefuldrain.spec.GroupSizing;
+import java.util.List;
+
+/** A group that the component makes, and the alarms that scale it. */
+final class NewGroup {
+    /** Quick to grow and slow to shrink, so that a lull between batches removes nothing. */
+    private static final int MINUTES_TO_GROW = 2;
+
+    private static final int MINUTES_TO_SHRINK = 10;
+    private static final int WARMUP_SECONDS = 180;
+
+    private NewGroup() {}
+
+    static Group create(Site site, String name, Target.Created target) {
+        GroupSizing sizing = target.sizing;
+        GroupArgs.Builder args = GroupArgs.builder()
+                .name(name)
+                .launchTemplate(target.template)
+                .vpcZoneIdentifiers(target.subnets)
+                .minSize(sizing.minSize())
+                .maxSize(sizing.maxSize())
+                .tags(site.tags().entrySet().stream()
+                        .map(tag -> GroupTagArgs.builder()
+                                .key(tag.getKey())
+                                .value(tag.getValue())
+                                .propagateAtLaunch(true)
+                                .build())
+                        .toList());
+        sizing.desiredCapacity().ifPresent(args::desiredCapacity);
+        // Once the group exists, its capacity is Auto Scaling's to set.
+        Group group = new Group(
+                site.name("group"),
+                args.build(),
+                site.after(List.of()).ignoreChanges("desiredCapacity").build());
+        sizing.scaleOn().ifPresent(backlog -> {
+            scale(site, name, group, backlog, true);
+            scale(site, name, group, backlog, false);
+        });
+        return group;
+    }
+
+    private static void scale(Site site, String name, Group group, Backlog backlog, boolean out) {
+        String part = out ? "scale-out" : "scale-in";
+        PolicyStepAdjustmentArgs step = out
+                ? PolicyStepAdjustmentArgs.builder()
+                        .metricIntervalLowerBound("0")
+                        .scalingAdjustment(1)
+                        .build()
+                : PolicyStepAdjustmentArgs.builder()
+                        .metricIntervalUpperBound("0")
+                        .scalingAdjustment(-1)
+                        .build();
+        Policy policy = new Policy(
+                site.name(part),
+                PolicyArgs.builder()
+                        .name(part)
+                        .autoscalingGroupName(group.name())
+                        // Simple scaling would pause for as long as any instance drains.
+                        .policyType("StepScaling")
+                        .adjustmentType("ChangeInCapacity")
+                        .estimatedInstanceWarmup(WARMUP_SECONDS)
+                        .stepAdjustments(step)
+                        .build(),
+                site.child());
+        new MetricAlarm(
+                site.name(part),
+                MetricAlarmArgs.builder()
+                        .name(name + "/" + part)
+                        .namespace(backlog.namespace())
+                        .metricName(backlog.metric())
+                        .dimensions(backlog.dimensions())
+                        .statistic("Maximum")
+                        .period(60)
+                        .evaluationPeriods(out ? MINUTES_TO_GROW : MINUTES_TO_SHRINK)
+                        .comparisonOperator(out ? "GreaterThanThreshold" : "LessThanThreshold")
+                        .threshold(out ? backlog.scaleOutAbove() : backlog.scaleInBelow())
+                        // A publisher that has died says nothing about the backlog.
+                        .treatMissingData("notBreaching")
+                        .alarmActions(policy.arn().applyValue(List::of))
+                        .tags(site.tags())
+                        .build(),
+                site.child());
+    }
+}

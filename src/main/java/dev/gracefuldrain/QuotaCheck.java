@@ -1,0 +1,77 @@
+package dev.gracefuldrain;
+
+import com.pulumi.exceptions.RunException;
+import dev.gracefuldrain.codegen.RoleRights;
+import dev.gracefuldrain.spec.Quotas;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Refuses at preview a fleet that AWS would refuse halfway through the update. */
+final class QuotaCheck {
+    /** The managed policies that Beanstalk's usual instance role has already. */
+    private static final int POLICIES_OF_OTHERS = 3;
+
+    /** As long as a topic's ARN can be, since the real one may not be known yet. */
+    private static final String LONGEST_TOPIC = "x".repeat(310);
+
+    private final List<String> problems = new ArrayList<>();
+
+    private QuotaCheck() {}
+
+    static void check(Site site, List<Enrolment> fleet, Quotas quotas) {
+        QuotaCheck check = new QuotaCheck();
+        boolean shared = site.layout().shared();
+        String share = "Set dispatcher: shared";
+        String split = "Split the fleet into several stacks";
+        check.fits(shared ? 1 : fleet.size(), "EventBridge rules", quotas.rules(), share, "rules");
+        check.fits(
+                fleet.stream()
+                        .map(e -> e.documentName(site.layout()))
+                        .distinct()
+                        .count(),
+                "SSM documents",
+                quotas.documents(),
+                shared ? "Give more environments the same steps and time limits, so that they share one" : share,
+                "documents");
+        check.fits(
+                fleet.stream()
+                        .filter(e -> e.args().target instanceof Target.Created)
+                        .count(),
+                "new Auto Scaling groups",
+                quotas.groups(),
+                "Use more regions or accounts",
+                "groups");
+        InstancePolicies.byRole(fleet)
+                .forEach((role, members) -> check.fits(
+                        InstancePolicies.split(site, members).size() - 1L + POLICIES_OF_OTHERS,
+                        "managed policies on role " + role + ", counting Beanstalk's own " + POLICIES_OF_OTHERS,
+                        quotas.policiesPerRole(),
+                        "Spread the environments over more instance roles",
+                        "policiesPerRole"));
+        if (shared) {
+            check.fits(
+                    dispatcherSplit(site, fleet).size() - 1L,
+                    "managed policies on the shared dispatcher's role",
+                    quotas.policiesPerRole(),
+                    split,
+                    "policiesPerRole");
+        }
+        if (!check.problems.isEmpty()) {
+            throw new RunException(String.join("\n", check.problems));
+        }
+    }
+
+    /** A dispatcher's role is ours alone, so its inline policy may take all the room. */
+    static List<List<Enrolment>> dispatcherSplit(Site site, List<Enrolment> served) {
+        return site.policies()
+                .dispatcher(served.get(0).id(), LONGEST_TOPIC)
+                .split(served, Enrolment::roomiest, RoleRights.INLINE_LIMIT);
+    }
+
+    private void fits(long needed, String what, int quota, String wayOut, String key) {
+        if (needed > quota) {
+            problems.add("This stack needs " + needed + " " + what + ", and the quota is " + quota + ". " + wayOut
+                    + ", or have AWS raise the quota and set quotas." + key);
+        }
+    }
+}

@@ -1,0 +1,62 @@
+package dev.gracefuldrain;
+
+import com.pulumi.aws.AwsFunctions;
+import com.pulumi.aws.inputs.GetCallerIdentityPlainArgs;
+import com.pulumi.aws.inputs.GetPartitionPlainArgs;
+import com.pulumi.aws.inputs.GetRegionPlainArgs;
+import com.pulumi.deployment.Deployment;
+import com.pulumi.deployment.InvokeOptions;
+import com.pulumi.resources.CustomResourceOptions;
+import com.pulumi.resources.Resource;
+import dev.gracefuldrain.codegen.Account;
+import dev.gracefuldrain.codegen.Layout;
+import dev.gracefuldrain.codegen.Policies;
+import dev.gracefuldrain.spec.Placement;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** Where resources go: their parent, and through it the caller's provider; their account; their names and tags. */
+record Site(Resource parent, Account account, Layout layout, CommonArgs common, Map<String, String> tags) {
+    static Site of(Resource owner, Placement placement, CommonArgs common) {
+        InvokeOptions options = InvokeOptions.builder().parent(owner).build();
+        var partition = AwsFunctions.getPartitionPlain(GetPartitionPlainArgs.Empty, options);
+        var region = AwsFunctions.getRegionPlain(GetRegionPlainArgs.Empty, options);
+        var caller = AwsFunctions.getCallerIdentityPlain(GetCallerIdentityPlainArgs.Empty, options);
+        Account account = new Account(
+                partition.join().partition(),
+                region.join().name(),
+                caller.join().accountId());
+        Deployment run = Deployment.getInstance();
+        Layout layout = new Layout(run.getProjectName(), run.getStackName(), owner.pulumiResourceName(), placement);
+        return new Site(owner, account, layout, common, common.tags);
+    }
+
+    /** The site of one environment's own resources. */
+    Site within(Resource component, Map<String, String> ownTags) {
+        return new Site(component, account, layout, common, tagsWith(ownTags));
+    }
+
+    Map<String, String> tagsWith(Map<String, String> ownTags) {
+        Map<String, String> all = new TreeMap<>(tags);
+        all.putAll(ownTags);
+        return all;
+    }
+
+    /** A child's name in Pulumi. Like the names in AWS, it is in users' state and must not change. */
+    String name(String part) {
+        return parent.pulumiResourceName() + "/" + part;
+    }
+
+    CustomResourceOptions child(Resource... dependencies) {
+        return after(List.of(dependencies)).build();
+    }
+
+    CustomResourceOptions.Builder after(List<Resource> dependencies) {
+        return CustomResourceOptions.builder().parent(parent).dependsOn(dependencies);
+    }
+
+    Policies policies() {
+        return new Policies(account, layout);
+    }
+}

@@ -1,0 +1,85 @@
+package dev.gracefuldrain.cli;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import dev.gracefuldrain.codegen.DrainScript;
+import dev.gracefuldrain.config.Environment;
+import dev.gracefuldrain.rehearsal.stack.DeployedStack;
+import dev.gracefuldrain.rehearsal.stack.RegisteredResource;
+import java.io.UncheckedIOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** The files of {@code render}, taken from what the program registered. */
+final class Rendering {
+    private static final ObjectMapper JSON = new ObjectMapper();
+
+    private final DeployedStack stack;
+
+    /** Each distinct text is formatted once, since a fleet shares its documents and policies. */
+    private final Map<String, String> formatted = new HashMap<>();
+
+    private final Map<String, JsonNode> inputsByTypeAndName = new HashMap<>();
+
+    Rendering(DeployedStack stack) {
+        this.stack = stack;
+        for (RegisteredResource resource : stack.resources()) {
+            // An inline policy is known by its role.
+            JsonNode name = resource.inputs().path(resource.type().endsWith(":RolePolicy") ? "role" : "name");
+            inputsByTypeAndName.put(resource.type().replaceFirst(".*:", "") + " " + name.asText(), resource.inputs());
+        }
+    }
+
+    /** Each file's text, by its path. */
+    Map<String, String> files(List<Environment> environments) {
+        Map<String, String> files = new TreeMap<>();
+        for (Environment environment : environments) {
+            String folder = environment.key() + "/";
+            JsonNode names = stack.outputs().path("environments").path(environment.key());
+            files.put(folder + "drain.sh", DrainScript.of(environment.spec()));
+            files.put(folder + "document.json", input("Document", names.path("document"), "content"));
+            files.put(folder + "event-pattern.json", input("EventRule", names.path("rule"), "eventPattern"));
+            files.put(folder + "dispatcher-policy.json", input("RolePolicy", names.path("function"), "policy"));
+            files.put(
+                    folder + "instance-policy.json",
+                    names.has("instanceRole")
+                            ? input("RolePolicy", names.path("instanceRole"), "policy")
+                            : format(names.path("instancePolicy").asText()));
+        }
+        for (RegisteredResource policy : stack.ofType("aws:iam/policy:Policy")) {
+            files.put(
+                    policy.inputs().path("name").asText() + ".json",
+                    format(policy.inputs().path("policy").asText()));
+        }
+        ArrayNode resources = JSON.createArrayNode();
+        stack.resources()
+                .forEach(r -> resources
+                        .addObject()
+                        .put("type", r.type())
+                        .put("name", r.name())
+                        .set("inputs", r.inputs()));
+        files.put("resources.json", resources.toPrettyString() + "\n");
+        return files;
+    }
+
+    private String input(String type, JsonNode name, String field) {
+        return format(inputsByTypeAndName
+                .getOrDefault(type + " " + name.asText(), JSON.missingNode())
+                .required(field)
+                .asText());
+    }
+
+    private String format(String json) {
+        return formatted.computeIfAbsent(json, text -> {
+            try {
+                return JSON.readTree(text).toPrettyString() + "\n";
+            } catch (JsonProcessingException e) {
+                throw new UncheckedIOException(e);
+            }
+        });
+    }
+}

@@ -1,0 +1,2 @@
+/** The commands of {@code scripts/graceful-drain}. */
+package dev.gracefuldrain.cli;

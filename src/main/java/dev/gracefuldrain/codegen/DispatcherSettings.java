@@ -1,0 +1,49 @@
+package dev.gracefuldrain.codegen;
+
+import dev.gracefuldrain.spec.DrainSpec;
+import dev.gracefuldrain.spec.GroupRef;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** All that a dispatcher knows. */
+public final class DispatcherSettings {
+    private DispatcherSettings() {}
+
+    /**
+     * One environment that a dispatcher serves.
+     *
+     * @param group the group that the stack was deployed to
+     * @param hooked false while the environment is only observed
+     */
+    public record Served(
+            String key, String hook, String document, GroupRef ref, String group, DrainSpec spec, boolean hooked) {}
+
+    public static String of(Layout layout, String alarmTopic, List<Served> environments) {
+        return JsonText.of(Map.of(
+                "version", 1,
+                "scope", layout.scope(),
+                "alarmTopic", alarmTopic,
+                "outputLogGroup", layout.scriptLogGroup(),
+                "environments",
+                        environments.stream().map(DispatcherSettings::entry).toList()));
+    }
+
+    private static Map<String, Object> entry(Served served) {
+        DrainSpec spec = served.spec();
+        Map<String, Object> entry = new HashMap<>();
+        entry.put("key", served.key());
+        entry.put("hook", served.hook());
+        entry.put("document", served.document());
+        entry.put("group", served.group());
+        served.ref().beanstalkEnvironment().ifPresent(name -> entry.put("beanstalkEnvironment", name));
+        entry.put("timeoutSeconds", spec.timing().timeout().toSeconds());
+        entry.put("graceSeconds", spec.timing().grace().toSeconds());
+        entry.put("heartbeatTimeoutSeconds", spec.timing().heartbeatTimeout().toSeconds());
+        entry.put("result", spec.result());
+        // A spot drain needs no hook, so it would signal an environment that is only observed.
+        entry.put("spot", served.hooked() && spec.drainOnSpotInterruption());
+        entry.put("repair", served.hooked() && served.ref().beanstalk());
+        return entry;
+    }
+}

@@ -1,0 +1,82 @@
+package dev.gracefuldrain.codegen;
+
+import com.google.common.base.Ascii;
+import com.google.common.hash.Hashing;
+import dev.gracefuldrain.spec.Placement;
+import java.nio.charset.StandardCharsets;
+
+/**
+ * What everything is called in AWS. These names are stored in users' state, and a new hook name would release running
+ * drains, so none may ever change. An {@code id} is an environment's key, or the key that it was renamed from.
+ *
+ * @param owner the name of the fleet, or of a component that stands alone
+ */
+public record Layout(String project, String stack, String owner, Placement placement) {
+    /** With the stack part, this fills the 64 characters that a rule, function or role may have. */
+    private static final int LONGEST_SLUG = 40;
+
+    /** Of fixed length, so that one stack's prefix never matches another's names. */
+    public String stackPrefix() {
+        return "graceful-drain-" + hash(project + "\0" + stack, 8);
+    }
+
+    /** Names what all the owner's environments share, and is the metrics' {@code Stack} dimension. */
+    public String scope() {
+        return stackPrefix() + "_" + slug(owner);
+    }
+
+    public String hookPrefix() {
+        return stackPrefix() + "-";
+    }
+
+    public String hook(String id) {
+        return hookPrefix() + slug(id);
+    }
+
+    /** The group that {@code newGroup} creates. */
+    public String newGroup(String id) {
+        return hook(id);
+    }
+
+    /** The name of the rule, function and role that serve this environment. */
+    public String dispatcher(String id) {
+        return shared() ? scope() : hook(id);
+    }
+
+    public String dispatcherLogGroup(String id) {
+        return "/aws/lambda/" + dispatcher(id);
+    }
+
+    /** Shared documents are named for their content, so that equal ones are one. */
+    public String document(String id, String content) {
+        return shared() ? sharedDocumentPrefix() + hash(content, 16) : hook(id);
+    }
+
+    public String sharedDocumentPrefix() {
+        return scope() + ".";
+    }
+
+    public String scriptLogGroup() {
+        return "/graceful-drain/" + scope() + "/scripts";
+    }
+
+    public boolean shared() {
+        return placement == Placement.SHARED;
+    }
+
+    /** The text itself where every service accepts it. Lower case, since IAM's names ignore case. */
+    public static String slug(String text) {
+        String plain = Ascii.toLowerCase(text).replaceAll("[^a-z0-9_-]", "-");
+        if (plain.equals(text) && text.length() <= LONGEST_SLUG) {
+            return text;
+        }
+        return Ascii.truncate(plain, LONGEST_SLUG - 9, "") + "-" + hash(text, 8);
+    }
+
+    private static String hash(String text, int length) {
+        return Hashing.sha256()
+                .hashString(text, StandardCharsets.UTF_8)
+                .toString()
+                .substring(0, length);
+    }
+}

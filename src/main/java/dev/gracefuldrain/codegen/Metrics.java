@@ -1,0 +1,12 @@
+package dev.gracefuldrain.codegen;
+
+/** The metrics that the dispatcher writes as log lines, and that the alarms and the dashboard read. */
+public final class Metrics {
+    public static final String NAMESPACE = "GracefulDrain";
+    public static final String DIMENSION = "Stack";
+    public static final String UNCLEAN_DRAINS = "UncleanDrains";
+    public static final String DISPATCHER_ERRORS = "DispatcherErrors";
+    public static final String SWEEPS = "Sweeps";
+
+    private Metrics() {}
+}

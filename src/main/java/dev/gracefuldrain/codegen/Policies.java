@@ -1,0 +1,144 @@
+package dev.gracefuldrain.codegen;
+
+import static dev.gracefuldrain.codegen.Statement.allow;
+
+import dev.gracefuldrain.spec.GroupRef;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** Every IAM policy of a stack. */
+public record Policies(Account account, Layout layout) {
+    /** What a drain script calls on its own group. */
+    public static final List<String> LIFECYCLE_ACTIONS =
+            List.of("autoscaling:RecordLifecycleActionHeartbeat", "autoscaling:CompleteLifecycleAction");
+
+    /** Run Command alone. AWS's managed policy for it would also open all of Parameter Store. */
+    public static final List<String> AGENT_ACTIONS = List.of(
+            "ssm:UpdateInstanceInformation",
+            "ssmmessages:CreateControlChannel",
+            "ssmmessages:CreateDataChannel",
+            "ssmmessages:OpenControlChannel",
+            "ssmmessages:OpenDataChannel",
+            "ec2messages:AcknowledgeMessage",
+            "ec2messages:DeleteMessage",
+            "ec2messages:FailMessage",
+            "ec2messages:GetEndpoint",
+            "ec2messages:GetMessages",
+            "ec2messages:SendReply");
+
+    /** The dispatcher's reads. IAM offers no narrower resource than {@code *} for any of them. */
+    public static final List<String> READ_ACTIONS = List.of(
+            "autoscaling:DescribeAutoScalingGroups",
+            "autoscaling:DescribeAutoScalingInstances",
+            "autoscaling:DescribeLifecycleHooks",
+            "autoscaling:DescribeScalingActivities",
+            "autoscaling:DescribeWarmPool",
+            "ec2:DescribeInstances",
+            "elasticloadbalancing:DescribeLoadBalancerAttributes",
+            "elasticloadbalancing:DescribeTargetGroupAttributes",
+            "ssm:GetCommandInvocation",
+            "ssm:ListCommands");
+
+    private static final List<String> ANYTHING = List.of("*");
+    private static final String SEND = "ssm:SendCommand";
+    private static final String BEANSTALK_KEY = "aws:ResourceTag/" + GroupRef.BEANSTALK_TAG;
+
+    /** What instances need: to take commands, ship the script's output, and report on their own drain. */
+    public RoleRights instances() {
+        List<Statement> fixed = List.of(
+                allow(AGENT_ACTIONS, ANYTHING),
+                allow(List.of("logs:DescribeLogGroups"), ANYTHING),
+                // The agent always tries to create the group, and drops the output if it may not.
+                allow(
+                        List.of(
+                                "logs:CreateLogGroup",
+                                "logs:CreateLogStream",
+                                "logs:DescribeLogStreams",
+                                "logs:PutLogEvents"),
+                        logGroup(layout.scriptLogGroup())));
+        return new RoleRights(fixed, groups -> {
+            List<Statement> reach = new ArrayList<>();
+            List<String> environments = names(groups, true);
+            if (!environments.isEmpty()) {
+                reach.add(allow(LIFECYCLE_ACTIONS, List.of(group("*")))
+                        .when("StringEquals", BEANSTALK_KEY, environments));
+            }
+            List<String> plain = names(groups, false);
+            if (!plain.isEmpty()) {
+                reach.add(
+                        allow(LIFECYCLE_ACTIONS, plain.stream().map(this::group).toList()));
+            }
+            return reach;
+        });
+    }
+
+    /** What the dispatcher that serves this environment needs. */
+    public RoleRights dispatcher(String id, String alarmTopic) {
+        String document = layout.shared() ? layout.sharedDocumentPrefix() + "*" : layout.document(id, "");
+        List<Statement> fixed = List.of(
+                allow(READ_ACTIONS, ANYTHING),
+                // On its own: a tag condition would be tested against the document too.
+                allow(List.of(SEND), List.of(account.arn("ssm", "document/" + document))),
+                allow(List.of("sns:Publish"), List.of(alarmTopic)),
+                allow(List.of("sqs:SendMessage"), List.of(account.arn("sqs", deadLetterQueue()))),
+                allow(List.of("logs:CreateLogStream", "logs:PutLogEvents"), logGroup(layout.dispatcherLogGroup(id))));
+        return new RoleRights(fixed, this::dispatcherReach);
+    }
+
+    public String deadLetterQueue() {
+        return layout.scope() + "-dead-letters";
+    }
+
+    /** Lets this stack's rules leave what they could not deliver. */
+    public String deadLetters() {
+        return Statement.policy(List.of(allow(
+                        List.of("sqs:SendMessage"), List.of(account.arn("sqs", deadLetterQueue())))
+                .forService("events.amazonaws.com")
+                .when(
+                        "ArnLike",
+                        "aws:SourceArn",
+                        List.of(account.arn("events", "rule/" + layout.stackPrefix() + "*")))));
+    }
+
+    public static String lambdaTrust() {
+        return Statement.policy(List.of(new Statement(Map.of("Effect", "Allow", "Action", "sts:AssumeRole"))
+                .forService("lambda.amazonaws.com")));
+    }
+
+    private List<Statement> dispatcherReach(List<GroupRef> groups) {
+        List<Statement> reach = new ArrayList<>();
+        String instances = account.arn("ec2", "instance/*");
+        List<String> environments = names(groups, true);
+        if (!environments.isEmpty()) {
+            // By tag, which outlives a rebuild. One statement, so that a fleet's names are listed once.
+            List<String> actions = Stream.concat(
+                            LIFECYCLE_ACTIONS.stream(), Stream.of("autoscaling:PutLifecycleHook", SEND))
+                    .toList();
+            reach.add(allow(actions, List.of(group("*"), instances)).when("StringEquals", BEANSTALK_KEY, environments));
+        }
+        List<String> plain = names(groups, false);
+        if (!plain.isEmpty()) {
+            reach.add(allow(LIFECYCLE_ACTIONS, plain.stream().map(this::group).toList()));
+            reach.add(allow(List.of(SEND), List.of(instances))
+                    .when("StringEquals", "ssm:resourceTag/aws:autoscaling:groupName", plain));
+        }
+        return reach;
+    }
+
+    private String group(String name) {
+        return account.arn("autoscaling", "autoScalingGroup:*:autoScalingGroupName/" + name);
+    }
+
+    private List<String> logGroup(String name) {
+        return List.of(account.arn("logs", "log-group:" + name + ":*"));
+    }
+
+    private static List<String> names(List<GroupRef> groups, boolean beanstalk) {
+        return groups.stream()
+                .filter(group -> group.beanstalk() == beanstalk)
+                .map(group -> Statement.literal(group.name()))
+                .toList();
+    }
+}

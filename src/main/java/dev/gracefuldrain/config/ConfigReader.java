@@ -1,0 +1,142 @@
+package dev.gracefuldrain.config;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.MissingNode;
+import com.fasterxml.jackson.databind.node.TextNode;
+import com.google.common.base.CaseFormat;
+import dev.gracefuldrain.spec.AwsValues;
+import dev.gracefuldrain.spec.GroupRef;
+import dev.gracefuldrain.spec.Placement;
+import dev.gracefuldrain.spec.Text;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+
+/** Reads the keys in our namespace. Other programs' keys are none of its business. */
+final class ConfigReader {
+    static final List<String> KEYS = List.of(
+            "environments",
+            "defaults",
+            "discover",
+            "dispatcher",
+            "tags",
+            "permissionsBoundary",
+            "rolePath",
+            "logRetentionDays",
+            "alarmTopic",
+            "quotas");
+    static final List<String> QUOTAS = List.of("rules", "documents", "policiesPerRole", "groups");
+
+    private static final String PREFIX = RawConfig.PROJECT + ":";
+    private static final int MOST_ENVIRONMENTS = 5_000;
+    private static final ObjectMapper JSON = new ObjectMapper()
+            .enable(JsonParser.Feature.STRICT_DUPLICATE_DETECTION)
+            .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
+
+    private final RawConfig raw;
+    private final Set<String> problems = new LinkedHashSet<>();
+
+    ConfigReader(RawConfig raw) {
+        this.raw = raw;
+    }
+
+    StackConfig read() {
+        raw.values().keySet().stream()
+                .filter(key -> key.startsWith(PREFIX))
+                .map(key -> key.substring(PREFIX.length()))
+                .filter(key -> !KEYS.contains(key))
+                .sorted()
+                .forEach(key -> problems.add(PREFIX + Text.show(key) + ": is not a key here: "
+                        + (SettingsReader.KEYS.contains(key)
+                                ? "move it under " + PREFIX + "defaults"
+                                : Suggestion.forWord(key, KEYS))));
+        // With no environments an update would remove every hook, so that has to be said and not just happen.
+        if (!raw.values().containsKey(PREFIX + "environments") && !raw.values().containsKey(PREFIX + "discover")) {
+            problems.add(
+                    PREFIX + "environments: is missing: list what to drain under it, or set " + PREFIX + "discover");
+        }
+        Value defaults = get("defaults");
+        SettingsReader.checkDefaults(defaults);
+        Value retention = get("logRetentionDays");
+        Value tags = get("tags");
+        StackConfig config = new StackConfig(
+                get("dispatcher")
+                        .choice(Placement.class, p -> CaseFormat.UPPER_UNDERSCORE.to(CaseFormat.LOWER_CAMEL, p.name()))
+                        .orElse(Placement.PER_ENVIRONMENT),
+                environments(defaults),
+                get("discover").items().stream()
+                        .map(rule -> DiscoveryRule.read(rule, defaults))
+                        .toList(),
+                tags.check(() -> AwsValues.tags(SettingsReader.tags(tags))).orElse(Map.of()),
+                arn("permissionsBoundary", "arn:aws:iam::000000000000:policy/secret", AwsValues::permissionsBoundary),
+                get("rolePath").as(AwsValues::rolePath),
+                retention.integer().flatMap(days -> retention.check(() -> AwsValues.logRetentionDays(days))),
+                arn("alarmTopic", "arn:aws:sns:secret:000000000000:secret", AwsValues::alarmTopic),
+                quotas(get("quotas")));
+        if (!problems.isEmpty()) {
+            throw new ConfigException(problems);
+        }
+        return config;
+    }
+
+    private List<Environment> environments(Value defaults) {
+        Value all = get("environments");
+        if (all.json().size() > MOST_ENVIRONMENTS) {
+            all.report(
+                    all.json().size() + " entries are more than a stack takes (5,000): split it into several stacks");
+            return List.of();
+        }
+        List<Environment> environments = new ArrayList<>();
+        Map<GroupRef, String> keyByTarget = new HashMap<>();
+        Map<String, String> keyById = new HashMap<>();
+        all.entries().forEach((key, entry) -> {
+            Environment environment = Environment.read(key, entry, defaults);
+            environments.add(environment);
+            environment
+                    .existing()
+                    .map(target -> keyByTarget.putIfAbsent(target, key))
+                    .ifPresent(first ->
+                            entry.report("names the same group as environments." + first + ": remove one of them"));
+            Optional.ofNullable(keyById.putIfAbsent(environment.id(), key))
+                    .ifPresent(first -> entry.report("would have the same resources as environments." + first
+                            + ", through renamedFrom: choose another key"));
+        });
+        return environments;
+    }
+
+    private Optional<String> arn(String key, String standIn, UnaryOperator<String> check) {
+        Value value = get(key);
+        return value.textOr(standIn).flatMap(text -> value.check(() -> check.apply(text)));
+    }
+
+    private static Map<String, Integer> quotas(Value quotas) {
+        quotas.allow(QUOTAS);
+        Map<String, Integer> raised = new HashMap<>();
+        QUOTAS.forEach(key -> quotas.get(key).integer().ifPresent(number -> raised.put(key, number)));
+        return raised;
+    }
+
+    private Value get(String key) {
+        JsonNode json = raw.get(PREFIX + key).map(text -> parse(key, text)).orElse(MissingNode.getInstance());
+        return new Value(key, json, raw.secretKeys().contains(PREFIX + key), problems);
+    }
+
+    private JsonNode parse(String key, String text) {
+        try {
+            return text.stripLeading().matches("(?s)[{\\[].*") ? JSON.readTree(text) : TextNode.valueOf(text);
+        } catch (JsonProcessingException e) {
+            problems.add(
+                    key + ": is text that starts like JSON but is not: write it as YAML, with no quotes around it");
+            return MissingNode.getInstance();
+        }
+    }
+}

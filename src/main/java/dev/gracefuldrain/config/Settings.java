@@ -1,0 +1,25 @@
+package dev.gracefuldrain.config;
+
+import dev.gracefuldrain.spec.DrainSpec;
+import dev.gracefuldrain.spec.Mode;
+import dev.gracefuldrain.spec.OnMissing;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * All of an environment's keys but its target, with the defaults applied.
+ *
+ * @param spec empty only where the mode is off
+ * @param secret whether the stack file encrypts any of it
+ */
+public record Settings(
+        Optional<DrainSpec> spec,
+        Optional<String> role,
+        Mode mode,
+        OnMissing onMissing,
+        Map<String, String> tags,
+        boolean secret) {
+    public Settings {
+        tags = Map.copyOf(tags);
+    }
+}

@@ -1,0 +1,98 @@
+package dev.gracefuldrain.config;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.io.Resources;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.yaml.snakeyaml.LoaderOptions;
+import org.yaml.snakeyaml.Yaml;
+import org.yaml.snakeyaml.error.Mark;
+import org.yaml.snakeyaml.error.MarkedYAMLException;
+import org.yaml.snakeyaml.error.YAMLException;
+import org.yaml.snakeyaml.nodes.Node;
+import org.yaml.snakeyaml.reader.UnicodeReader;
+
+/** Reads {@code Pulumi.STACK.yaml} into what the Pulumi CLI would hand the program. */
+public final class StackFile {
+    private static final int LARGEST_BYTES = 1 << 20;
+    private static final int DEEPEST = 50;
+
+    private StackFile() {}
+
+    public static RawConfig read(Path file) {
+        try (InputStream in = Files.newInputStream(file)) {
+            return parse(file.toString(), in.readNBytes(LARGEST_BYTES + 1));
+        } catch (NoSuchFileException e) {
+            throw new ConfigException(file + " does not exist: name a stack with --stack, or a file with --config");
+        } catch (IOException e) {
+            throw new ConfigException(file + " cannot be read (" + e.getMessage() + "): name a readable stack file");
+        }
+    }
+
+    /** The project's own {@code Pulumi.dev.yaml}, as it was built. */
+    public static RawConfig sample() {
+        try {
+            return parse(
+                    "the sample", Resources.toByteArray(Resources.getResource(StackFile.class, "Pulumi.dev.yaml")));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** The name stands for the file in messages. */
+    public static RawConfig parse(String name, byte[] content) {
+        if (content.length > LARGEST_BYTES) {
+            throw new ConfigException(name + " is larger than 1 MiB: move repeated keys to defaults, or use discover");
+        }
+        YamlTree tree = new YamlTree(name);
+        Node root = compose(name, content);
+        Node config = root == null ? null : tree.entries(root).get("config");
+        if (config == null) {
+            throw new ConfigException(
+                    name + " has no config section: start it with a line `config:`, and indent the keys under it");
+        }
+        Map<String, String> values = new HashMap<>();
+        Set<String> secretKeys = new HashSet<>();
+        tree.entries(config).forEach((written, node) -> {
+            String key =
+                    written.contains(":") ? written.replaceFirst(":config:", ":") : RawConfig.PROJECT + ":" + written;
+            if (key.startsWith(RawConfig.PROJECT + ":") || key.startsWith("aws:")) {
+                JsonNode value = tree.json(node, key.startsWith(RawConfig.PROJECT));
+                values.put(key, value.isContainerNode() ? value.toString() : value.asText(""));
+                if (value.findValue(YamlTree.SECURE) != null) {
+                    secretKeys.add(key);
+                }
+            }
+        });
+        tree.throwProblems();
+        return new RawConfig(values, secretKeys);
+    }
+
+    private static @Nullable Node compose(String name, byte[] content) {
+        LoaderOptions options = new LoaderOptions();
+        // A fleet may use one anchor a thousand times. YamlTree bounds what they expand to.
+        options.setMaxAliasesForCollections(Integer.MAX_VALUE);
+        options.setNestingDepthLimit(DEEPEST);
+        try {
+            return new Yaml(options).compose(new UnicodeReader(new ByteArrayInputStream(content)));
+        } catch (MarkedYAMLException e) {
+            // The full message quotes the line, which may hold a secret.
+            Mark at = e.getProblemMark();
+            throw new ConfigException(name + ", line " + (at.getLine() + 1) + ", column " + (at.getColumn() + 1) + ": "
+                    + e.getProblem() + ". Indent with spaces, and quote text that holds `: ` or starts with a symbol");
+        } catch (YAMLException e) {
+            throw new ConfigException(name + " cannot be read as YAML (" + e.getMessage()
+                    + "): save it as UTF-8, nested at most " + DEEPEST + " deep");
+        }
+    }
+}

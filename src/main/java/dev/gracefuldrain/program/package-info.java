@@ -1,0 +1,2 @@
+/** What {@code pulumi up} runs. */
+package dev.gracefuldrain.program;

@@ -1,0 +1,2 @@
+/** Runs the real program under Pulumi mocks, against a made-up account. */
+package dev.gracefuldrain.rehearsal.stack;
