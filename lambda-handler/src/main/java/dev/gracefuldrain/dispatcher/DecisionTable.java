@@ -161,10 +161,13 @@ final class DecisionTable {
                     ? new Send(Mode.SPOT, deadline)
                     : new Ignore("the outcome follows when the hook holds the instance");
         }
+        if (ended.exitCode() >= 0) {
+            return new Ignore("the script died while the hook held the instance, so this is not how the drain ended");
+        }
         // SSM reports a command that we gave up on just as it reports one whose instance left too fast.
         Instant undelivered = drain.first().command().requested().plus(Limits.DELIVERY);
         Instant earliestGivingUp = drain.any(Run::started) ? deadline : Collections.min(List.of(deadline, undelivered));
-        return facts.left().isBefore(earliestGivingUp)
+        return facts.left().filter(earliestGivingUp::isAfter).isPresent()
                 ? new Report(unconfirmed(ended))
                 : new Ignore("the command ended without a result, after the instance had been released");
     }

@@ -75,7 +75,7 @@ final class Dispatcher {
             return;
         }
         Target target = new Target(environment.get(), event.group(), event.instance());
-        if (!operator.tend(target, inspector.survey(target, event.toWarmPool()))) {
+        if (operator.tend(target, inspector.survey(target, event.toWarmPool())).isEmpty()) {
             ignore(event, "the hook no longer holds the instance");
         }
     }
@@ -98,7 +98,7 @@ final class Dispatcher {
         Run run = aws.runCommand().run(command.get(), event.instance());
         if (!run.over()) {
             notShownYet(event);
-        } else if (!operator.tend(target, inspector.survey(target, true))) {
+        } else if (operator.tend(target, inspector.survey(target, true)).isEmpty()) {
             operator.act(target, inspector.notHeld(target, commands, run, event.time()));
         }
     }

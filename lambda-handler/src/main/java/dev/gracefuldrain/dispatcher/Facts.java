@@ -28,10 +28,12 @@ sealed interface Facts {
     /**
      * A command has ended, and our hook does not hold its instance.
      *
-     * @param left when the instance's scaling activity ended, or else the time of the event
+     * @param reported when it ended
+     * @param left when the instance's scaling activity ended, or else now; absent if the command is an earlier hold's
      * @param hookToCome a spot instance has yet to reach its hook
      */
-    record NotHeld(Instant now, Drain drain, Run ended, Instant left, boolean hookToCome) implements Facts {}
+    record NotHeld(Instant now, Drain drain, Run ended, Instant reported, Optional<Instant> left, boolean hookToCome)
+            implements Facts {}
 
     /** @param action what EC2 is about to do: terminate, stop or hibernate */
     record Warned(Instant now, Drain drain, Instant warning, String action) implements Facts {}

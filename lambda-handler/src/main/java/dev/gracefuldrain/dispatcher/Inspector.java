@@ -63,15 +63,16 @@ final class Inspector {
                 ended.command().requested());
         boolean earlierHold = !siblings.contains(ended.command());
         if (earlierHold) {
-            return new Facts.NotHeld(now, new Drain(environment, List.of(ended)), ended, eventTime, hookToCome);
+            return new Facts.NotHeld(
+                    now, new Drain(environment, List.of(ended)), ended, eventTime, Optional.empty(), hookToCome);
         }
         List<Run> runs = siblings.stream()
                 .map(command -> command.equals(ended.command())
                         ? ended
                         : aws.runCommand().run(command, target.instance()))
                 .toList();
-        Instant left = activity.flatMap(Activity::end).orElse(eventTime);
-        return new Facts.NotHeld(now, new Drain(environment, runs), ended, left, hookToCome);
+        Instant left = activity.flatMap(Activity::end).orElse(now);
+        return new Facts.NotHeld(now, new Drain(environment, runs), ended, eventTime, Optional.of(left), hookToCome);
     }
 
     Facts.Warned warned(Target target, Trigger.SpotWarning warning) {

@@ -19,15 +19,16 @@ final class Operator {
         this.log = log;
     }
 
-    /** Returns false, having done nothing, if our hook does not hold the instance. */
-    boolean tend(Target target, Survey survey) {
+    /** Returns what it found, or nothing, having done nothing, if our hook does not hold the instance. */
+    Optional<Facts.Held> tend(Target target, Survey survey) {
         if (!inspector.heartbeat(target)) {
-            return false;
+            return Optional.empty();
         }
         Facts.Held facts = inspector.held(target, survey);
         Action action = table.apply(facts);
         try {
             perform(target, facts, action);
+            return Optional.of(facts);
         } catch (AwsFailure failure) {
             if (!(action instanceof Action.Send) || failure.kind() == AwsFailure.Kind.PASSING) {
                 throw failure;
@@ -35,12 +36,13 @@ final class Operator {
             Optional<Instant> heldSince = facts.drain().isEmpty()
                     ? survey.activity().get().flatMap(activity -> inspector.heldSince(target, activity))
                     : Optional.empty();
-            act(target, facts.refused(new Facts.Refusal(String.valueOf(failure.getMessage()), heldSince)));
+            Facts.Held refused = facts.refused(new Facts.Refusal(String.valueOf(failure.getMessage()), heldSince));
+            act(target, refused);
             if (failure.kind() == AwsFailure.Kind.LASTING) {
                 throw failure;
             }
+            return Optional.of(refused);
         }
-        return true;
     }
 
     void act(Target target, Facts facts) {
@@ -88,7 +90,11 @@ final class Operator {
     }
 
     private static Duration took(Facts facts) {
-        Instant end = facts instanceof Facts.NotHeld notHeld ? notHeld.left() : facts.now();
+        Instant end = facts.now();
+        if (facts instanceof Facts.NotHeld notHeld) {
+            // SSM can report hours after the instance has left.
+            end = notHeld.left().filter(notHeld.reported()::isAfter).orElse(notHeld.reported());
+        }
         if (!facts.drain().isEmpty()) {
             return Duration.between(facts.drain().first().command().requested(), end);
         }

@@ -149,9 +149,18 @@ final class Sweep {
 
     private void tend(Waiting instance, boolean dead) {
         try {
-            if (operator.tend(instance.target(), new Survey(instance::destination, instance::activity, () -> dead))) {
-                held.incrementAndGet();
-            }
+            operator.tend(instance.target(), new Survey(instance::destination, instance::activity, () -> dead))
+                    .ifPresent(facts -> {
+                        held.incrementAndGet();
+                        if (facts.refusal().isPresent()
+                                && facts.drain().isEmpty()
+                                && instance.activity().filter(Activity::open).isEmpty()) {
+                            log.error(
+                                            "SSM refuses the command, and no scaling activity shows since when: run `release` for this instance")
+                                    .about(instance.target())
+                                    .write();
+                        }
+                    });
         } catch (RuntimeException failure) {
             Log.Line line = AwsFailure.passing(failure) && overdue(instance)
                     ? log.error("The instance is overdue, and still: " + failure.getMessage())
@@ -160,13 +169,15 @@ final class Sweep {
         }
     }
 
-    /** A failure that outlasts the whole hold is not passing after all. */
+    /** A failure that outlasts the longest possible hold is not passing after all. */
     private boolean overdue(Waiting instance) {
         Environment environment = instance.target().environment();
-        Instant cutoff = clock.instant()
-                .minus(environment.timeout())
-                .minus(environment.grace())
-                .minus(Limits.HOLD_MARGIN);
+        Duration longest = environment
+                .timeout()
+                .plus(environment.grace())
+                .plus(Limits.HOLD_MARGIN)
+                .plus(Limits.LONGEST_DEREGISTRATION);
+        Instant cutoff = clock.instant().minus(longest);
         return instance.activity()
                 .filter(activity -> activity.open() && activity.start().isBefore(cutoff))
                 .isPresent();

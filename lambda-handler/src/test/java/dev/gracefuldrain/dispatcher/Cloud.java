@@ -1,0 +1,121 @@
+package dev.gracefuldrain.dispatcher;
+
+import static dev.gracefuldrain.dispatcher.Timeline.MINUTE;
+import static dev.gracefuldrain.dispatcher.Timeline.SECOND;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Random;
+import java.util.TreeMap;
+
+/** A model of one account, with the real dispatcher in it. It shares no rule or limit with the dispatcher's code. */
+final class Cloud {
+    final Timeline timeline = new Timeline();
+    final Random random;
+    final Weather weather;
+    final Referee referee = new Referee(this);
+    final ModelLambda lambda;
+
+    final Map<String, ModelGroup> groups = new LinkedHashMap<>();
+    final Map<String, ModelInstance> instances = new HashMap<>();
+    final Map<String, ModelCommand> commands = new HashMap<>();
+    final List<Termination> terminations = new ArrayList<>();
+    final List<String> published = new ArrayList<>();
+    final Map<String, Integer> calls = new TreeMap<>();
+    final Map<String, Integer> faults = new TreeMap<>();
+
+    private final List<Environment> environments = new ArrayList<>();
+    private final Map<String, Long> nextFreeSlot = new HashMap<>();
+    private int expected;
+    private boolean open = true;
+
+    Cloud(Random random, Weather weather) {
+        this.random = random;
+        this.weather = weather;
+        this.lambda = new ModelLambda(this);
+    }
+
+    static Cloud calm() {
+        return new Cloud(new Random(1), Weather.CALM);
+    }
+
+    Settings settings() {
+        return new Settings("scope", Optional.of("topic"), Optional.empty(), environments);
+    }
+
+    ModelGroup deploy(Environment environment) {
+        environments.add(environment);
+        ModelGroup group = addGroup(environment.group(), environment);
+        group.hooks.put(environment.hook(), environment.heartbeatTimeout());
+        return group;
+    }
+
+    /** A group with no hook, as Beanstalk makes them. */
+    ModelGroup addGroup(String name, Environment environment) {
+        ModelGroup group = new ModelGroup(name, environment);
+        groups.put(name, group);
+        return group;
+    }
+
+    ModelInstance launch(ModelGroup group) {
+        ModelInstance instance = new ModelInstance("i-" + instances.size(), group, timeline);
+        instances.put(instance.id, instance);
+        group.instances.add(instance);
+        return instance;
+    }
+
+    /** @param delay until the hook holds the instance */
+    Termination terminate(ModelInstance instance, Plan plan, long delay) {
+        Termination termination = new Termination(this, instance, plan, timeline.now() + delay);
+        terminations.add(termination);
+        return termination;
+    }
+
+    /** Counts terminations that have yet to be made. */
+    void expect(int more) {
+        expected += more;
+    }
+
+    /** Runs until every instance has gone and the last late event is in. Returns the broken promises. */
+    List<String> run() {
+        while (expected > 0 || terminations.stream().anyMatch(termination -> !termination.over)) {
+            timeline.advance(MINUTE);
+        }
+        open = false;
+        while (lambda.inFlight > 0 || commands.values().stream().anyMatch(ModelCommand::open)) {
+            timeline.advance(MINUTE + SECOND);
+        }
+        return referee.verdict();
+    }
+
+    boolean open() {
+        return open;
+    }
+
+    boolean chance(double probability, String fault) {
+        boolean happens = random.nextDouble() < probability;
+        if (happens) {
+            faults.merge(fault, 1, Integer::sum);
+        }
+        return happens;
+    }
+
+    /** Each service has a bucket that holds two seconds' worth of calls. */
+    boolean admits(String action) {
+        if (weather.callsPerSecond() == 0) {
+            return true;
+        }
+        String service = action.substring(0, action.indexOf(':'));
+        long slot = Math.max(nextFreeSlot.getOrDefault(service, 0L), timeline.now() - 2 * SECOND);
+        if (slot > timeline.now()) {
+            faults.merge("throttled attempts", 1, Integer::sum);
+            return false;
+        }
+        nextFreeSlot.put(service, slot + SECOND / weather.callsPerSecond());
+        return true;
+    }
+}

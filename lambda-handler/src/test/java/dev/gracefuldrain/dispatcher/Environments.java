@@ -1,0 +1,36 @@
+package dev.gracefuldrain.dispatcher;
+
+import java.time.Duration;
+import java.util.Optional;
+
+/** Environments with a timeout of 10 minutes and a grace of 35 s. */
+final class Environments {
+    private Environments() {}
+
+    static Environment plain(String key) {
+        return of(key, Optional.empty(), Duration.ofMinutes(10), Duration.ofSeconds(35));
+    }
+
+    static Environment beanstalk(String key) {
+        return of(key, Optional.of(key + "-prod"), Duration.ofMinutes(10), Duration.ofSeconds(35));
+    }
+
+    static Environment timed(Duration timeout, Duration grace) {
+        return of("jobs", Optional.empty(), timeout, grace);
+    }
+
+    private static Environment of(String key, Optional<String> beanstalk, Duration timeout, Duration grace) {
+        return new Environment(
+                key,
+                key + "-hook",
+                key + "-document",
+                key + "-group",
+                beanstalk,
+                timeout,
+                grace,
+                Duration.ofMinutes(5),
+                "CONTINUE",
+                true,
+                beanstalk.isPresent());
+    }
+}

@@ -1,0 +1,130 @@
+package dev.gracefuldrain.dispatcher;
+
+import static dev.gracefuldrain.dispatcher.Timeline.MINUTE;
+import static dev.gracefuldrain.dispatcher.Timeline.SECOND;
+
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import software.amazon.awssdk.protocols.jsoncore.JsonNode;
+
+/** EventBridge and Lambda. Every invocation gets a new dispatcher, so none can remember anything. */
+final class ModelLambda {
+    private static final long TIMEOUT = 120 * SECOND;
+    private static final int RETRIES = 2;
+
+    boolean sweeps = true;
+    UnaryOperator<Aws> tamperWithAws = UnaryOperator.identity();
+    Function<Facts, Action> table = DecisionTable::decide;
+
+    int sweepsBegun;
+    int inFlight;
+    int deadLetters;
+    int retries;
+    long longestInvocation;
+    final List<JsonNode> lines = new ArrayList<>();
+
+    private final Cloud cloud;
+    private final Timeline timeline;
+
+    ModelLambda(Cloud cloud) {
+        this.cloud = cloud;
+        this.timeline = cloud.timeline;
+        timeline.after(MINUTE, this::tick);
+    }
+
+    /** @param handled runs if an invocation returns */
+    void emit(String event, Runnable handled) {
+        Weather weather = cloud.weather;
+        int copies = cloud.chance(weather.lostEvent(), "lost events")
+                ? 0
+                : cloud.chance(weather.repeatedEvent(), "repeated events") ? 2 : 1;
+        for (int copy = 0; copy < copies; copy++) {
+            long delay =
+                    cloud.random.nextLong(50, cloud.chance(weather.lateEvent(), "late events") ? 8 * MINUTE : SECOND);
+            invokeLater(delay, event, 0, handled);
+        }
+    }
+
+    List<JsonNode> lines(String event) {
+        return lines.stream()
+                .filter(line -> Json.text(line, "event").orElseThrow().equals(event))
+                .toList();
+    }
+
+    /** Every second sweep is spared the faults that outlast retries. No bound on a hold could survive endless ones. */
+    private void tick() {
+        timeline.after(MINUTE, this::tick);
+        sweepsBegun++;
+        cloud.referee.tick();
+        boolean spared = sweepsBegun % 2 == 0;
+        if (sweeps && cloud.open() && (spared || !cloud.chance(cloud.weather.lostEvent(), "lost events"))) {
+            inFlight++;
+            timeline.fork(() -> invoke(Events.schedule(), spared, RETRIES, () -> {}));
+        }
+    }
+
+    private void invokeLater(long delay, String event, int attempt, Runnable handled) {
+        inFlight++;
+        timeline.after(delay, () -> timeline.fork(() -> invoke(event, false, attempt, handled)));
+    }
+
+    private void invoke(String event, boolean spared, int attempt, Runnable handled) {
+        long start = timeline.now();
+        ModelNetwork network = new ModelNetwork(cloud, spared, start + TIMEOUT);
+        ModelAws model = new ModelAws(cloud, network);
+        Aws aws = tamperWithAws.apply(new Aws(model, model, model, model, model));
+        try {
+            new Dispatcher(
+                            cloud.settings(),
+                            aws,
+                            table,
+                            (tasks, limit) -> sideBySide(network, tasks, limit),
+                            timeline,
+                            this::log)
+                    .handle(Trigger.parse(Events.stream(event)), Duration.ofMillis(TIMEOUT));
+            handled.run();
+        } catch (AwsFailure | ModelNetwork.Stopped failure) {
+            if (attempt < RETRIES) {
+                retries++;
+                invokeLater((attempt + 1) * MINUTE, event, attempt + 1, handled);
+            } else {
+                deadLetters++;
+            }
+        } finally {
+            inFlight--;
+            longestInvocation = Math.max(longestInvocation, timeline.now() - start);
+        }
+    }
+
+    private int sideBySide(ModelNetwork network, List<Runnable> tasks, Duration limit) {
+        Queue<Runnable> queue = new ArrayDeque<>(tasks);
+        AtomicInteger unfinished = new AtomicInteger(tasks.size());
+        network.abortAt(timeline.now() + limit.toMillis());
+        timeline.forkAndJoin(Collections.nCopies(Math.min(ThreadWorkers.THREADS, tasks.size()), () -> {
+            try {
+                while (!queue.isEmpty()) {
+                    queue.remove().run();
+                    unfinished.decrementAndGet();
+                }
+            } catch (ModelNetwork.Stopped stopped) {
+                queue.clear();
+            }
+        }));
+        network.abortAt(Timeline.NEVER);
+        network.stopIfDue();
+        return unfinished.get();
+    }
+
+    private void log(String text) {
+        JsonNode line = JsonNode.parser().parse(text);
+        lines.add(line);
+        cloud.referee.logged(line);
+    }
+}

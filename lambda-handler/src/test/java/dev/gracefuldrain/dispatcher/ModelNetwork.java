@@ -1,0 +1,83 @@
+package dev.gracefuldrain.dispatcher;
+
+import static dev.gracefuldrain.dispatcher.Timeline.SECOND;
+
+import java.util.function.Supplier;
+
+/** One invocation's way to AWS: latency, faults and the SDK's retries. */
+final class ModelNetwork {
+    private static final int ATTEMPTS = 6;
+
+    /** An error, because no code of the function may catch its own death. */
+    static final class Stopped extends Error {
+        private static final long serialVersionUID = 1;
+    }
+
+    private final Cloud cloud;
+    private final Timeline timeline;
+    private final boolean spared;
+    private long killedAt;
+    private long abortAt = Timeline.NEVER;
+
+    ModelNetwork(Cloud cloud, boolean spared, long timeoutAt) {
+        this.cloud = cloud;
+        this.timeline = cloud.timeline;
+        this.spared = spared;
+        this.killedAt = timeoutAt;
+    }
+
+    <T> T call(String action, Supplier<T> effect) {
+        Weather weather = cloud.weather;
+        boolean outage = !spared && cloud.chance(weather.outage(), "calls that failed every retry");
+        for (int attempt = 1; attempt <= ATTEMPTS; attempt++) {
+            pause(cloud.random.nextLong(10, 60));
+            maybeCrash();
+            cloud.calls.merge(action, 1, Integer::sum);
+            boolean mayFail = !spared || attempt < 3;
+            if (outage
+                    || !cloud.admits(action)
+                    || (mayFail && cloud.chance(weather.throttled(), "throttled attempts"))) {
+                pause(cloud.random.nextLong(Math.min(4 * SECOND, 250L << (attempt - 1))));
+            } else if (mayFail && cloud.chance(weather.serverError(), "5xx replies")) {
+                if (cloud.random.nextBoolean()) {
+                    effect.get();
+                }
+            } else {
+                T result = effect.get();
+                pause(cloud.random.nextLong(10, 60));
+                maybeCrash();
+                return result;
+            }
+        }
+        throw new AwsFailure(AwsFailure.Kind.PASSING, action + ": Rate exceeded");
+    }
+
+    /** The moment that a read shows. */
+    long readTime() {
+        boolean stale = !spared && cloud.chance(cloud.weather.staleRead(), "stale reads");
+        return timeline.now() - (stale ? cloud.random.nextLong(20 * SECOND) : 0);
+    }
+
+    void abortAt(long time) {
+        abortAt = time;
+    }
+
+    void stopIfDue() {
+        if (timeline.now() >= Math.min(killedAt, abortAt)) {
+            throw new Stopped();
+        }
+    }
+
+    private void pause(long delay) {
+        stopIfDue();
+        timeline.sleep(Math.min(delay, Math.min(killedAt, abortAt) - timeline.now()));
+        stopIfDue();
+    }
+
+    private void maybeCrash() {
+        if (!spared && cloud.chance(cloud.weather.crash() / 2, "crashed invocations")) {
+            killedAt = timeline.now();
+            stopIfDue();
+        }
+    }
+}

@@ -1,0 +1,153 @@
+package dev.gracefuldrain.dispatcher;
+
+import static dev.gracefuldrain.dispatcher.Timeline.MINUTE;
+import static dev.gracefuldrain.dispatcher.Timeline.NEVER;
+import static dev.gracefuldrain.dispatcher.Timeline.SECOND;
+
+import java.util.ArrayList;
+import java.util.List;
+
+/** Run Command and the drain script on one instance, written from the script's contract. */
+final class ModelScript {
+    private static final long START_LIMIT = 2 * MINUTE;
+
+    final List<ModelCommand> commands = new ArrayList<>();
+
+    /** The earliest that a script which passed its guard was given. */
+    long deadline = NEVER;
+
+    long quietAt = NEVER;
+    long lastRanAt;
+
+    /** The exit code of the finished drain, or -1. */
+    int result = -1;
+
+    boolean diedUnderIt;
+
+    private final Termination termination;
+    private final Cloud cloud;
+    private final Timeline timeline;
+    private final Plan plan;
+    private int starts;
+
+    ModelScript(Termination termination) {
+        this.termination = termination;
+        this.cloud = termination.cloud;
+        this.timeline = cloud.timeline;
+        this.plan = termination.plan;
+    }
+
+    boolean running() {
+        return commands.stream().anyMatch(command -> command.running);
+    }
+
+    boolean heartbeating() {
+        return running() && plan.mayCallAutoScaling && !plan.hangs;
+    }
+
+    boolean workLeft() {
+        return timeline.now() < termination.holdStart + plan.work;
+    }
+
+    void accept(ModelCommand command) {
+        commands.add(command);
+        long delivery = Math.max(timeline.now(), termination.holdStart + plan.agentBack)
+                + cloud.random.nextLong(100, 3 * SECOND);
+        if (termination.instance.alive.get() && delivery < timeline.now() + START_LIMIT) {
+            timeline.at(delivery, () -> start(command));
+        } else {
+            // SSM admits it only when the step's own limit has passed too.
+            long stepLimit = termination
+                            .environment()
+                            .timeout()
+                            .plus(termination.environment().grace())
+                            .toMillis()
+                    + 2 * MINUTE;
+            timeline.after(START_LIMIT + stepLimit, () -> report(command, Run.State.ENDED, false, -1));
+        }
+    }
+
+    void cancel() {
+        commands.forEach(command -> report(command, Run.State.CANCELLED, command.running, 137));
+    }
+
+    void powerOff() {
+        for (ModelCommand command : commands) {
+            // Whether SSM remembers that such a command had started is not documented.
+            boolean shownAsStarted = command.status.get().started() && cloud.random.nextBoolean();
+            command.running = false;
+            timeline.after(
+                    cloud.random.nextLong(10 * SECOND, 10 * MINUTE),
+                    () -> report(command, Run.State.ENDED, shownAsStarted, -1));
+        }
+    }
+
+    private void start(ModelCommand command) {
+        if (!command.open() || !termination.instance.alive.get() || termination.over) {
+            return;
+        }
+        command.running = true;
+        command.status.set(new Run(command.listed, Run.State.RUNNING, true, -1, ""));
+        boolean witness = command.listed.mode() == Mode.SPOT ? termination.warned : termination.held;
+        if (!witness) {
+            exit(command, 13);
+        } else if (++starts <= plan.witnessless) {
+            exit(command, 14);
+        } else {
+            quietAt = Math.min(quietAt, timeline.now());
+            deadline =
+                    Math.min(deadline, Timeline.time(command.listed.deadline().orElseThrow()));
+            if (starts - plan.witnessless <= plan.killed) {
+                timeline.after(cloud.random.nextLong(SECOND, 40 * SECOND), () -> exit(command, 137));
+            } else if (!plan.hangs) {
+                long workEnd = termination.holdStart + plan.work;
+                long lastCall = Math.max(deadline, timeline.now())
+                        + cloud.random.nextLong(
+                                termination.environment().grace().toMillis());
+                boolean inTime = workEnd <= Math.max(deadline, timeline.now());
+                timeline.at(
+                        result >= 0 ? 0 : inTime ? workEnd : lastCall,
+                        () -> finish(command, inTime ? plan.exitCode : 10));
+            }
+        }
+    }
+
+    private void finish(ModelCommand finisher, int exitCode) {
+        if (!finisher.running) {
+            return;
+        }
+        result = result < 0 ? exitCode : result;
+        List<ModelCommand> joined =
+                commands.stream().filter(command -> command.running).toList();
+        boolean completes = joined.stream().anyMatch(command -> command.listed.mode() == Mode.DRAIN);
+        if (result == 0 && plan.mayCallAutoScaling && termination.held && completes) {
+            termination.release(Termination.Releaser.SCRIPT);
+            if (plan.reportLost) {
+                joined.forEach(command -> command.running = false);
+                return;
+            }
+        }
+        joined.forEach(command -> exit(command, result));
+        cloud.referee.done(termination);
+    }
+
+    private void exit(ModelCommand command, int exitCode) {
+        if (command.running) {
+            lastRanAt = timeline.now();
+            report(command, Run.State.ENDED, true, exitCode);
+        }
+    }
+
+    private void report(ModelCommand command, Run.State state, boolean started, int exitCode) {
+        if (!command.open()) {
+            return;
+        }
+        command.running = false;
+        command.status.set(new Run(command.listed, state, started, exitCode, ""));
+        String status = state == Run.State.CANCELLED ? "Cancelled" : exitCode == 0 ? "Success" : "Failed";
+        boolean tellsTheEnd = exitCode == 0 || state == Run.State.CANCELLED;
+        cloud.lambda.emit(
+                Events.commandEnded(command.listed.id(), termination.instance.id, status, timeline.instant()),
+                () -> termination.endSeen |= tellsTheEnd && termination.equals(termination.instance.termination));
+    }
+}

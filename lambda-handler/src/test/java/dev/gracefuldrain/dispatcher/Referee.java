@@ -1,0 +1,194 @@
+package dev.gracefuldrain.dispatcher;
+
+import static dev.gracefuldrain.dispatcher.Timeline.MINUTE;
+import static dev.gracefuldrain.dispatcher.Timeline.NEVER;
+import static dev.gracefuldrain.dispatcher.Timeline.SECOND;
+
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import software.amazon.awssdk.protocols.jsoncore.JsonNode;
+
+/** Holds the dispatcher to its promises, from what really happened in the model. */
+final class Referee {
+    static final String EARLY = "released with work before its deadline";
+    static final String TOUCHED = "sent a command, though our hook never held it";
+    static final String LATE = "held for more than two sweeps after it was done";
+    static final String NEGLECTED = "held with no script running";
+    static final String OVERDUE = "held past the hook's margin";
+    static final String EXPIRED = "released by the hook's timeout";
+    static final String UNHOOKED = "terminated with no hook";
+    static final String MOVED = "given a later deadline";
+    static final String WRONG = "given the wrong outcome";
+    static final String UNRECORDED = "released with no outcome on record";
+
+    private static final Map<Integer, String> EXIT_CODES =
+            Map.of(0, "drained", 10, "timed-out", 11, "step-failed", 12, "nothing-found");
+
+    private final Cloud cloud;
+    private final Set<String> broken = new LinkedHashSet<>();
+    private final Map<Termination, Integer> doneAtSweep = new HashMap<>();
+
+    Referee(Cloud cloud) {
+        this.cloud = cloud;
+    }
+
+    void check(boolean kept, String promise) {
+        if (!kept) {
+            broken.add(promise);
+        }
+    }
+
+    void held(Termination termination) {
+        if (!termination.instance.alive.get() || termination.keepsProcesses() || termination.script.result >= 0) {
+            done(termination);
+        }
+    }
+
+    void unhooked(Termination termination) {
+        check(termination, !termination.environment().repair(), UNHOOKED);
+    }
+
+    /** Nothing is left to wait for. */
+    void done(Termination termination) {
+        if (termination.held) {
+            doneAtSweep.putIfAbsent(termination, cloud.lambda.sweepsBegun);
+        }
+    }
+
+    /** The script's own guard would save the instance, but the dispatcher must not lean on it. */
+    void sending(ModelInstance instance, Mode mode, Instant deadline) {
+        Termination termination = instance.termination;
+        boolean justified = termination != null
+                && !termination.keepsProcesses()
+                && (mode == Mode.SPOT
+                        ? termination.warned && termination.environment().spot()
+                        : termination.everHeld);
+        check(justified, instance.id + " was " + TOUCHED);
+        if (justified && termination.held) {
+            List<ModelCommand> earlier = termination.script.commands;
+            // Within a stale read of the first command, a second may start a clock of its own. The earlier one holds.
+            if (!earlier.isEmpty()
+                    && now() - Timeline.time(earlier.get(0).listed.requested()) > 2 * MINUTE) {
+                check(termination, Timeline.time(deadline) <= deadline(termination) + MINUTE, MOVED);
+            }
+        }
+    }
+
+    void tick() {
+        for (Termination termination : cloud.terminations) {
+            if (!termination.held) {
+                continue;
+            }
+            Plan plan = termination.plan;
+            Environment environment = termination.environment();
+            Integer done = doneAtSweep.get(termination);
+            check(termination, done == null || cloud.lambda.sweepsBegun - done <= 2, LATE);
+            long margin = environment.timeout().plus(environment.grace()).toMillis() + 15 * MINUTE;
+            check(termination, now() <= termination.holdStart + margin, OVERDUE);
+            long idleSince =
+                    Math.max(termination.holdStart + Math.max(0, plan.agentBack), termination.script.lastRanAt);
+            boolean hopeless = plan.killed + plan.witnessless > 3;
+            check(termination, hopeless || termination.script.running() || now() - idleSince < 5 * MINUTE, NEGLECTED);
+        }
+    }
+
+    void released(Termination termination) {
+        check(termination, termination.releaser != Termination.Releaser.HOOK_TIMEOUT, EXPIRED);
+        if (termination.releaser == Termination.Releaser.DISPATCHER) {
+            check(termination, !termination.outcomes.isEmpty(), UNRECORDED);
+        }
+        boolean reachable = termination.instance.alive.get() && termination.plan.agentBack < NEVER;
+        if (reachable && termination.releaser != Termination.Releaser.OPERATOR && !termination.keepsProcesses()) {
+            check(termination, !termination.script.workLeft() || now() >= deadline(termination), EARLY);
+        }
+    }
+
+    void logged(JsonNode line) {
+        String event = Json.text(line, "event").orElseThrow();
+        if (event.equals("outcome")) {
+            Termination termination = Json.text(line, "commandId")
+                    .map(id -> cloud.commands.get(id).termination)
+                    .orElseGet(() ->
+                            cloud.instances.get(Json.text(line, "instance").orElseThrow()).termination);
+            termination.outcomes.add(Json.text(line, "outcome").orElseThrow());
+        }
+        // Nothing in the model is a lasting fault, so this alarm has only two excuses.
+        String message = Json.text(line, "message").orElse("");
+        boolean excused =
+                message.contains("not published") || (message.contains("no scaling activity") && justHeld(line));
+        check(!event.equals("error") || excused, "false alarm: " + message);
+    }
+
+    private boolean justHeld(JsonNode line) {
+        return now() - cloud.instances.get(Json.text(line, "instance").orElseThrow()).termination.holdStart < MINUTE;
+    }
+
+    List<String> verdict() {
+        for (Termination termination : cloud.terminations) {
+            Set<String> right = rightOutcomes(termination);
+            check(
+                    termination,
+                    right.containsAll(termination.outcomes),
+                    WRONG + ": " + termination.outcomes + " for " + right);
+            check(termination, !termination.endSeen || !termination.outcomes.isEmpty(), UNRECORDED);
+        }
+        return List.copyOf(broken);
+    }
+
+    private Set<String> rightOutcomes(Termination termination) {
+        ModelScript script = termination.script;
+        Plan plan = termination.plan;
+        Set<String> right = new TreeSet<>();
+        if (!termination.everHeld) {
+            return right;
+        }
+        if (termination.releaser == Termination.Releaser.OPERATOR || termination.keepsProcesses()) {
+            right.add("skipped");
+        } else if (script.result >= 0) {
+            boolean lost = plan.reportLost && termination.releaser == Termination.Releaser.SCRIPT;
+            right.add(lost ? "unconfirmed" : EXIT_CODES.get(script.result));
+            if (lost && termination.warned) {
+                right.add("drained"); // Its spot command may have reported before.
+            }
+        } else if (plan.agentBack == NEVER) {
+            right.add("unreachable");
+        } else if (plan.hangs) {
+            right.add("timed-out");
+        } else if (plan.killed + plan.witnessless > 0) {
+            right.add("step-failed");
+        }
+        if (script.diedUnderIt) {
+            // SSM cannot always say whether a command began, and a stale read may hide its last moments.
+            right.add("gone");
+            if (!script.commands.isEmpty()) {
+                right.add("unconfirmed");
+            }
+        }
+        return right;
+    }
+
+    /** The timeout counts from the first command, less the moment that it takes to send, and a spot warning cuts it short. */
+    private long deadline(Termination termination) {
+        if (termination.script.commands.isEmpty()) {
+            return NEVER;
+        }
+        long first = Timeline.time(termination.script.commands.get(0).listed.requested());
+        long deadline = first + termination.environment().timeout().toMillis() - 30 * SECOND;
+        return termination.warned
+                ? Math.min(deadline, termination.holdStart + termination.plan.spotWarning + MINUTE)
+                : deadline;
+    }
+
+    private void check(Termination termination, boolean kept, String promise) {
+        check(kept, termination.instance.id + " was " + promise);
+    }
+
+    private long now() {
+        return cloud.timeline.now();
+    }
+}

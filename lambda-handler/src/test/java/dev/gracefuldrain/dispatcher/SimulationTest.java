@@ -1,0 +1,176 @@
+package dev.gracefuldrain.dispatcher;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Proxy;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.BiFunction;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** A slice of {@link Simulation}, and proof that it catches a broken dispatcher. */
+class SimulationTest {
+    private static final int SEEDS = 40;
+
+    @Test
+    void everyPromiseHoldsInAnyWeather() {
+        Set<String> outcomes = new HashSet<>();
+        for (long seed = 0; seed < SEEDS; seed++) {
+            Cloud cloud = Simulation.build(seed);
+            assertThat(Simulation.run(seed, cloud)).isEmpty();
+            cloud.terminations.forEach(termination -> outcomes.addAll(termination.outcomes));
+        }
+        assertThat(outcomes).as("the slice reaches every outcome").hasSize(Outcome.values().length);
+    }
+
+    @Test
+    void aSeedAlwaysGivesTheSameRun() {
+        assertThat(story(3)).isNotEmpty().isEqualTo(story(3));
+    }
+
+    @ParameterizedTest(name = "{0}")
+    @MethodSource
+    void catchesADispatcherThat(String fault, String promise, Consumer<ModelLambda> breakIt) {
+        Optional<String> caught = LongStream.range(0, SEEDS)
+                .mapToObj(seed -> {
+                    Cloud cloud = Simulation.build(seed);
+                    breakIt.accept(cloud.lambda);
+                    return Simulation.run(seed, cloud);
+                })
+                .flatMap(List::stream)
+                .filter(broken -> broken.contains(promise))
+                .findFirst();
+
+        assertThat(caught)
+                .as(fault)
+                .hasValueSatisfying(broken -> assertThat(broken).startsWith("seed "));
+    }
+
+    static Stream<Arguments> catchesADispatcherThat() {
+        return Stream.of(
+                fault("has no sweep, and holds instances", Referee.LATE, lambda -> lambda.sweeps = false),
+                fault("has no sweep, and loses work", Referee.EARLY, lambda -> lambda.sweeps = false),
+                fault("repairs no hook", Referee.UNHOOKED, answering("putHook", real -> true)),
+                fault("trusts events without a heartbeat", Referee.TOUCHED, answering("heartbeat", real -> {
+                    real.get();
+                    return true;
+                })),
+                fault("sends no heartbeat of its own", Referee.EXPIRED, answering("heartbeat", real -> true)),
+                fault("never asks EC2", Referee.LATE, answering("dead", real -> Set.of())),
+                fault(
+                        "ignores the deregistration delay",
+                        Referee.EARLY,
+                        answering("deregistrationDelay", real -> Duration.ZERO)),
+                fault(
+                        "counts an earlier hold's commands",
+                        Referee.EARLY,
+                        answering(
+                                "latestActivities",
+                                real -> ((Map<?, ?>) real.get())
+                                        .keySet().stream()
+                                                .collect(Collectors.toMap(
+                                                        id -> id,
+                                                        id -> new Activity(
+                                                                Instant.EPOCH, Optional.of(Instant.EPOCH)))))),
+                fault(
+                        "restarts the deadline",
+                        Referee.MOVED,
+                        deciding((facts, action) -> action instanceof Action.Send send && facts instanceof Facts.Held
+                                ? new Action.Send(
+                                        send.mode(),
+                                        facts.now()
+                                                .plus(facts.drain()
+                                                        .environment()
+                                                        .timeout()))
+                                : action)),
+                fault(
+                        "never sends again",
+                        Referee.NEGLECTED,
+                        deciding((facts, action) ->
+                                action instanceof Action.Send && !facts.drain().isEmpty()
+                                        ? new Action.Wait("broken")
+                                        : action)),
+                fault(
+                        "releases when a script dies",
+                        Referee.EARLY,
+                        deciding((facts, action) ->
+                                action instanceof Action.Send && facts.drain().any(Run::over)
+                                        ? new Action.Release(new Ending(Outcome.STEP_FAILED, "broken"))
+                                        : action)),
+                fault(
+                        "never gives up on an unreachable instance",
+                        Referee.OVERDUE,
+                        deciding((facts, action) -> action instanceof Action.Release release
+                                        && release.ending().outcome() == Outcome.UNREACHABLE
+                                ? new Action.Wait("broken")
+                                : action)),
+                fault(
+                        "calls every end clean",
+                        Referee.WRONG,
+                        deciding((facts, action) -> action instanceof Action.Release
+                                ? new Action.Release(new Ending(Outcome.DRAINED, "broken"))
+                                : action)),
+                fault(
+                        "does not record a drain that released itself",
+                        Referee.UNRECORDED,
+                        deciding((facts, action) ->
+                                action instanceof Action.Report ? new Action.Ignore("broken") : action)));
+    }
+
+    private static Arguments fault(String name, String promise, Consumer<ModelLambda> breakIt) {
+        return Arguments.of(name, promise, breakIt);
+    }
+
+    private static Consumer<ModelLambda> deciding(BiFunction<Facts, Action, Action> change) {
+        return lambda -> lambda.table = facts -> change.apply(facts, DecisionTable.decide(facts));
+    }
+
+    /** Replaces one call's answer, as a dispatcher that got it wrong would see it. */
+    private static Consumer<ModelLambda> answering(String call, Function<Supplier<Object>, Object> answer) {
+        return lambda -> lambda.tamperWithAws = aws -> {
+            Object tampered = Proxy.newProxyInstance(
+                    Aws.class.getClassLoader(), ModelAws.class.getInterfaces(), (proxy, method, arguments) -> {
+                        Supplier<Object> real = () -> {
+                            try {
+                                return method.invoke(aws.autoScaling(), arguments);
+                            } catch (InvocationTargetException e) {
+                                if (e.getCause() instanceof Error stopped) {
+                                    throw stopped;
+                                }
+                                throw (RuntimeException) e.getCause();
+                            } catch (IllegalAccessException e) {
+                                throw new IllegalStateException(e);
+                            }
+                        };
+                        return method.getName().equals(call) ? answer.apply(real) : real.get();
+                    });
+            return new Aws(
+                    (AutoScaling) tampered, (RunCommand) tampered, (Ec2) tampered, (LoadBalancers) tampered, (Notifier)
+                            tampered);
+        };
+    }
+
+    private static List<String> story(long seed) {
+        Cloud cloud = Simulation.build(seed);
+        cloud.run();
+        return cloud.lambda.lines.stream()
+                .map(line ->
+                        Json.text(line, "time") + " " + Json.text(line, "event") + " " + Json.text(line, "instance"))
+                .toList();
+    }
+}
