@@ -3,12 +3,14 @@
 # A worker that is restarted would take new work, and lose it with the instance.
 declare -A children_of watched_until restarters
 
-# Sets `unit` to the system service that a pid runs in.
+# Sets `unit` to the system service that a pid runs in. A service inside a scope belongs to a container.
 find_unit() {
-  local line
+  local controller path
   unit=
-  while read -r line; do
-    [[ $line =~ ^[0-9]+:(name=systemd)?:(/[^/]+\.slice)*/([^/]+\.service)(/|$) ]] && unit=${BASH_REMATCH[3]}
+  while IFS=: read -r _ controller path; do
+    [[ ${controller#name=systemd} == '' && $path/ == *.service/* ]] || continue
+    path=$path/ && path=${path%%.service/*}
+    [[ $path == *.scope/* ]] || unit=${path##*/}.service
   done 2>/dev/null <"/proc/$1/cgroup"
   [[ $unit && $unit != user@* ]]
 }
