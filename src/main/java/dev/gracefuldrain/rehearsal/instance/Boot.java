@@ -14,12 +14,14 @@ final class Boot implements AutoCloseable {
     private final Isolation isolation;
     private final String firstPid;
     private final boolean ownUsers;
+    private final boolean ownCgroups;
 
     private Boot(Tether holder, Isolation isolation, String firstPid) {
         this.holder = holder;
         this.isolation = isolation;
         this.firstPid = firstPid;
-        this.ownUsers = !userNamespace(firstPid).equals(userNamespace("self"));
+        this.ownUsers = !namespace(firstPid, "user").equals(namespace("self", "user"));
+        this.ownCgroups = !namespace(firstPid, "cgroup").equals(namespace("self", "cgroup"));
     }
 
     static Boot start(InstanceOptions options, Path folder) {
@@ -59,15 +61,18 @@ final class Boot implements AutoCloseable {
     private List<String> nsenter(String... namespaces) {
         List<String> words = new ArrayList<>(List.of("nsenter", "--target", firstPid));
         words.addAll(List.of(namespaces));
+        if (ownCgroups) {
+            words.add("--cgroup");
+        }
         if (ownUsers) {
             words.addAll(List.of("--user", "--preserve-credentials"));
         }
         return words;
     }
 
-    private static Path userNamespace(String pid) {
+    private static Path namespace(String pid, String kind) {
         try {
-            return Files.readSymbolicLink(Path.of("/proc", pid, "ns/user"));
+            return Files.readSymbolicLink(Path.of("/proc", pid, "ns", kind));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -192,6 +192,9 @@ class LocalInstanceTest {
                     .singleElement()
                     .asString()
                     .containsPattern("web.service +loaded +active");
+            assertThat(instance.run(Command.shell("cat /proc/$(systemctl show --value -p MainPID web)/cgroup"))
+                            .orThrow())
+                    .contains("0::/system.slice/web.service");
             assertThat(Path.of("/etc/systemd/system/web.service")).doesNotExist();
         }
     }
