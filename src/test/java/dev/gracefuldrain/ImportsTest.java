@@ -1,0 +1,65 @@
+package dev.gracefuldrain;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+/** Imports run one way. "api" is the root package. */
+class ImportsTest {
+    private static final Path ROOT = Path.of("src/main/java/dev/gracefuldrain");
+    private static final Map<String, Set<String>> MAY_USE = Map.of(
+            "spec", Set.of(),
+            "codegen", Set.of("spec"),
+            "config", Set.of("spec", "codegen"),
+            "api", Set.of("spec", "codegen"),
+            "program", Set.of("spec", "codegen", "config", "api"),
+            "operations", Set.of("spec", "codegen", "config"),
+            "rehearsal", Set.of("spec", "codegen", "config", "program"),
+            "cli", Set.of("spec", "codegen", "config", "rehearsal", "operations"));
+    private static final Map<String, Set<String>> USED_ONLY_BY = Map.of(
+            "com.pulumi.", Set.of("api", "program", "rehearsal"),
+            "software.amazon.", Set.of("rehearsal", "operations", "cli"),
+            "picocli.", Set.of("cli"),
+            "org.yaml.", Set.of("config"),
+            "org.apache.commons.", Set.of("config", "rehearsal", "operations", "cli"),
+            "com.google.re2j.", Set.of("config", "rehearsal"));
+    private static final Pattern OURS = Pattern.compile("\\bdev\\.gracefuldrain\\.(\\w+)");
+
+    @Test
+    void noLayerReachesUpOrSideways() throws IOException {
+        List<Path> files;
+        try (Stream<Path> tree = Files.walk(ROOT)) {
+            files = tree.filter(Files::isRegularFile).toList();
+        }
+        List<String> breaches = new ArrayList<>();
+        for (Path file : files) {
+            String layer = file.getParent().equals(ROOT) ? "api" : ROOT.relativize(file).getName(0).toString();
+            // Text in quotes, like the Lambda's handler name, is no import.
+            String code = Files.readString(file).replaceAll("\"[^\"\n]*\"", "");
+            for (MatchResult use : OURS.matcher(code).results().toList()) {
+                String used = MAY_USE.containsKey(use.group(1)) ? use.group(1) : "api";
+                if (!used.equals(layer) && !MAY_USE.get(layer).contains(used)) {
+                    breaches.add(file + " uses " + used);
+                }
+            }
+            USED_ONLY_BY.forEach((library, layers) -> {
+                if (code.contains(library) && !layers.contains(layer)) {
+                    breaches.add(file + " uses " + library);
+                }
+            });
+        }
+
+        assertThat(files).hasSizeGreaterThan(MAY_USE.size());
+        assertThat(breaches).isEmpty();
+    }
+}

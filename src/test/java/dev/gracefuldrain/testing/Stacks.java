@@ -1,0 +1,63 @@
+package dev.gracefuldrain.testing;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.gracefuldrain.config.RawConfig;
+import dev.gracefuldrain.config.StackFile;
+import dev.gracefuldrain.rehearsal.stack.DeployedStack;
+import dev.gracefuldrain.rehearsal.stack.MockedProgram;
+import dev.gracefuldrain.rehearsal.stack.RegisteredResource;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.util.function.IntFunction;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/** Stacks from a few lines of YAML, whose keys need no namespace. */
+public final class Stacks {
+    private Stacks() {}
+
+    public static RawConfig raw(String keys) {
+        return StackFile.parse("Pulumi.test.yaml", ("config:\n" + keys.indent(2)).getBytes(StandardCharsets.UTF_8));
+    }
+
+    public static DeployedStack deploy(String keys) {
+        return MockedProgram.run("test", raw(keys));
+    }
+
+    /** Beanstalk environments on one role, with names as long as they can be. */
+    public static String fleet(int size, String dispatcher) {
+        return fleet(size, dispatcher, i -> environment(i) + ": {}");
+    }
+
+    public static String fleet(int size, String dispatcher, IntFunction<String> entry) {
+        return """
+                aws:region: ap-northeast-1
+                dispatcher: %s
+                defaults: {steps: [nginx], attachPolicyToRole: aws-elasticbeanstalk-ec2-role}
+                environments:
+                """.formatted(dispatcher)
+                + IntStream.range(0, size).mapToObj(i -> "  " + entry.apply(i) + "\n").collect(Collectors.joining());
+    }
+
+    public static String environment(int number) {
+        return "e".repeat(35) + "-%04d".formatted(number);
+    }
+
+    /** The one resource whose type ends in this word, and that has this name. */
+    public static RegisteredResource resource(DeployedStack stack, String type, String name) {
+        return stack.resources().stream()
+                .filter(r -> r.type().endsWith(":" + type) && r.name().equals(name))
+                .findFirst()
+                .orElseThrow(() -> new AssertionError("no " + type + " named " + name));
+    }
+
+    public static JsonNode json(String text) {
+        try {
+            return new ObjectMapper().readTree(text);
+        } catch (JsonProcessingException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}
