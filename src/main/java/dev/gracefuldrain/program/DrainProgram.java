@@ -16,6 +16,7 @@ import dev.gracefuldrain.config.StackConfig;
 import dev.gracefuldrain.spec.DrainSpec;
 import java.time.Duration;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /** One stack config to one fleet. */
@@ -27,9 +28,15 @@ public final class DrainProgram {
 
     /** Returns the warnings that it has logged. */
     public static List<String> run(Context context, RawConfig raw) {
+        return run(context, raw, UnaryOperator.identity());
+    }
+
+    /** With each environment changed first, as a rehearsal needs. */
+    public static List<String> run(Context context, RawConfig raw, UnaryOperator<Environment> adjust) {
         StackConfig config = StackConfig.parse(raw);
         List<Environment> environments = config.resolve(context.stackName(), new ProviderDirectory()).stream()
                 .filter(environment -> !environment.isOff())
+                .map(adjust)
                 .toList();
         GracefulDrainFleetArgs.Builder args = GracefulDrainFleetArgs.builder()
                 .dispatcher(config.placement())
