@@ -1,0 +1,104 @@
+package dev.gracefuldrain.codegen;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.gracefuldrain.spec.DrainSpec;
+import dev.gracefuldrain.spec.InvalidValueException;
+import dev.gracefuldrain.spec.Timing;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class DrainDocumentTest {
+    private static final DrainSpec SPEC = DrainScriptTest.EVERYTHING;
+
+    @Test
+    void itRunsTheScriptInOneStep() throws IOException {
+        JsonNode document = parse(SPEC);
+
+        assertThat(document.path("schemaVersion").asText()).isEqualTo("2.2");
+        assertThat(document.path("mainSteps")).hasSize(1);
+        assertThat(document.at("/mainSteps/0/name").asText()).isEqualTo("drain");
+        assertThat(String.join("\n", items(document)) + "\n").isEqualTo(DrainScript.of(SPEC));
+    }
+
+    @Test
+    void onlyTheGroupAndTheHookHaveNoDefault() throws IOException {
+        assertThat(parse(SPEC).path("parameters").properties())
+                .filteredOn(parameter -> !parameter.getValue().has("default"))
+                .extracting(Map.Entry::getKey)
+                .containsExactly("GroupName", "HookName");
+    }
+
+    @Test
+    void everyDoubleBraceIsADeclaredParameterAloneInItsItem() throws IOException {
+        JsonNode document = parse(SPEC);
+
+        assertThat(items(document))
+                .filteredOn(item -> item.contains("{{"))
+                .containsExactlyInAnyOrderElementsOf(document.path("parameters")
+                        .propertyStream()
+                        .map(parameter -> "{{ " + parameter.getKey() + " }}")
+                        .toList());
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"a\nb", "a\n", "END\tPARAMETERS", "{{ssm:/secret}}", "a{{", "{{{"})
+    void noParameterTakesAValueThatCouldEndTheHereDocumentOrReadAParameter(String value) throws IOException {
+        for (JsonNode parameter : parse(SPEC).path("parameters")) {
+            if (!parameter.has("allowedValues")) {
+                String pattern = parameter.required("allowedPattern").asText();
+                assertThat(value).doesNotMatch(pattern);
+                // The agent checks again, unanchored, with Go's engine.
+                assertThat(com.google.re2j.Pattern.compile(pattern)
+                                .matcher(value)
+                                .find())
+                        .isFalse();
+            }
+        }
+    }
+
+    @Test
+    void theStepOutlastsALongTimeoutWithItsLastCallAndAfter() throws IOException {
+        DrainSpec spec = SPEC.withTiming(Timing.of(Duration.ofHours(2), Optional.empty(), Duration.ofMinutes(5)));
+
+        assertThat(parse(spec).at("/mainSteps/0/inputs/timeoutSeconds").asInt()).isGreaterThan(7200 + 35 + 300);
+    }
+
+    @Test
+    void allSevenStepTypesLeaveRoomForTheUsersLines() {
+        assertThat(DrainDocument.of(SPEC.withAfter(List.of("x".repeat(4_000)), Duration.ofMinutes(1))))
+                .hasSizeLessThan(64 * 1024);
+    }
+
+    @Test
+    void aDocumentThatOnlyItsParametersWouldPushOverTheLimitIsRefused() {
+        int room = 64 * 1024
+                - DrainDocument.of(SPEC.withAfter(List.of("x"), Duration.ofMinutes(1)))
+                        .length();
+        DrainSpec spec = SPEC.withAfter(List.of("x".repeat(room - 1_000)), Duration.ofMinutes(1));
+
+        assertThatThrownBy(() -> DrainDocument.of(spec))
+                .isInstanceOf(InvalidValueException.class)
+                .hasMessageContainingAll("steps", "64 KB");
+    }
+
+    private static JsonNode parse(DrainSpec spec) throws IOException {
+        return new ObjectMapper().readTree(DrainDocument.of(spec));
+    }
+
+    private static List<String> items(JsonNode document) {
+        return document.at("/mainSteps/0/inputs/runCommand")
+                .valueStream()
+                .map(JsonNode::asText)
+                .toList();
+    }
+}

@@ -1,0 +1,110 @@
+package dev.gracefuldrain.codegen;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.gracefuldrain.spec.DrainSpec;
+import dev.gracefuldrain.spec.DrainStep;
+import dev.gracefuldrain.testing.Programs;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class DrainScriptTest {
+    static final DrainSpec EVERYTHING = DrainSpec.of(
+                    DrainStep.beanstalkWorker(5000),
+                    DrainStep.nginx("/run/nginx.pid"),
+                    DrainStep.port(8000),
+                    DrainStep.sidekiq().asOptional(),
+                    DrainStep.processMatching("celery .* worker"),
+                    DrainStep.systemd("web"),
+                    DrainStep.command(
+                            "docker kill -s USR1 app", "docker inspect -f '{{.State.Status}}' app | grep -q exited"))
+            .withAfter(List.of("aws s3 sync /var/log/app \"s3://logs/$AWS_SSM_INSTANCE_ID\""), Duration.ofMinutes(5));
+
+    private static final Pattern FUNCTION = Pattern.compile("(?m)^(\\w+)\\(\\) \\{");
+
+    static Stream<DrainStep> steps() {
+        return EVERYTHING.steps().stream();
+    }
+
+    @Test
+    void thePlanIsOnTheFirstScreen() {
+        assertThat(DrainScript.of(EVERYTHING).lines().limit(20))
+                .startsWith("#!/bin/bash")
+                .containsSubsequence(
+                        "readonly TIMEOUT=600 LAST_CALL=35 AFTER_TIMEOUT=300 HEARTBEAT_INTERVAL=120 RESULT=CONTINUE",
+                        "  add_step port port=8000",
+                        "  add_step sidekiq optional=yes",
+                        "  add_step process match='celery .* worker' signal=TERM");
+    }
+
+    @Test
+    void aScriptHoldsOnlyWhatItsStepsNeed() {
+        assertThat(DrainScript.of(DrainSpec.of(DrainStep.port(80))))
+                .contains("port_busy()")
+                .doesNotContain("nginx", "sidekiq_", "sqsd", "systemctl", "start_line", "run_after()");
+    }
+
+    @ParameterizedTest
+    @MethodSource("steps")
+    void aStepAloneBringsEveryFunctionThatItCalls(DrainStep step) {
+        String script = DrainScript.of(DrainSpec.of(step));
+        String code = script.replaceAll("(?m)^\\s*#.*", "");
+        List<String> own = functions(script);
+
+        assertThat(functions(DrainScript.of(EVERYTHING)))
+                .filteredOn(name -> name.contains("_") && !own.contains(name) && !code.contains("defined " + name))
+                // A probe calls this one only for a step that has tracked a process.
+                .filteredOn(name -> !name.equals("processes_busy"))
+                .noneMatch(name ->
+                        Pattern.compile("\\b" + name + "\\b").matcher(code).find());
+    }
+
+    @Test
+    void noPieceRedefinesAnothersFunction() {
+        assertThat(functions(DrainScript.of(EVERYTHING))).isNotEmpty().doesNotHaveDuplicates();
+    }
+
+    @Test
+    void theWholeScriptPassesShellcheck(@TempDir Path folder) throws IOException, InterruptedException {
+        Path script = Files.writeString(folder.resolve("drain.sh"), DrainScript.of(EVERYTHING));
+
+        Process check = new ProcessBuilder(Programs.require("shellcheck").toString(), script.toString())
+                .redirectErrorStream(true)
+                .start();
+
+        assertThat(check.getInputStream()).asString(UTF_8).isEmpty();
+        assertThat(check.waitFor()).isZero();
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "(local|declare) -\\w*n",
+                "wait -\\w",
+                "(mapfile|readarray).* -d",
+                "\\$\\{[^}]*@[A-Za-z]}",
+                "\\[\\[ -v ",
+                "EPOCH(SECONDS|REALTIME)|SRANDOM",
+                "\\[-\\d+]\\+?=",
+                "local -\\s",
+                "%\\([^)]*\\)T'$"
+            })
+    void itUsesNothingThatCameAfterBash42(String feature) {
+        assertThat(DrainScript.of(EVERYTHING)).doesNotContainPattern("(?m)" + feature);
+    }
+
+    private static List<String> functions(String script) {
+        return FUNCTION.matcher(script).results().map(match -> match.group(1)).toList();
+    }
+}

@@ -1,0 +1,123 @@
+package dev.gracefuldrain.script;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
+
+import dev.gracefuldrain.rehearsal.aws.account.Quirk;
+import dev.gracefuldrain.rehearsal.aws.wire.Fault;
+import dev.gracefuldrain.rehearsal.instance.Command;
+import dev.gracefuldrain.rehearsal.workload.JobState;
+import dev.gracefuldrain.rehearsal.workload.Work;
+import dev.gracefuldrain.rehearsal.workload.Workloads;
+import dev.gracefuldrain.spec.DrainSpec;
+import dev.gracefuldrain.spec.DrainStep;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Execution;
+
+@Execution(CONCURRENT)
+class ProbeTest {
+    private static final Map<String, String> PROBE = Map.of("Mode", "probe");
+    private static final DrainSpec OPTIONAL = Scene.spec(DrainStep.nginx().asOptional());
+
+    @Test
+    void itReportsWhatEachStepWouldFindAndTouchesNothingEvenOnAHeldInstance() {
+        try (Scene scene = Scene.withSystemd()) {
+            List<DrainStep> steps = new ArrayList<>(List.of(
+                    DrainStep.nginx(),
+                    DrainStep.sidekiq(),
+                    DrainStep.port(8000),
+                    DrainStep.systemd("web"),
+                    DrainStep.processByPidFile("/run/indexer.pid")));
+            Workloads workloads = scene.workloads(Scene.spec(steps.toArray(DrainStep[]::new)));
+            String touch = "touch " + scene.file("ran");
+            steps.add(DrainStep.command(touch, touch));
+            DrainSpec spec =
+                    Scene.spec(steps.toArray(DrainStep[]::new)).withAfter(List.of(touch), Duration.ofMinutes(1));
+
+            String output = scene.drain(spec, PROBE).endsWith(0, "probe-passed");
+
+            assertThat(output.lines()
+                            .filter(line -> !line.startsWith("outcome"))
+                            .map(line -> line.replaceFirst(": .+", "")))
+                    .containsExactly(
+                            "probe ok metadata",
+                            "probe ok autoscaling",
+                            "probe ok nginx",
+                            "probe ok sidekiq",
+                            "probe ok port",
+                            "probe ok systemd",
+                            "probe ok process",
+                            "probe ok command");
+            assertThat(output).contains("pid " + workloads.get(0).pid() + " (nginx)", "web.service, which is active");
+            workloads
+                    .all()
+                    .forEach(workload ->
+                            workload.offer(Work.lasting(Duration.ofMillis(10))).await(JobState.FINISHED));
+            assertThat(scene.file("ran")).doesNotExist();
+            assertThat(scene.machine
+                            .run(Command.shell("find /run -path '*graceful-drain*' -type f"))
+                            .stdout())
+                    .isEmpty();
+            assertThat(scene.isHeld()).isTrue();
+        }
+    }
+
+    @Test
+    void aStepThatWouldFindNothingFailsUnlessOptional() {
+        try (Scene scene = Scene.start()) {
+            DrainSpec spec = Scene.spec(
+                    DrainStep.sidekiq(),
+                    DrainStep.nginx().asOptional(),
+                    DrainStep.processMatching("(").asOptional());
+
+            assertThat(scene.send(spec, PROBE).endsWith(16, "probe-failed"))
+                    .contains(
+                            "probe fail sidekiq: found no Sidekiq process",
+                            "probe ok nginx",
+                            "probe fail process: match is not");
+        }
+    }
+
+    @Test
+    void missingPermissionIsAWarningWhileMetadataCanStandIn() {
+        try (Scene scene = Scene.start()) {
+            scene.aws.faults().add(Fault.deny("*"));
+            assertThat(scene.send(OPTIONAL, PROBE).endsWith(0, "probe-passed"))
+                    .contains("probe warn autoscaling: a heartbeat was denied");
+
+            scene.aws.account().enable(Quirk.NO_TARGET_LIFECYCLE_STATE);
+            assertThat(scene.send(OPTIONAL, PROBE).endsWith(16, "probe-failed"))
+                    .contains("probe warn metadata", "probe fail autoscaling");
+
+            scene.aws.faults().add(Fault.deny("GetToken"));
+            assertThat(scene.send(OPTIONAL, PROBE).endsWith(16, "probe-failed")).contains("probe fail metadata");
+        }
+    }
+
+    @Test
+    void anOldCurlIsNamed() {
+        try (Scene scene = Scene.start()) {
+            OldCurl.install(scene);
+
+            assertThat(scene.send(OPTIONAL, PROBE).endsWith(0, "probe-passed")).contains("probe warn curl");
+        }
+    }
+
+    @Test
+    void itDoesNotWaitForARunningDrain() {
+        try (Scene scene = Scene.start()) {
+            scene.listener("worker").start("worker");
+            DrainSpec spec = Scene.spec(DrainStep.processMatching("^worker "));
+            Drain drain = scene.drain(spec);
+            drain.awaitOutput("waiting for");
+
+            scene.send(spec, PROBE).endsWith(0, "probe-passed");
+
+            scene.assertHeldBy(drain);
+        }
+    }
+}

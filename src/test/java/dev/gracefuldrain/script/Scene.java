@@ -1,0 +1,182 @@
+package dev.gracefuldrain.script;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.common.util.concurrent.Uninterruptibles;
+import dev.gracefuldrain.rehearsal.aws.LocalAws;
+import dev.gracefuldrain.rehearsal.aws.autoscaling.Group;
+import dev.gracefuldrain.rehearsal.aws.autoscaling.Hook;
+import dev.gracefuldrain.rehearsal.aws.autoscaling.Termination;
+import dev.gracefuldrain.rehearsal.aws.ec2.Instance;
+import dev.gracefuldrain.rehearsal.aws.wire.Call;
+import dev.gracefuldrain.rehearsal.instance.Await;
+import dev.gracefuldrain.rehearsal.instance.Command;
+import dev.gracefuldrain.rehearsal.instance.InstanceOptions;
+import dev.gracefuldrain.rehearsal.instance.LocalInstance;
+import dev.gracefuldrain.rehearsal.workload.Supervision;
+import dev.gracefuldrain.rehearsal.workload.Workloads;
+import dev.gracefuldrain.spec.DrainSpec;
+import dev.gracefuldrain.spec.DrainStep;
+import dev.gracefuldrain.spec.Timing;
+import dev.gracefuldrain.testing.Instances;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** One instance in a group of the local AWS, on which the document's script is run as the SSM agent would run it. */
+public final class Scene implements AutoCloseable {
+    public static final String HEARTBEAT = "RecordLifecycleActionHeartbeat";
+    public static final String COMPLETE = "CompleteLifecycleAction";
+    public static final String HOOK = "graceful-drain/test";
+
+    /** Lets the same tests be run on an older bash. */
+    private static final String BASH = System.getProperty("drain.bash", "/bin/bash");
+
+    /** Long enough for the script to poll many times and look once more. */
+    private static final Duration A_WHILE = Duration.ofMillis(1500);
+
+    public final LocalAws aws = LocalAws.start("eu-west-1");
+    public final Group group;
+    public final Instance instance;
+    public final LocalInstance machine;
+    public final Map<String, String> environment;
+    private int scripts;
+
+    private Scene(String groupName, boolean systemd) {
+        group = aws.autoScaling().createGroup(groupName);
+        group.putHook(Hook.terminating(HOOK, Duration.ofMinutes(10)));
+        instance = group.launch(aws.iam().administrator());
+        environment = new HashMap<>(aws.environmentOf(instance));
+        try {
+            machine = Instances.start(InstanceOptions.defaults()
+                    .withSystemd(systemd)
+                    .reaching(
+                            aws.endpoint().getPort(),
+                            instance.metadata().endpoint().getPort()));
+        } catch (RuntimeException | AssertionError e) {
+            aws.close();
+            throw e;
+        }
+    }
+
+    public static Scene start() {
+        return inGroup("workers");
+    }
+
+    static Scene inGroup(String name) {
+        return new Scene(name, false);
+    }
+
+    public static Scene withSystemd() {
+        return new Scene("workers", true);
+    }
+
+    /** These steps, with the most frequent heartbeats that a hook allows: one each 6 s. */
+    public static DrainSpec spec(DrainStep... steps) {
+        return DrainSpec.of(steps)
+                .withTiming(Timing.of(Duration.ofMinutes(10), Optional.of(Duration.ofSeconds(30)), Duration.ZERO));
+    }
+
+    public static Map<String, String> deadlineIn(int seconds) {
+        return Map.of("Deadline", Long.toString(Instant.now().getEpochSecond() + seconds));
+    }
+
+    public Workloads workloads(DrainSpec spec) {
+        return Instances.orSkip(() -> Workloads.start(machine, spec.steps()));
+    }
+
+    /** Restarted by systemd if the instance has one, and otherwise by a loop. */
+    public Workloads supervisedWorkloads(DrainSpec spec) {
+        Supervision supervision = machine.options().systemd() ? Supervision.SYSTEMD : Supervision.RESTARTING;
+        return Instances.orSkip(() -> Workloads.start(machine, spec.steps(), supervision));
+    }
+
+    Listener listener(String name) {
+        return Listener.prepare(machine, name);
+    }
+
+    /** A path that the instance and the test both see. */
+    public Path file(String name) {
+        return machine.folder().resolve(name);
+    }
+
+    public Termination scaleIn() {
+        return group.scaleIn(instance);
+    }
+
+    /** Scales the instance in, and sends the command. */
+    public Drain drain(DrainSpec spec) {
+        return drain(spec, Map.of());
+    }
+
+    public Drain drain(DrainSpec spec, Map<String, String> parameters) {
+        scaleIn();
+        return send(spec, parameters);
+    }
+
+    public Drain send(DrainSpec spec) {
+        return send(spec, Map.of());
+    }
+
+    public Drain send(DrainSpec spec, Map<String, String> parameters) {
+        return new Drain(machine.start(command(spec, parameters)));
+    }
+
+    public Command command(DrainSpec spec, Map<String, String> parameters) {
+        Map<String, String> values = new HashMap<>(Map.of("GroupName", group.name(), "HookName", HOOK));
+        values.putAll(parameters);
+        Path script = file("script-" + ++scripts + ".sh");
+        try {
+            Files.writeString(script, Documents.script(spec, values));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return Command.of(BASH, script.toString()).with(environment);
+    }
+
+    public List<Call> calls(String action) {
+        return aws.journal().calls(action);
+    }
+
+    void awaitCalls(String action, int count) {
+        Await.until(count + " calls of " + action, () -> calls(action).size() >= count);
+    }
+
+    public boolean isHeld() {
+        return group.activities().get(0).isHeld();
+    }
+
+    /** Asserts that the drain, once it waits, goes on waiting. */
+    public void assertHeldBy(Drain drain) {
+        drain.awaitOutput("waiting for");
+        letTimePass();
+        assertThat(drain.command().isAlive()).as(drain.command().stdout()).isTrue();
+        assertThat(isHeld()).isTrue();
+    }
+
+    /** Asserts that the drain ends clean, and that the instance itself lets the hook go. */
+    public void assertReleasedBy(Drain drain) {
+        drain.endsWith(0, "drained");
+        assertThat(isHeld()).isFalse();
+        assertThat(calls(COMPLETE)).anyMatch(Call::succeeded);
+    }
+
+    /** Gives something that must not happen the time to happen. */
+    public static void letTimePass() {
+        Uninterruptibles.sleepUninterruptibly(A_WHILE);
+    }
+
+    @Override
+    public void close() {
+        try (aws) {
+            machine.close();
+        }
+    }
+}
