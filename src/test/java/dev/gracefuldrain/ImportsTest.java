@@ -43,7 +43,9 @@ class ImportsTest {
         }
         List<String> breaches = new ArrayList<>();
         for (Path file : files) {
-            String layer = file.getParent().equals(ROOT) ? "api" : ROOT.relativize(file).getName(0).toString();
+            String layer = file.getParent().equals(ROOT)
+                    ? "api"
+                    : ROOT.relativize(file).getName(0).toString();
             // Text in quotes, like the Lambda's handler name, is no import.
             String code = Files.readString(file).replaceAll("\"[^\"\n]*\"", "");
             for (MatchResult use : OURS.matcher(code).results().toList()) {

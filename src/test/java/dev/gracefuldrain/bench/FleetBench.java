@@ -43,7 +43,8 @@ public final class FleetBench {
         List<Run> runs = new ArrayList<>();
         for (int i = 0; i < RUNS; i++) {
             Process child = new ProcessBuilder(
-                            Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                            Path.of(System.getProperty("java.home"), "bin", "java")
+                                    .toString(),
                             "-Xmx512m",
                             "-XX:TieredStopAtLevel=1",
                             "-XX:+UseSerialGC",
@@ -55,7 +56,9 @@ public final class FleetBench {
                             Integer.toString(size))
                     .redirectError(ProcessBuilder.Redirect.INHERIT)
                     .start();
-            List<String> figures = new String(child.getInputStream().readAllBytes(), StandardCharsets.UTF_8).lines().toList();
+            List<String> figures = new String(child.getInputStream().readAllBytes(), StandardCharsets.UTF_8)
+                    .lines()
+                    .toList();
             if (child.waitFor() != 0) {
                 throw new IllegalStateException(size + " environments did not run in a 512 MB heap");
             }

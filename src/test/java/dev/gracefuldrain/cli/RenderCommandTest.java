@@ -20,22 +20,35 @@ class RenderCommandTest {
     Path folder;
 
     private int run(String... args) {
-        return Main.commandLine().setOut(new PrintWriter(out, true)).setErr(new PrintWriter(err, true)).execute(args);
+        return Main.commandLine()
+                .setOut(new PrintWriter(out, true))
+                .setErr(new PrintWriter(err, true))
+                .execute(args);
     }
 
     @Test
     void writesEachEnvironmentsFilesAndEveryResource() throws IOException {
         assertThat(run("render", "--out", folder.toString(), "--json")).isZero();
 
-        assertThat(Stacks.json(out.toString()).path("environments").toString()).isEqualTo("[\"e2e\",\"indexer\",\"jobs\"]");
+        assertThat(Stacks.json(out.toString()).path("environments").toString())
+                .isEqualTo("[\"e2e\",\"indexer\",\"jobs\"]");
         assertThat(folder.resolve("jobs/drain.sh")).content().startsWith("#!").containsIgnoringCase("sidekiq");
-        assertThat(Stacks.json(Files.readString(folder.resolve("jobs/document.json"))).path("parameters").has("GroupName")).isTrue();
+        assertThat(Stacks.json(Files.readString(folder.resolve("jobs/document.json")))
+                        .path("parameters")
+                        .has("GroupName"))
+                .isTrue();
         assertThat(folder.resolve("jobs/event-pattern.json")).content().contains("-jobs\"");
         assertThat(folder.resolve("jobs/instance-policy.json")).content().contains("sidekiq-workers");
-        assertThat(folder.resolve("e2e/dispatcher-policy.json")).content().contains("e2e-worker-prod").doesNotContain("sidekiq-workers");
+        assertThat(folder.resolve("e2e/dispatcher-policy.json"))
+                .content()
+                .contains("e2e-worker-prod")
+                .doesNotContain("sidekiq-workers");
         JsonNode resources = Stacks.json(Files.readString(folder.resolve("resources.json")));
-        assertThat(resources).allSatisfy(r -> assertThat(r.fieldNames()).toIterable().containsExactly("type", "name", "inputs"));
-        assertThat(resources).filteredOn(r -> r.path("type").asText().endsWith("LifecycleHook")).hasSize(3);
+        assertThat(resources)
+                .allSatisfy(r -> assertThat(r.fieldNames()).toIterable().containsExactly("type", "name", "inputs"));
+        assertThat(resources)
+                .filteredOn(r -> r.path("type").asText().endsWith("LifecycleHook"))
+                .hasSize(3);
     }
 
     @Test
@@ -50,9 +63,17 @@ class RenderCommandTest {
 
     @Test
     void aBadConfigWritesNothingAndIsOneJsonValue() throws IOException {
-        Path file = Files.writeString(folder.resolve("Pulumi.prod.yaml"), "config:\n  environments: {shop: {steps: ngnix, timeout: 48h}}\n");
+        Path file = Files.writeString(
+                folder.resolve("Pulumi.prod.yaml"), "config:\n  environments: {shop: {steps: ngnix, timeout: 48h}}\n");
 
-        assertThat(run("render", "--config", file.toString(), "--out", folder.resolve("out").toString(), "--json")).isEqualTo(2);
+        assertThat(run(
+                        "render",
+                        "--config",
+                        file.toString(),
+                        "--out",
+                        folder.resolve("out").toString(),
+                        "--json"))
+                .isEqualTo(2);
         assertThat(Stacks.json(out.toString()).path("errors")).hasSize(2);
         assertThat(folder.resolve("out")).doesNotExist();
     }
@@ -65,11 +86,14 @@ class RenderCommandTest {
 
     @Test
     void everyCommandHasHelpWithTheCommonOptionsAndNoColour() {
-        assertThat(Main.commandLine().getSubcommands()).containsOnlyKeys("rehearse", "render", "doctor", "status", "drill", "release");
+        assertThat(Main.commandLine().getSubcommands())
+                .containsOnlyKeys("rehearse", "render", "doctor", "status", "drill", "release");
         for (String command : Main.commandLine().getSubcommands().keySet()) {
             out.getBuffer().setLength(0);
             assertThat(run(command, "--help")).isZero();
-            assertThat(out.toString()).contains("--stack", "--config", "--env", "--json").doesNotContain("\u001b");
+            assertThat(out.toString())
+                    .contains("--stack", "--config", "--env", "--json")
+                    .doesNotContain("\u001b");
         }
     }
 }

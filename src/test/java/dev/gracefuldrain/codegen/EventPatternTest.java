@@ -28,19 +28,36 @@ class EventPatternTest {
         String pattern = EventPattern.of(prod, "shop", false);
 
         for (String sample : new String[] {
-            "asg-terminate-lifecycle-action", "asg-terminate-lifecycle-action-minimal", "asg-terminate-lifecycle-action-to-warm-pool", "ssm-command-invocation-status-change"
+            "asg-terminate-lifecycle-action",
+            "asg-terminate-lifecycle-action-minimal",
+            "asg-terminate-lifecycle-action-to-warm-pool",
+            "ssm-command-invocation-status-change"
         }) {
-            assertThat(Ruler.matchesRule(event(sample, prod, "shop"), pattern)).as(sample).isTrue();
-            assertThat(Ruler.matchesRule(event(sample, layout("prod-eu", placement), "shop"), pattern)).as(sample).isFalse();
-            assertThat(Ruler.matchesRule(event(sample, prod, "shop-eu"), pattern)).as(sample).isEqualTo(prod.shared());
+            assertThat(Ruler.matchesRule(event(sample, prod, "shop"), pattern))
+                    .as(sample)
+                    .isTrue();
+            assertThat(Ruler.matchesRule(event(sample, layout("prod-eu", placement), "shop"), pattern))
+                    .as(sample)
+                    .isFalse();
+            assertThat(Ruler.matchesRule(event(sample, prod, "shop-eu"), pattern))
+                    .as(sample)
+                    .isEqualTo(prod.shared());
         }
         for (String sample : new String[] {
-            "asg-launch-lifecycle-action", "asg-terminate-successful", "ec2-spot-interruption-warning", "ec2-rebalance-recommendation"
+            "asg-launch-lifecycle-action",
+            "asg-terminate-successful",
+            "ec2-spot-interruption-warning",
+            "ec2-rebalance-recommendation"
         }) {
-            assertThat(Ruler.matchesRule(event(sample, prod, "shop"), pattern)).as(sample).isFalse();
+            assertThat(Ruler.matchesRule(event(sample, prod, "shop"), pattern))
+                    .as(sample)
+                    .isFalse();
         }
-        String running = event("ssm-command-invocation-status-change", prod, "shop").replace("Failed", "InProgress");
+        String running =
+                event("ssm-command-invocation-status-change", prod, "shop").replace("Failed", "InProgress");
         assertThat(Ruler.matchesRule(running, pattern)).isFalse();
-        assertThat(Ruler.matchesRule(event("ec2-spot-interruption-warning", prod, "shop"), EventPattern.of(prod, "shop", true))).isTrue();
+        assertThat(Ruler.matchesRule(
+                        event("ec2-spot-interruption-warning", prod, "shop"), EventPattern.of(prod, "shop", true)))
+                .isTrue();
     }
 }

@@ -186,7 +186,8 @@ class StackConfigTest {
                         """))
                 .satisfiesExactly(
                         first -> assertThat(first).contains("web1: names the same group as environments.shop"),
-                        second -> assertThat(second).contains("web2: would have the same resources as environments.shop"));
+                        second -> assertThat(second)
+                                .contains("web2: would have the same resources as environments.shop"));
     }
 
     @Test
@@ -194,11 +195,11 @@ class StackConfigTest {
         RawConfig decrypted = new RawConfig(
                 Map.of("graceful-drain:environments", """
                         {"shop": {"steps": ["hunter2", {"type": "nginx", "pidFile": "hunter2"}], "timeout": "hunter2",
-                          "after": [{"a": "hunter2"}], "tags": {"a": "hunter2!"}}}""",
-                        "graceful-drain:defaults", "{hunter2"),
+                          "after": [{"a": "hunter2"}], "tags": {"a": "hunter2!"}}}""", "graceful-drain:defaults", "{hunter2"),
                 Set.of("graceful-drain:environments", "graceful-drain:defaults"));
 
-        assertThat(catchThrowableOfType(ConfigException.class, () -> StackConfig.parse(decrypted)).problems())
+        assertThat(catchThrowableOfType(ConfigException.class, () -> StackConfig.parse(decrypted))
+                        .problems())
                 .hasSize(6)
                 .noneMatch(problem -> problem.contains("hunter2"));
     }
@@ -209,6 +210,8 @@ class StackConfigTest {
                 {"graceful-drain:environments": "{\\"a\\":{\\"autoScalingGroup\\":12345,\\"drainOnSpotInterruption\\":true,\\"steps\\":{\\"type\\":\\"port\\",\\"port\\":80}}}"}"""));
 
         assertThat(StackConfig.parse(typed))
-                .isEqualTo(parse("environments: {a: {autoScalingGroup: 12345, drainOnSpotInterruption: True, steps: [{type: port, port: 80}]}}"));
+                .isEqualTo(
+                        parse(
+                                "environments: {a: {autoScalingGroup: 12345, drainOnSpotInterruption: True, steps: [{type: port, port: 80}]}}"));
     }
 }

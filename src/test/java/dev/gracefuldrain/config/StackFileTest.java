@@ -7,9 +7,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.gracefuldrain.testing.Stacks;
 import java.util.List;
-import java.util.stream.Stream;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
 import net.jqwik.api.ForAll;
@@ -35,7 +35,8 @@ class StackFileTest {
     void aByteOrderMarkAndWindowsLineEndsChangeNothing() {
         String windows = "\uFEFF" + CLEAN.replace("\n", "\r\n");
         assertThat(parse(windows)).isEqualTo(parse(CLEAN));
-        assertThat(StackConfig.parse(StackFile.parse("f.yaml", windows.getBytes(UTF_16LE)))).isEqualTo(parse(CLEAN));
+        assertThat(StackConfig.parse(StackFile.parse("f.yaml", windows.getBytes(UTF_16LE))))
+                .isEqualTo(parse(CLEAN));
     }
 
     @Test
@@ -49,14 +50,15 @@ class StackFileTest {
                           graceful-drain:environments:
                             shop: {<<: [*base, *slow]}
                             blog: {timeout: 1h, <<: *base}
-                        """))
-                .isEqualTo(parse(CLEAN));
+                        """)).isEqualTo(parse(CLEAN));
     }
 
     @Test
     void oneAnchorCanServeAThousandEntries() {
-        String entries = IntStream.range(0, 1000).mapToObj("  env-%d: *web\n"::formatted).collect(Collectors.joining());
-        assertThat(StackConfig.parse(Stacks.raw("x:web: &web {steps: [nginx]}\nenvironments:\n" + entries)).environments())
+        String entries =
+                IntStream.range(0, 1000).mapToObj("  env-%d: *web\n"::formatted).collect(Collectors.joining());
+        assertThat(StackConfig.parse(Stacks.raw("x:web: &web {steps: [nginx]}\nenvironments:\n" + entries))
+                        .environments())
                 .hasSize(1000);
     }
 
@@ -65,15 +67,16 @@ class StackFileTest {
         assertThat(parse("""
                         config:
                           environments: '{"shop": {"steps": "nginx", "timeout": "5m"}, "blog": {"steps": "nginx", "timeout": "1h"}}'
-                        """))
-                .isEqualTo(parse(CLEAN));
+                        """)).isEqualTo(parse(CLEAN));
     }
 
     @Test
     void anEmptyEntryAndANameOfDigitsAreEnvironments() {
-        assertThat(StackConfig.parse(Stacks.raw("defaults: {steps: nginx}\nenvironments:\n  12345:\n")).environments())
+        assertThat(StackConfig.parse(Stacks.raw("defaults: {steps: nginx}\nenvironments:\n  12345:\n"))
+                        .environments())
                 .singleElement()
-                .satisfies(entry -> assertThat(entry.existing().orElseThrow().name()).isEqualTo("12345"));
+                .satisfies(entry ->
+                        assertThat(entry.existing().orElseThrow().name()).isEqualTo("12345"));
     }
 
     @ParameterizedTest
@@ -81,25 +84,32 @@ class StackFileTest {
     void refusesAValueThatPulumiWouldRewriteUnlessItIsQuoted(String name) {
         assertThatThrownBy(() -> Stacks.raw("environments:\n  a: {autoScalingGroup: " + name + "}"))
                 .hasMessageContainingAll("line 3", name, "put it in quotes");
-        assertThat(Stacks.raw("environments:\n  a: {autoScalingGroup: '" + name + "'}").values().toString()).contains(name);
+        assertThat(Stacks.raw("environments:\n  a: {autoScalingGroup: '" + name + "'}")
+                        .values()
+                        .toString())
+                .contains(name);
     }
 
     @Test
     void anEncryptedLineBecomesAPlaceholderAndAnEncryptedNameIsRefused() {
-        Environment shop = StackConfig.parse(Stacks.raw("environments: {shop: {steps: nginx, after: [{secure: 'v1:abc'}]}}"))
+        Environment shop = StackConfig.parse(
+                        Stacks.raw("environments: {shop: {steps: nginx, after: [{secure: 'v1:abc'}]}}"))
                 .environments()
                 .get(0);
 
         assertThat(shop.settings().secret()).isTrue();
         assertThat(shop.spec().after()).containsExactly(StepReader.SECRET_LINE);
-        assertThatThrownBy(() -> StackConfig.parse(Stacks.raw("environments: {a: {steps: nginx, autoScalingGroup: {secure: 'v1:abc'}}}")))
+        assertThatThrownBy(() -> StackConfig.parse(
+                        Stacks.raw("environments: {a: {steps: nginx, autoScalingGroup: {secure: 'v1:abc'}}}")))
                 .hasMessageContaining("environments.a.autoScalingGroup: is encrypted")
                 .hasMessageNotContaining("v1:abc");
     }
 
     @Test
     void namesTheLineOfABrokenFileWithoutQuotingIt() {
-        assertThatThrownBy(() -> parse("config:\n  a:b: hunter2: x\n")).hasMessageContaining("f.yaml, line 2").hasMessageNotContaining("hunter2");
+        assertThatThrownBy(() -> parse("config:\n  a:b: hunter2: x\n"))
+                .hasMessageContaining("f.yaml, line 2")
+                .hasMessageNotContaining("hunter2");
         assertThatThrownBy(() -> parse(CLEAN + "    shop: {}\n")).hasMessageContaining("line 5: shop is given twice");
         assertThatThrownBy(() -> parse("")).hasMessageContaining("has no config section");
     }
@@ -112,23 +122,43 @@ class StackFileTest {
 
         assertThatThrownBy(() -> Stacks.raw(bomb)).hasMessageContaining("200,000 values");
         assertThatThrownBy(() -> Stacks.raw("environments: &a {b: *a}")).hasMessageContaining("50 levels");
-        assertThatThrownBy(() -> Stacks.raw("environments: " + "[".repeat(5000))).hasMessageContaining("50 deep");
+        assertThatThrownBy(() -> Stacks.raw("environments: " + "[".repeat(5000)))
+                .hasMessageContaining("50 deep");
         assertThatThrownBy(() -> parse(CLEAN + "#".repeat(1 << 20))).hasMessageContaining("larger than 1 MiB");
-        assertThatThrownBy(() -> StackConfig.parse(Stacks.raw(Stacks.fleet(5001, "shared")))).hasMessageContaining("5,000");
+        assertThatThrownBy(() -> StackConfig.parse(Stacks.raw(Stacks.fleet(5001, "shared"))))
+                .hasMessageContaining("5,000");
     }
 
     @Test
     void warnsOfMoreConfigThanPulumiCanPassOn() {
         assertThat(Stacks.raw(Stacks.fleet(1000, "shared")).sizeWarning()).isEmpty();
-        assertThat(Stacks.raw(Stacks.fleet(3000, "shared")).sizeWarning().orElseThrow()).contains("128 KiB");
+        assertThat(Stacks.raw(Stacks.fleet(3000, "shared")).sizeWarning().orElseThrow())
+                .contains("128 KiB");
     }
 
     @Provide
     Arbitrary<String> values() {
         Arbitrary<String> leaves = Arbitraries.of(
-                "nginx", "process", "''", "~", "5", "-1", "1.5", "true", "10m", "9999999999999999h", "PT-1S", "/run/a", "' '", "\"\\0\"", "'*'");
+                "nginx",
+                "process",
+                "''",
+                "~",
+                "5",
+                "-1",
+                "1.5",
+                "true",
+                "10m",
+                "9999999999999999h",
+                "PT-1S",
+                "/run/a",
+                "' '",
+                "\"\\0\"",
+                "'*'");
         List<String> keys = Stream.of(
-                        Environment.KEYS, NewGroupConfig.KEYS, NewGroupConfig.BACKLOG_KEYS, DiscoveryRule.KEYS,
+                        Environment.KEYS,
+                        NewGroupConfig.KEYS,
+                        NewGroupConfig.BACKLOG_KEYS,
+                        DiscoveryRule.KEYS,
                         List.of("type", "pidFile", "match", "port", "unit", "quiet", "secure"))
                 .flatMap(List::stream)
                 .toList();
@@ -137,17 +167,22 @@ class StackFileTest {
                 inner -> Arbitraries.oneOf(
                         leaves,
                         inner.list().ofMaxSize(2).map(Object::toString),
-                        Arbitraries.maps(Arbitraries.of(keys), inner).ofMaxSize(4).map(map -> map.toString().replace("=", ": "))),
+                        Arbitraries.maps(Arbitraries.of(keys), inner)
+                                .ofMaxSize(4)
+                                .map(map -> map.toString().replace("=", ": "))),
                 3);
     }
 
     @Property(tries = 1500, seed = "7")
-    void anyShapeIsReadOrRefusedWithAPlaceAndNeverCrashes(@ForAll("values") String entry, @ForAll("values") String rule) {
+    void anyShapeIsReadOrRefusedWithAPlaceAndNeverCrashes(
+            @ForAll("values") String entry, @ForAll("values") String rule) {
         try {
-            StackConfig config = StackConfig.parse(Stacks.raw("defaults: {steps: nginx}\nenvironments: {shop: " + entry + "}\ndiscover: " + rule));
+            StackConfig config = StackConfig.parse(
+                    Stacks.raw("defaults: {steps: nginx}\nenvironments: {shop: " + entry + "}\ndiscover: " + rule));
             assertThat(config.environments().get(0).spec().steps()).isNotEmpty();
         } catch (ConfigException e) {
-            assertThat(e.problems()).allMatch(problem -> problem.startsWith("environments.shop") || problem.startsWith("discover"));
+            assertThat(e.problems())
+                    .allMatch(problem -> problem.startsWith("environments.shop") || problem.startsWith("discover"));
         }
     }
 }

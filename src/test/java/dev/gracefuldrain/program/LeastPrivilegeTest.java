@@ -20,7 +20,10 @@ class LeastPrivilegeTest {
     private static final DeployedStack STACK = Stacks.deploy(KEYS);
 
     private static Policy policy(DeployedStack stack, String name) {
-        return Policy.parse(Stacks.resource(stack, "RolePolicy", name).inputs().path("policy").asText());
+        return Policy.parse(Stacks.resource(stack, "RolePolicy", name)
+                .inputs()
+                .path("policy")
+                .asText());
     }
 
     private static String arn(String service, String resource) {
@@ -28,7 +31,16 @@ class LeastPrivilegeTest {
     }
 
     private static Access run(DeployedStack stack, String key) {
-        return Access.to("ssm:SendCommand", arn("ssm", "document/" + stack.outputs().path("environments").path(key).path("document").asText()));
+        return Access.to(
+                "ssm:SendCommand",
+                arn(
+                        "ssm",
+                        "document/"
+                                + stack.outputs()
+                                        .path("environments")
+                                        .path(key)
+                                        .path("document")
+                                        .asText()));
     }
 
     private static Access sendTo(Map<String, String> tags) {
@@ -36,7 +48,9 @@ class LeastPrivilegeTest {
     }
 
     private static Access onGroup(String action, String group, Map<String, String> tags) {
-        return Access.to("autoscaling:" + action, arn("autoscaling", "autoScalingGroup:1:autoScalingGroupName/" + group)).withResourceTags(tags);
+        return Access.to(
+                        "autoscaling:" + action, arn("autoscaling", "autoScalingGroup:1:autoScalingGroupName/" + group))
+                .withResourceTags(tags);
     }
 
     private static Map<String, String> environment(String name) {
@@ -49,8 +63,10 @@ class LeastPrivilegeTest {
 
         assertThat(shop.allows(run(STACK, "shop"))).isTrue();
         assertThat(shop.allows(run(STACK, "shop-eu"))).isFalse();
-        assertThat(shop.allows(run(STACK, "shop-eu").withResourceTags(environment("shop")))).isFalse();
-        assertThat(shop.allows(Access.to("ssm:SendCommand", "arn:aws:ssm:us-east-1::document/AWS-RunShellScript"))).isFalse();
+        assertThat(shop.allows(run(STACK, "shop-eu").withResourceTags(environment("shop"))))
+                .isFalse();
+        assertThat(shop.allows(Access.to("ssm:SendCommand", "arn:aws:ssm:us-east-1::document/AWS-RunShellScript")))
+                .isFalse();
     }
 
     @Test
@@ -61,11 +77,14 @@ class LeastPrivilegeTest {
         assertThat(shop.allows(sendTo(environment("shop-eu")))).isFalse();
         assertThat(shop.allows(sendTo(Map.of()))).isFalse();
         for (String action : List.of("CompleteLifecycleAction", "RecordLifecycleActionHeartbeat", "PutLifecycleHook")) {
-            assertThat(shop.allows(onGroup(action, "rebuilt", environment("shop")))).isTrue();
-            assertThat(shop.allows(onGroup(action, "other", environment("shop-eu")))).isFalse();
+            assertThat(shop.allows(onGroup(action, "rebuilt", environment("shop"))))
+                    .isTrue();
+            assertThat(shop.allows(onGroup(action, "other", environment("shop-eu"))))
+                    .isFalse();
             assertThat(shop.allows(onGroup(action, "other", Map.of()))).isFalse();
         }
-        for (String action : List.of("DeleteLifecycleHook", "TerminateInstanceInAutoScalingGroup", "CreateOrUpdateTags")) {
+        for (String action :
+                List.of("DeleteLifecycleHook", "TerminateInstanceInAutoScalingGroup", "CreateOrUpdateTags")) {
             assertThat(shop.allows(onGroup(action, "own", environment("shop")))).isFalse();
         }
     }
@@ -74,12 +93,16 @@ class LeastPrivilegeTest {
     void wildcardsAndVariablesInAGroupsNameStayText() {
         String lookalike = "jobs-x-${aws:username}y";
         for (String name : List.of("jobs/dispatcher", "fleet/instances/jobs")) {
-            assertThat(policy(STACK, name).allows(onGroup("CompleteLifecycleAction", ODD, Map.of()))).isTrue();
-            assertThat(policy(STACK, name).allows(onGroup("CompleteLifecycleAction", lookalike, Map.of()))).isFalse();
+            assertThat(policy(STACK, name).allows(onGroup("CompleteLifecycleAction", ODD, Map.of())))
+                    .isTrue();
+            assertThat(policy(STACK, name).allows(onGroup("CompleteLifecycleAction", lookalike, Map.of())))
+                    .isFalse();
         }
         Policy jobs = policy(STACK, "jobs/dispatcher");
-        assertThat(jobs.allows(sendTo(Map.of("aws:autoscaling:groupName", ODD)))).isTrue();
-        assertThat(jobs.allows(sendTo(Map.of("aws:autoscaling:groupName", lookalike)))).isFalse();
+        assertThat(jobs.allows(sendTo(Map.of("aws:autoscaling:groupName", ODD))))
+                .isTrue();
+        assertThat(jobs.allows(sendTo(Map.of("aws:autoscaling:groupName", lookalike))))
+                .isFalse();
         assertThat(jobs.allows(onGroup("PutLifecycleHook", ODD, Map.of()))).isFalse();
     }
 
@@ -87,12 +110,16 @@ class LeastPrivilegeTest {
     void instancesCanNeitherReadParametersNorSendCommandsNorReachAnotherRolesGroup() {
         Policy web = policy(STACK, "fleet/instances/web");
 
-        assertThat(web.allows(onGroup("CompleteLifecycleAction", "g", environment("shop-eu")))).isTrue();
-        assertThat(web.allows(onGroup("CompleteLifecycleAction", ODD, Map.of()))).isFalse();
-        assertThat(web.allows(onGroup("PutLifecycleHook", "g", environment("shop")))).isFalse();
+        assertThat(web.allows(onGroup("CompleteLifecycleAction", "g", environment("shop-eu"))))
+                .isTrue();
+        assertThat(web.allows(onGroup("CompleteLifecycleAction", ODD, Map.of())))
+                .isFalse();
+        assertThat(web.allows(onGroup("PutLifecycleHook", "g", environment("shop"))))
+                .isFalse();
         assertThat(web.allows(sendTo(environment("shop")))).isFalse();
         for (String action : List.of("ssm:GetParameter", "ssm:GetParameters", "ssm:GetParametersByPath")) {
-            assertThat(web.allows(Access.to(action, arn("ssm", "parameter/db")))).isFalse();
+            assertThat(web.allows(Access.to(action, arn("ssm", "parameter/db"))))
+                    .isFalse();
         }
     }
 

@@ -16,7 +16,8 @@ import org.junit.jupiter.api.Test;
 
 class LookUpTest {
     private static final Map<String, String> SHOP_TEAM = Map.of("team", "shop");
-    private static final ExistingGroup SHOP = ExistingGroup.beanstalk("shop-web", 0).tagged(SHOP_TEAM);
+    private static final ExistingGroup SHOP =
+            ExistingGroup.beanstalk("shop-web", 0).tagged(SHOP_TEAM);
     private static final ExistingGroup[] ACCOUNT = {
         SHOP,
         ExistingGroup.beanstalkTemporary("shop-web").tagged(SHOP_TEAM),
@@ -27,7 +28,10 @@ class LookUpTest {
     };
 
     private static DeployedStack deploy(String keys, ExistingGroup... groups) {
-        return MockedProgram.run("test", Stacks.raw("defaults: {steps: nginx}\n" + keys), new MadeUpAccount("eu-west-1", List.of(groups)));
+        return MockedProgram.run(
+                "test",
+                Stacks.raw("defaults: {steps: nginx}\n" + keys),
+                new MadeUpAccount("eu-west-1", List.of(groups)));
     }
 
     private static Iterable<String> keys(DeployedStack stack) {
@@ -36,7 +40,11 @@ class LookUpTest {
 
     @Test
     void aDeploysTemporaryGroupIsNotAmbiguity() {
-        assertThat(deploy("environments: {shop-web: }", ACCOUNT).outputs().at("/environments/shop-web/group").asText()).isEqualTo(SHOP.name());
+        assertThat(deploy("environments: {shop-web: }", ACCOUNT)
+                        .outputs()
+                        .at("/environments/shop-web/group")
+                        .asText())
+                .isEqualTo(SHOP.name());
     }
 
     @Test
@@ -64,20 +72,27 @@ class LookUpTest {
 
     @Test
     void anEnvironmentAndItsOwnGroupAreTwoEntriesForOneGroup() {
-        assertThatThrownBy(() -> deploy("environments: {shop-web: , raw: {autoScalingGroup: " + SHOP.name() + "}}", SHOP))
+        assertThatThrownBy(
+                        () -> deploy("environments: {shop-web: , raw: {autoScalingGroup: " + SHOP.name() + "}}", SHOP))
                 .hasMessageContaining("raw and shop-web name the same group");
     }
 
     @Test
     void discoversByTagWithExclusions() {
-        assertThat(keys(deploy("discover: {tags: {team: shop}, exclude: '*-staging'}", ACCOUNT))).containsExactly("shop-jobs", "shop-web");
+        assertThat(keys(deploy("discover: {tags: {team: shop}, exclude: '*-staging'}", ACCOUNT)))
+                .containsExactly("shop-jobs", "shop-web");
     }
 
     @Test
     void discoversByNameAndKindWithPatternsThatAreOnlyGlobs() {
-        assertThat(keys(deploy("discover: {name: '*-web', only: beanstalk}", ACCOUNT))).containsExactly("blog-web", "shop-web");
-        assertThat(keys(deploy("discover: {name: 'shop (*)'}", ACCOUNT))).singleElement().asString().startsWith("_shop--old--");
-        assertThat(keys(deploy("discover: {name: 'shop.*', only: groups}", ACCOUNT))).isEmpty();
+        assertThat(keys(deploy("discover: {name: '*-web', only: beanstalk}", ACCOUNT)))
+                .containsExactly("blog-web", "shop-web");
+        assertThat(keys(deploy("discover: {name: 'shop (*)'}", ACCOUNT)))
+                .singleElement()
+                .asString()
+                .startsWith("_shop--old--");
+        assertThat(keys(deploy("discover: {name: 'shop.*', only: groups}", ACCOUNT)))
+                .isEmpty();
     }
 
     @Test
@@ -92,13 +107,23 @@ class LookUpTest {
                 """, ACCOUNT);
 
         assertThat(keys(stack)).containsExactly("shop-jobs", "store");
-        assertThat(resource(stack, "LifecycleHook", "store/hook").inputs().path("heartbeatTimeout").asInt()).isEqualTo(1200);
-        assertThat(resource(stack, "LifecycleHook", "shop-jobs/hook").inputs().path("heartbeatTimeout").asInt()).isEqualTo(1800);
+        assertThat(resource(stack, "LifecycleHook", "store/hook")
+                        .inputs()
+                        .path("heartbeatTimeout")
+                        .asInt())
+                .isEqualTo(1200);
+        assertThat(resource(stack, "LifecycleHook", "shop-jobs/hook")
+                        .inputs()
+                        .path("heartbeatTimeout")
+                        .asInt())
+                .isEqualTo(1800);
     }
 
     @Test
     void aDiscoveredNameThatIsAnotherEntrysKeyIsRefused() {
-        assertThatThrownBy(() -> deploy("environments: {shop-jobs: {beanstalkEnvironment: blog-web}}\ndiscover: {name: shop-jobs}", ACCOUNT))
+        assertThatThrownBy(() -> deploy(
+                        "environments: {shop-jobs: {beanstalkEnvironment: blog-web}}\ndiscover: {name: shop-jobs}",
+                        ACCOUNT))
                 .hasMessageContaining("that key is taken");
     }
 }

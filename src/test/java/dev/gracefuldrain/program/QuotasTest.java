@@ -10,20 +10,25 @@ import dev.gracefuldrain.rehearsal.stack.DeployedStack;
 import dev.gracefuldrain.rehearsal.stack.RegisteredResource;
 import dev.gracefuldrain.testing.Stacks;
 import java.util.List;
-import java.util.stream.IntStream;
 import java.util.Map;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class QuotasTest {
     private static final String ROLE = "aws-elasticbeanstalk-ec2-role";
 
     private static long awsResources(DeployedStack stack) {
-        return stack.resources().stream().filter(r -> r.type().startsWith("aws:")).count();
+        return stack.resources().stream()
+                .filter(r -> r.type().startsWith("aws:"))
+                .count();
     }
 
     private static List<JsonNode> inputs(DeployedStack stack, String type) {
-        return stack.resources().stream().filter(r -> r.type().endsWith(":" + type)).map(RegisteredResource::inputs).toList();
+        return stack.resources().stream()
+                .filter(r -> r.type().endsWith(":" + type))
+                .map(RegisteredResource::inputs)
+                .toList();
     }
 
     private static void assertFitsDefaultQuotas(DeployedStack stack) {
@@ -39,14 +44,23 @@ class QuotasTest {
             assertThat(function.path("environment").toString()).hasSizeLessThan(4096);
             assertThat(function.path("name").asText()).matches("[\\w-]{1,64}");
         });
-        assertThat(inputs(stack, "Role")).allMatch(role -> role.path("name").asText().length() <= 64);
-        assertThat(inputs(stack, "Queue")).allMatch(queue -> queue.path("name").asText().length() <= 80);
-        assertThat(inputs(stack, "LifecycleHook")).allMatch(hook -> hook.path("name").asText().matches("[\\w/-]{1,255}"));
-        assertThat(inputs(stack, "Policy")).allMatch(p -> p.path("policy").asText().length() <= 6144 && p.path("name").asText().length() <= 128);
+        assertThat(inputs(stack, "Role"))
+                .allMatch(role -> role.path("name").asText().length() <= 64);
+        assertThat(inputs(stack, "Queue"))
+                .allMatch(queue -> queue.path("name").asText().length() <= 80);
+        assertThat(inputs(stack, "LifecycleHook"))
+                .allMatch(hook -> hook.path("name").asText().matches("[\\w/-]{1,255}"));
+        assertThat(inputs(stack, "Policy"))
+                .allMatch(p -> p.path("policy").asText().length() <= 6144
+                        && p.path("name").asText().length() <= 128);
         assertThat(inputs(stack, "RolePolicy").stream()
-                        .collect(Collectors.groupingBy(p -> p.path("role").asText(), Collectors.summingInt(p -> p.path("policy").asText().length()))))
+                        .collect(Collectors.groupingBy(
+                                p -> p.path("role").asText(),
+                                Collectors.summingInt(
+                                        p -> p.path("policy").asText().length()))))
                 .allSatisfy((role, size) -> assertThat(size).isLessThanOrEqualTo(role.equals(ROLE) ? 5120 : 10_240));
-        assertThat(inputs(stack, "RolePolicyAttachment").stream().collect(Collectors.groupingBy(a -> a.path("role").asText(), Collectors.counting())))
+        assertThat(inputs(stack, "RolePolicyAttachment").stream()
+                        .collect(Collectors.groupingBy(a -> a.path("role").asText(), Collectors.counting())))
                 .allSatisfy((role, count) -> assertThat(count).isLessThanOrEqualTo(role.equals(ROLE) ? 7 : 10));
         assertThat(inputs(stack, "MetricAlarm")).hasSize(4);
     }
@@ -57,7 +71,9 @@ class QuotasTest {
 
         assertFitsDefaultQuotas(stack);
         JsonNode zip = Stacks.resource(stack, "BucketObjectv2", "fleet/code").inputs();
-        assertThat(inputs(stack, "Function")).hasSize(100).allMatch(f -> !f.has("code") && f.path("s3Key").equals(zip.path("key")));
+        assertThat(inputs(stack, "Function"))
+                .hasSize(100)
+                .allMatch(f -> !f.has("code") && f.path("s3Key").equals(zip.path("key")));
     }
 
     @Test
@@ -67,7 +83,8 @@ class QuotasTest {
         assertFitsDefaultQuotas(stack);
         assertThat(inputs(stack, "LifecycleHook")).hasSize(1000);
         assertThat(inputs(stack, "Document")).hasSize(1);
-        assertThat(awsResources(stack) - awsResources(Stacks.deploy(Stacks.fleet(1, "shared")))).isBetween(999L, 2 * 999L);
+        assertThat(awsResources(stack) - awsResources(Stacks.deploy(Stacks.fleet(1, "shared"))))
+                .isBetween(999L, 2 * 999L);
         for (String purpose : List.of("fleet/instances", "fleet/dispatcher")) {
             List<Policy> policies = stack.resources().stream()
                     .filter(r -> r.name().startsWith(purpose) && r.inputs().has("policy"))
@@ -78,28 +95,40 @@ class QuotasTest {
                                 "autoscaling:CompleteLifecycleAction",
                                 "arn:aws:autoscaling:ap-northeast-1:111122223333:autoScalingGroup:1:autoScalingGroupName/g")
                         .withResourceTags(Map.of("elasticbeanstalk:environment-name", Stacks.environment(i)));
-                assertThat(policies.stream().anyMatch(policy -> policy.allows(complete))).as(purpose + i).isEqualTo(i < 1000);
+                assertThat(policies.stream().anyMatch(policy -> policy.allows(complete)))
+                        .as(purpose + i)
+                        .isEqualTo(i < 1000);
             }
         }
     }
 
     @Test
     void theLongestNamesOfPlainGroupsStillFit() {
-        assertFitsDefaultQuotas(Stacks.deploy(Stacks.fleet(20, "shared", i -> "K" + "k".repeat(100) + i + ": {autoScalingGroup: '" + "é*".repeat(120) + i + "'}")));
-        assertFitsDefaultQuotas(Stacks.deploy(Stacks.fleet(1, "perEnvironment", i -> "a: {autoScalingGroup: '" + "é".repeat(255) + "'}")));
+        assertFitsDefaultQuotas(Stacks.deploy(Stacks.fleet(
+                20,
+                "shared",
+                i -> "K" + "k".repeat(100) + i + ": {autoScalingGroup: '" + "é*".repeat(120) + i + "'}")));
+        assertFitsDefaultQuotas(Stacks.deploy(
+                Stacks.fleet(1, "perEnvironment", i -> "a: {autoScalingGroup: '" + "é".repeat(255) + "'}")));
     }
 
     @Test
     void tooManyRulesAreRefusedWithTheWayOut() {
         assertThatThrownBy(() -> Stacks.deploy(Stacks.fleet(301, "perEnvironment")))
-                .hasMessageContainingAll("301 EventBridge rules, and the quota is 300", "dispatcher: shared", "quotas.rules");
-        assertThatThrownBy(() -> Stacks.deploy(Stacks.fleet(101, "perEnvironment").replace("ap-northeast-1", "eu-south-1")))
+                .hasMessageContainingAll(
+                        "301 EventBridge rules, and the quota is 300", "dispatcher: shared", "quotas.rules");
+        assertThatThrownBy(() ->
+                        Stacks.deploy(Stacks.fleet(101, "perEnvironment").replace("ap-northeast-1", "eu-south-1")))
                 .hasMessageContaining("the quota is 100");
     }
 
     @Test
     void tooManyDistinctDocumentsOrGroupsAreRefusedByTheAccountsOwnQuota() {
-        String fleet = Stacks.fleet(3, "shared", i -> "e%d: {timeout: %dm, newGroup: {launchTemplate: abc, subnets: subnet-1, minSize: 0, maxSize: 1}}".formatted(i, i + 1));
+        String fleet = Stacks.fleet(
+                3,
+                "shared",
+                i -> "e%d: {timeout: %dm, newGroup: {launchTemplate: abc, subnets: subnet-1, minSize: 0, maxSize: 1}}"
+                        .formatted(i, i + 1));
 
         assertThatThrownBy(() -> Stacks.deploy(fleet + "quotas: {documents: 2, groups: 2}"))
                 .hasMessageContainingAll("3 SSM documents, and the quota is 2", "3 new Auto Scaling groups");
@@ -110,14 +139,18 @@ class QuotasTest {
         String fleet = Stacks.fleet(160, "shared", i -> "g" + i + ": {autoScalingGroup: " + "g".repeat(250) + i + "}");
 
         assertThatThrownBy(() -> Stacks.deploy(fleet))
-                .hasMessageContainingAll("managed policies on role " + ROLE, "the shared dispatcher's role", "quotas.policiesPerRole");
-        assertThat(inputs(Stacks.deploy(fleet + "quotas: {policiesPerRole: 20}"), "LifecycleHook")).hasSize(160);
+                .hasMessageContainingAll(
+                        "managed policies on role " + ROLE, "the shared dispatcher's role", "quotas.policiesPerRole");
+        assertThat(inputs(Stacks.deploy(fleet + "quotas: {policiesPerRole: 20}"), "LifecycleHook"))
+                .hasSize(160);
     }
 
     @Test
     void theStacksTagsCountTowardsAnEnvironmentsFifty() {
-        String thirty = IntStream.range(0, 30).mapToObj(i -> "KEY" + i + ": v").collect(Collectors.joining(", ", "{", "}"));
-        assertThatThrownBy(() -> Stacks.deploy("tags: " + thirty + "\nenvironments: {shop: {steps: nginx, tags: " + thirty.replace("KEY", "own") + "}}"))
+        String thirty =
+                IntStream.range(0, 30).mapToObj(i -> "KEY" + i + ": v").collect(Collectors.joining(", ", "{", "}"));
+        assertThatThrownBy(() -> Stacks.deploy("tags: " + thirty + "\nenvironments: {shop: {steps: nginx, tags: "
+                        + thirty.replace("KEY", "own") + "}}"))
                 .hasMessageContaining("shop: tags: 60 are more than a resource can have");
     }
 }

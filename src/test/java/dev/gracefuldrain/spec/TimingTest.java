@@ -16,12 +16,15 @@ class TimingTest {
         long heartbeat = timing.heartbeatTimeout().toSeconds();
 
         assertThat(heartbeat).isBetween(30L, 7200L);
-        assertThat(timing.stepTimeout().toSeconds()).isGreaterThan(timeout + after + 25L).isLessThan(Math.min(172_800, 100 * heartbeat));
+        assertThat(timing.stepTimeout().toSeconds())
+                .isGreaterThan(timeout + after + 25L)
+                .isLessThan(Math.min(172_800, 100 * heartbeat));
         assertThat(timing.heartbeatInterval().toSeconds() * 4).isLessThan(heartbeat);
     }
 
     @Property(seed = "2")
     void aDurationReadsBackAsItIsShown(@ForAll @IntRange(max = 200_000) int seconds) {
-        assertThat(Durations.parse("timeout", Durations.format(Duration.ofSeconds(seconds)))).hasSeconds(seconds);
+        assertThat(Durations.parse("timeout", Durations.format(Duration.ofSeconds(seconds))))
+                .hasSeconds(seconds);
     }
 }

@@ -38,7 +38,9 @@ public final class Stacks {
                 defaults: {steps: [nginx], attachPolicyToRole: aws-elasticbeanstalk-ec2-role}
                 environments:
                 """.formatted(dispatcher)
-                + IntStream.range(0, size).mapToObj(i -> "  " + entry.apply(i) + "\n").collect(Collectors.joining());
+                + IntStream.range(0, size)
+                        .mapToObj(i -> "  " + entry.apply(i) + "\n")
+                        .collect(Collectors.joining());
     }
 
     public static String environment(int number) {

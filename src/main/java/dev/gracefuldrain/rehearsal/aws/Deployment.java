@@ -132,9 +132,7 @@ final class Deployment {
                 .map(each -> new Metric(
                         text(each, "namespace"), text(each, "metricName"), Json.textMap(each.path("dimensions"))))
                 .toList();
-        String statistic = optional(in, "statistic")
-                .or(() -> optional(watched.get(0), "stat"))
-                .orElse("");
+        String statistic = in.path("statistic").asText();
         List<String> actions = Json.texts(in.path("alarmActions"));
         aws.cloudWatch()
                 .alarms()

@@ -89,7 +89,7 @@ public final class Termination {
             return;
         }
         group.setState(instance, phase() + ":Wait");
-        account.notice(Notice.Kind.HELD, instance.id(), "held in " + phase() + ":Wait");
+        account.notice(Notice.Kind.HELD, instance.id(), "held by the lifecycle hook (" + phase() + ":Wait)");
         openNext();
     }
 

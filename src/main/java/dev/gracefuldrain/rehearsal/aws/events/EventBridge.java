@@ -33,7 +33,7 @@ public final class EventBridge {
         this.account = account;
         this.lambda = lambda;
         this.sqs = sqs;
-        account.onEvent(this::route);
+        account.onEvent(this::put);
     }
 
     /** By name. Live: a change to the map changes the account. */
@@ -71,7 +71,8 @@ public final class EventBridge {
         return deliver(rule, account.event("aws.events", "Scheduled Event", List.of(rule.arn()), Json.object()));
     }
 
-    private void route(JsonNode event) {
+    /** Puts an event on the bus. */
+    public void put(JsonNode event) {
         int copies = mishaps.stream()
                 .filter(mishap -> mishap.of().test(event))
                 .findFirst()

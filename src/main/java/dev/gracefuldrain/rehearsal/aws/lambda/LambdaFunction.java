@@ -55,6 +55,7 @@ public final class LambdaFunction {
     private int retries = 2;
     private Optional<String> onFailure = Optional.empty();
     private Duration retryPause = Duration.ofMinutes(1);
+    private boolean paused;
     private boolean closed;
 
     LambdaFunction(
@@ -117,14 +118,20 @@ public final class LambdaFunction {
         return queue.isEmpty() && busy.isEmpty();
     }
 
-    /** Ends the JVMs that are waiting for an invocation. */
-    public void coolDown() {
+    /** Ends its idle JVMs, and keeps further invocations waiting until {@link #resume}. */
+    public void pause() {
         List<Sandbox> idle;
         synchronized (this) {
+            paused = true;
             idle = List.copyOf(warm);
             warm.clear();
         }
         idle.forEach(Sandbox::close);
+    }
+
+    public synchronized void resume() {
+        paused = false;
+        dispatch();
     }
 
     void close() {
@@ -134,7 +141,7 @@ public final class LambdaFunction {
             queue.clear();
             warm.addAll(busy);
         }
-        coolDown();
+        pause();
     }
 
     private synchronized void enqueue(Attempt attempt) {
@@ -147,7 +154,7 @@ public final class LambdaFunction {
     }
 
     private synchronized void dispatch() {
-        while (!queue.isEmpty() && busy.size() < concurrency) {
+        while (!paused && !queue.isEmpty() && busy.size() < concurrency) {
             Attempt attempt = queue.remove();
             Sandbox sandbox = warm.isEmpty() ? sandboxes.get() : warm.pop();
             busy.add(sandbox);

@@ -28,11 +28,12 @@ import java.util.zip.ZipOutputStream;
 final class RuntimeFiles {
     static final String MAIN_CLASS = "com.amazonaws.services.lambda.runtime.api.client.AWSLambda";
 
-    /** A class from each of the three libraries that make up Lambda's Java runtime. */
+    /** A class from each of the libraries that make up Lambda's Java runtime. */
     private static final List<String> LANDMARKS = List.of(
             MAIN_CLASS,
             "com.amazonaws.services.lambda.runtime.Context",
-            "com.amazonaws.services.lambda.runtime.serialization.PojoSerializer");
+            "com.amazonaws.services.lambda.runtime.serialization.PojoSerializer",
+            "software.amazon.awssdk.utilslite.SdkInternalThreadLocal");
 
     private static final Supplier<RuntimeFiles> SHARED = Suppliers.memoize(RuntimeFiles::new);
 
@@ -121,7 +122,8 @@ final class RuntimeFiles {
             for (Path jar : jars) {
                 try (ZipFile in = new ZipFile(jar.toFile())) {
                     for (ZipEntry entry : in.stream()
-                            .filter(each -> each.getName().matches("com/amazonaws/.*[^/]"))
+                            .filter(each ->
+                                    each.getName().matches("(com/amazonaws|software/amazon/awssdk/utilslite)/.*[^/]"))
                             .toList()) {
                         out.putNextEntry(new ZipEntry(entry.getName()));
                         in.getInputStream(entry).transferTo(out);

@@ -3,6 +3,7 @@ package dev.gracefuldrain.rehearsal.aws.lambda;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.collect.EvictingQueue;
 import dev.gracefuldrain.rehearsal.aws.account.Account;
 import dev.gracefuldrain.rehearsal.aws.account.Notice;
 import dev.gracefuldrain.rehearsal.aws.iam.Iam;
@@ -16,6 +17,7 @@ import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -36,6 +38,7 @@ final class Sandbox {
     private final String stream = Instant.now().toString().substring(0, 10).replace('-', '/') + "/[$LATEST]"
             + UUID.randomUUID().toString().replace("-", "");
     private final ByteArrayOutputStream partialLine = new ByteArrayOutputStream();
+    private final Collection<String> lastLines = EvictingQueue.create(8);
     private @Nullable Loopback server;
     private @Nullable Process process;
     private volatile boolean closed;
@@ -66,7 +69,8 @@ final class Sandbox {
                     return result;
                 }
                 if (!alive) {
-                    return abort("Runtime exited with status " + jvm.exitValue());
+                    return abort("Runtime exited with status " + jvm.exitValue() + " after printing: "
+                            + String.join("\n", lastLines));
                 }
                 if (Instant.now().isAfter(deadline)) {
                     return abort("Task timed out after " + function.timeout().toSeconds() + " seconds");
@@ -165,6 +169,7 @@ final class Sandbox {
     }
 
     private void log(String line) {
+        lastLines.add(line);
         logs.open(function.role(), function.logGroup(), stream)
                 .ifPresentOrElse(
                         action -> account.notice(

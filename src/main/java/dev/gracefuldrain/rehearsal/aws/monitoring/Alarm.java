@@ -7,7 +7,7 @@ import java.util.List;
 /**
  * A metric alarm, without its periods.
  *
- * @param metrics more than one for an alarm on their sum
+ * @param statistic empty for an alarm on metric math, which is never raised here
  * @param comparison like {@code GreaterThanThreshold}
  */
 public record Alarm(

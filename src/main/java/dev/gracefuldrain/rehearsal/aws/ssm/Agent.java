@@ -8,6 +8,7 @@ import dev.gracefuldrain.rehearsal.aws.iam.Access;
 import dev.gracefuldrain.rehearsal.aws.monitoring.Logs;
 import dev.gracefuldrain.rehearsal.instance.LocalInstance;
 import java.net.URI;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -39,6 +40,7 @@ public final class Agent {
     private final Instance instance;
     private final List<Invocation> invocations = new ArrayList<>();
     private final List<Execution> running = new ArrayList<>();
+    private Duration readLag = Duration.ZERO;
     private State state = State.ONLINE;
     private Optional<LocalInstance> machine = Optional.empty();
     private Map<String, String> variables = Map.of();
@@ -82,6 +84,17 @@ public final class Agent {
             state = other;
             deliver();
         }
+    }
+
+    /** Makes Run Command's reads show this instance's commands as they were so long ago. */
+    public void setReadLag(Duration lag) {
+        synchronized (account) {
+            readLag = lag;
+        }
+    }
+
+    Duration readLag() {
+        return readLag.isZero() && account.has(Quirk.STALE_COMMAND_READS) ? Duration.ofSeconds(2) : readLag;
     }
 
     /** The first action that the agent needs and the instance's role lacks. */

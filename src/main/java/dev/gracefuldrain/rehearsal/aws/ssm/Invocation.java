@@ -21,8 +21,6 @@ import java.util.function.UnaryOperator;
 
 /** One command on one instance. */
 public final class Invocation {
-    private static final Duration STALENESS = Duration.ofSeconds(2);
-
     private final Account account;
     private final Order order;
     private final Instance instance;
@@ -97,11 +95,11 @@ public final class Invocation {
     }
 
     /** What a read shows: nothing at first, if reads are stale. */
-    Optional<Progress> visible() {
-        if (!account.has(Quirk.STALE_COMMAND_READS)) {
+    Optional<Progress> visible(Duration lag) {
+        if (lag.isZero()) {
             return Optional.of(progress());
         }
-        Instant limit = Instant.now().minus(STALENESS);
+        Instant limit = Instant.now().minus(lag);
         return Lists.reverse(history).stream()
                 .filter(each -> each.at().isBefore(limit))
                 .findFirst();
