@@ -21,11 +21,13 @@ final class RolePolicies {
     /** The parts are those of {@link RoleRights#split}. */
     static List<Resource> grant(
             Site site, String purpose, Output<String> role, Output<RoleRights> rights, List<List<Enrolment>> parts) {
+        // IAM is global: a stack of the same name in another region would silently overwrite an inline policy.
+        String prefix = site.layout().scope() + "-" + site.account().region();
         List<Resource> granted = new ArrayList<>();
         granted.add(new RolePolicy(
                 site.name(purpose),
                 RolePolicyArgs.builder()
-                        .name(site.layout().scope())
+                        .name(prefix)
                         .role(role)
                         .policy(rights.apply(r -> refs(parts.get(0)).applyValue(r::inlinePolicy)))
                         .build(),
@@ -33,12 +35,10 @@ final class RolePolicies {
         for (int i = 1; i < parts.size(); i++) {
             Output<List<GroupRef>> groups = refs(parts.get(i));
             String name = site.name(purpose + "/" + i);
-            // IAM is global, so the same stack name in another region must not collide.
-            String unique = Layout.slug(purpose + "/" + site.account().region());
             Policy policy = new Policy(
                     name,
                     PolicyArgs.builder()
-                            .name(site.layout().scope() + "-" + unique + "-" + i)
+                            .name(prefix + "-" + Layout.slug(purpose) + "-" + i)
                             .path(site.common().rolePath)
                             .policy(rights.apply(r -> groups.applyValue(r::overflowPolicy)))
                             .tags(site.tags())
