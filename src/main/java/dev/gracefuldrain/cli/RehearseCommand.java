@@ -10,11 +10,15 @@ import dev.gracefuldrain.rehearsal.Production;
 import dev.gracefuldrain.rehearsal.Scenario;
 import dev.gracefuldrain.rehearsal.instance.Isolation;
 import dev.gracefuldrain.rehearsal.instance.IsolationUnavailableException;
+import dev.gracefuldrain.rehearsal.report.HtmlReport;
 import dev.gracefuldrain.rehearsal.result.Results;
 import dev.gracefuldrain.rehearsal.result.Verdict;
 import dev.gracefuldrain.spec.Text;
+import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.Writer;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Iterator;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -63,6 +67,12 @@ final class RehearseCommand implements Callable<Integer> {
     @Option(names = "--strict", description = "Exit 1 if an environment is skipped, too.")
     private boolean strict;
 
+    @Option(
+            names = "--report",
+            paramLabel = "FILE",
+            description = "Also run each scale-in without the drain, and write both timelines as one HTML page.")
+    private @Nullable Path report;
+
     /** For the help. */
     static final class FaultNames implements Iterable<String> {
         @Override
@@ -72,11 +82,15 @@ final class RehearseCommand implements Callable<Integer> {
     }
 
     @Override
-    public Integer call() {
+    public Integer call() throws IOException {
         if (parallel < 1) {
             throw new ConfigException("--parallel: " + parallel + " is too few: use 1 or more");
         }
-        Options how = new Options(scenario(), noIsolation ? Isolation.NONE : Isolation.NAMESPACES, parallel, false);
+        if (report != null) {
+            checkWritable(report.toAbsolutePath());
+        }
+        Options how =
+                new Options(scenario(), noIsolation ? Isolation.NONE : Isolation.NAMESPACES, parallel, report != null);
         Production production = produce(how.scenario());
         List<Environment> chosen = options.select(production.environments());
         RehearsalPrinter printer = new RehearsalPrinter(
@@ -91,10 +105,23 @@ final class RehearseCommand implements Callable<Integer> {
             throw new ConfigException(String.valueOf(e.getMessage()));
         }
         printer.end(results);
+        if (report != null) {
+            Files.writeString(report, HtmlReport.of(results));
+            options.err().println("Wrote " + report);
+        }
         if (options.json()) {
             options.printJson(results);
         }
         return results.passed() && !(strict && results.count(Verdict.SKIPPED) > 0) ? 0 : 1;
+    }
+
+    /** Before the rehearsal, so that a typo does not cost its time. */
+    private static void checkWritable(Path file) {
+        Path target = Files.exists(file) ? file : file.resolveSibling(".");
+        if (Files.isDirectory(file) || !Files.isWritable(target)) {
+            throw new ConfigException(
+                    "--report: cannot write " + file + ": name a file in a folder that you may write to");
+        }
     }
 
     private Production produce(Scenario scenario) {

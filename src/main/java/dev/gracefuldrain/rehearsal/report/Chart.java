@@ -38,16 +38,24 @@ record Chart(EnvironmentResult result, double seconds) {
                 result.summary(),
                 axis(bottom),
                 instance(),
-                Markup.join(Streams.mapWithIndex(result.jobs().stream(), (job, i) -> job(job, TOP + ROW * ((int) i + 1)))),
+                Markup.join(Streams.mapWithIndex(
+                        result.jobs().stream(), (job, i) -> job(job, TOP + ROW * ((int) i + 1)))),
                 Markup.join(Stream.of(
                         rule(Kind.SCALE_IN, "scale-in", "end", 26, bottom),
                         rule(Kind.QUIET, "quiet", "start", 26, bottom),
-                        rule(moments(Kind.RELEASED).isEmpty() ? Kind.POWERED_OFF : Kind.RELEASED,
-                                moments(Kind.HELD).isEmpty() ? "killed" : "released", "start", 12, bottom))));
+                        rule(
+                                moments(Kind.RELEASED).isEmpty() ? Kind.POWERED_OFF : Kind.RELEASED,
+                                moments(Kind.HELD).isEmpty() ? "killed" : "released",
+                                "start",
+                                12,
+                                bottom))));
     }
 
     private Markup axis(int bottom) {
-        int step = IntStream.of(1, 2, 5, 10, 30, 60).filter(s -> seconds / s <= MOST_TICKS).findFirst().orElse(300);
+        int step = IntStream.of(1, 2, 5, 10, 30, 60)
+                .filter(s -> seconds / s <= MOST_TICKS)
+                .findFirst()
+                .orElse(300);
         return Markup.join(IntStream.iterate(0, s -> s <= seconds, s -> s + step)
                 .mapToObj(s -> Markup.of(
                         "<path class=\"grid\" d=\"M%.1f %dV%d\"/><text class=\"tick\" x=\"%.1f\" y=\"%d\">%d s</text>",
@@ -61,27 +69,36 @@ record Chart(EnvironmentResult result, double seconds) {
                 .flatMap(kind -> moments(kind).stream())
                 .map(moment -> Markup.of(
                         "<circle class=\"%s\" cx=\"%.1f\" cy=\"%d\" r=\"4\"><title>%s</title></circle>",
-                        moment.kind() == Kind.HEARTBEAT ? "heartbeat" : "fault", x(moment.seconds()), TOP + ROW / 2, moment.text()));
-        double lastEnd = moments(Kind.POWERED_OFF).stream().mapToDouble(Moment::seconds).max().orElse(lengthOf(result));
-        return Markup.join(Streams.concat(Stream.of(label("instance", TOP), bar("alive", 0, lastEnd, TOP)), holds, marks));
+                        moment.kind() == Kind.HEARTBEAT ? "heartbeat" : "fault",
+                        x(moment.seconds()),
+                        TOP + ROW / 2,
+                        moment.text()));
+        double lastEnd = moments(Kind.POWERED_OFF).stream()
+                .mapToDouble(Moment::seconds)
+                .max()
+                .orElse(lengthOf(result));
+        return Markup.join(
+                Streams.concat(Stream.of(label("instance", TOP), bar("alive", 0, lastEnd, TOP)), holds, marks));
     }
 
     private Markup job(JobSpan job, int y) {
-        String style = switch (job.state()) {
-            case FINISHED -> "good";
-            case QUEUED, REFUSED, REQUEUED, RUNNING -> "safe";
-            case LOST, DEAD_LETTERED, UNACKNOWLEDGED -> "bad";
-        };
-        String fate = switch (job.state()) {
-            case FINISHED -> "finished";
-            case QUEUED -> "left in the queue";
-            case REFUSED -> "refused";
-            case REQUEUED -> "put back";
-            case RUNNING -> "still running";
-            case LOST -> "lost";
-            case DEAD_LETTERED -> "dead-lettered";
-            case UNACKNOWLEDGED -> "will run twice";
-        };
+        String style =
+                switch (job.state()) {
+                    case FINISHED -> "good";
+                    case QUEUED, REFUSED, REQUEUED, RUNNING -> "safe";
+                    case LOST, DEAD_LETTERED, UNACKNOWLEDGED -> "bad";
+                };
+        String fate =
+                switch (job.state()) {
+                    case FINISHED -> "finished";
+                    case QUEUED -> "left in the queue";
+                    case REFUSED -> "refused";
+                    case REQUEUED -> "put back";
+                    case RUNNING -> "still running";
+                    case LOST -> "lost";
+                    case DEAD_LETTERED -> "dead-lettered";
+                    case UNACKNOWLEDGED -> "will run twice";
+                };
         double start = Objects.requireNonNullElse(job.started(), job.offered());
         double end = job.started() == null ? start : Objects.requireNonNullElse(job.ended(), lengthOf(result));
         return Markup.of(
@@ -98,7 +115,9 @@ record Chart(EnvironmentResult result, double seconds) {
     private Markup rule(Kind kind, String name, String anchor, int y, int bottom) {
         List<Moment> moments = moments(kind);
         return Markup.join(Streams.concat(
-                moments.stream().map(m -> Markup.of("<path class=\"rule\" d=\"M%.1f %dV%d\"/>", x(m.seconds()), y - 10, bottom)),
+                moments.stream()
+                        .map(m ->
+                                Markup.of("<path class=\"rule\" d=\"M%.1f %dV%d\"/>", x(m.seconds()), y - 10, bottom)),
                 moments.stream()
                         .limit(1)
                         .map(m -> Markup.of(
@@ -117,11 +136,17 @@ record Chart(EnvironmentResult result, double seconds) {
     }
 
     private double firstAfter(double time, Kind kind) {
-        return moments(kind).stream().mapToDouble(Moment::seconds).filter(s -> s >= time).findFirst().orElse(lengthOf(result));
+        return moments(kind).stream()
+                .mapToDouble(Moment::seconds)
+                .filter(s -> s >= time)
+                .findFirst()
+                .orElse(lengthOf(result));
     }
 
     private List<Moment> moments(Kind kind) {
-        return result.timeline().stream().filter(moment -> moment.kind() == kind).toList();
+        return result.timeline().stream()
+                .filter(moment -> moment.kind() == kind)
+                .toList();
     }
 
     private double x(double time) {

@@ -38,7 +38,8 @@ public final class HtmlReport {
 
     private static Markup section(EnvironmentResult result, String scenario) {
         EnvironmentResult undrained = result.withoutDrain();
-        double seconds = Math.max(1, Math.max(Chart.lengthOf(result), undrained == null ? 0 : Chart.lengthOf(undrained)));
+        double seconds =
+                Math.max(1, Math.max(Chart.lengthOf(result), undrained == null ? 0 : Chart.lengthOf(undrained)));
         String verdict = Ascii.toLowerCase(result.verdict().name());
         return Markup.of(
                 "<section><h2>%s <span class=\"verdict %s\">%s</span></h2>%s%s%s</section>",
@@ -67,12 +68,14 @@ public final class HtmlReport {
                 "<details><summary>Checks and timeline</summary><ul>%s</ul><table>%s</table></details>",
                 Markup.join(Stream.concat(checks, notes)),
                 Markup.join(result.timeline().stream()
-                        .map(moment -> Markup.of("<tr><td>%.2f s</td><td>%s</td></tr>", moment.seconds(), moment.text()))));
+                        .map(moment ->
+                                Markup.of("<tr><td>%.2f s</td><td>%s</td></tr>", moment.seconds(), moment.text()))));
     }
 
     private static Markup style() {
         try {
-            return new Markup(Resources.toString(Resources.getResource(HtmlReport.class, "report.css"), StandardCharsets.UTF_8));
+            return new Markup(
+                    Resources.toString(Resources.getResource(HtmlReport.class, "report.css"), StandardCharsets.UTF_8));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

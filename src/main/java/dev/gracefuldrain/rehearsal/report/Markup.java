@@ -15,7 +15,9 @@ record Markup(String html) {
     @FormatMethod
     static Markup of(String template, Object... arguments) {
         Object[] safe = Arrays.stream(arguments)
-                .map(a -> a instanceof Markup || a instanceof Number ? a : HtmlEscapers.htmlEscaper().escape(a.toString()))
+                .map(a -> a instanceof Markup || a instanceof Number
+                        ? a
+                        : HtmlEscapers.htmlEscaper().escape(a.toString()))
                 .toArray();
         return new Markup(String.format(Locale.ROOT, template, safe));
     }

@@ -43,7 +43,9 @@ class HtmlReportTest {
         EnvironmentResult undrained = result(text, JobState.LOST, 2, new Moment(2, Kind.POWERED_OFF, text));
         return HtmlReport.of(new Results(
                 "scale-in",
-                List.of(drained.comparedWith(undrained), EnvironmentResult.notRun("jobs", Verdict.SKIPPED, "needs ruby-sidekiq"))));
+                List.of(
+                        drained.comparedWith(undrained),
+                        EnvironmentResult.notRun("jobs", Verdict.SKIPPED, "needs ruby-sidekiq"))));
     }
 
     private static double width(String page, String style) {
@@ -61,7 +63,14 @@ class HtmlReportTest {
 
         assertThat(width(page, "bad") * 4).isEqualTo(width(page, "good"));
         assertThat(width(page, "held")).isEqualTo(width(page, "good") * 6 / 8);
-        assertThat(page).contains(">quiet<", ">released<", ">killed<", "<circle class=\"heartbeat\"", ">lost<", "needs ruby-sidekiq");
+        assertThat(page)
+                .contains(
+                        ">quiet<",
+                        ">released<",
+                        ">killed<",
+                        "<circle class=\"heartbeat\"",
+                        ">lost<",
+                        "needs ruby-sidekiq");
     }
 
     @Test
