@@ -24,6 +24,7 @@
     <mainArgs/>
     <skipTests>false</skipTests>
     <dispatcher.skipTests>${skipTests}</dispatcher.skipTests>
+    <test.jvm>-Djava.util.concurrent.ForkJoinPool.common.parallelism=4 -Dsun.net.httpserver.nodelay=true -XX:TieredStopAtLevel=1 -XX:+UseSerialGC</test.jvm>
   </properties>
 
   <dependencyManagement>
@@ -293,7 +294,7 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <version>3.5.4</version>
         <configuration>
-          <argLine>-Djava.util.concurrent.ForkJoinPool.common.parallelism=4 -Dsun.net.httpserver.nodelay=true -XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
+          <argLine>${test.jvm}</argLine>
           <!-- No test may reach real AWS, whatever the developer's shell holds. -->
           <environmentVariables>
             <AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED>
@@ -305,8 +306,176 @@
         </configuration>
       </plugin>
       <plugin>
+        <artifactId>maven-failsafe-plugin</artifactId>
+        <version>3.5.4</version>
+        <configuration>
+          <argLine>${test.jvm}</argLine>
+          <!-- No test may reach real AWS, whatever the developer's shell holds. -->
+          <environmentVariables>
+            <AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED>
+            <AWS_ENDPOINT_URL>http://127.0.0.1:9</AWS_ENDPOINT_URL>
+            <AWS_CONFIG_FILE>/dev/null</AWS_CONFIG_FILE>
+            <AWS_SHARED_CREDENTIALS_FILE>/dev/null</AWS_SHARED_CREDENTIALS_FILE>
+          </environmentVariables>
+          <excludedEnvironmentVariables>AWS_PROFILE,AWS_ACCESS_KEY_ID,AWS_SECRET_ACCESS_KEY,AWS_SESSION_TOKEN</excludedEnvironmentVariables>
+          <!-- The library's jar lacks the rehearsal, which these tests use. -->
+          <classesDirectory>${project.build.outputDirectory}</classesDirectory>
+          <systemPropertyVariables>
+            <project.version>${project.version}</project.version>
+            <local.repository>${settings.localRepository}</local.repository>
+          </systemPropertyVariables>
+        </configuration>
+        <executions>
+          <execution>
+            <goals><goal>integration-test</goal><goal>verify</goal></goals>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
         <artifactId>maven-jar-plugin</artifactId>
-        <version>3.4.2</version>
+        <version>3.5.0</version>
+        <executions>
+          <!-- The library: only what works without the optional dependencies. -->
+          <execution>
+            <id>default-jar</id>
+            <configuration>
+              <includes>
+                <include>dev/gracefuldrain/*.*</include>
+                <include>dev/gracefuldrain/codegen/**</include>
+                <include>dev/gracefuldrain/drain/**</include>
+                <include>dev/gracefuldrain/spec/**</include>
+              </includes>
+              <archive>
+                <manifestEntries><Automatic-Module-Name>dev.gracefuldrain</Automatic-Module-Name></manifestEntries>
+              </archive>
+            </configuration>
+          </execution>
+          <!-- The rest, on its way into the runnable jar. -->
+          <execution>
+            <id>tools-jar</id>
+            <goals><goal>jar</goal></goals>
+            <configuration>
+              <classifier>tools</classifier>
+              <attach>false</attach>
+              <outputDirectory>${project.build.directory}/parts</outputDirectory>
+              <excludes>
+                <exclude>dev/gracefuldrain/*.*</exclude>
+                <exclude>dev/gracefuldrain/codegen/**</exclude>
+                <exclude>dev/gracefuldrain/drain/**</exclude>
+                <exclude>dev/gracefuldrain/spec/**</exclude>
+              </excludes>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-source-plugin</artifactId>
+        <version>3.3.1</version>
+        <configuration>
+          <excludes><exclude>dispatcher.zip</exclude></excludes>
+        </configuration>
+        <executions>
+          <execution>
+            <goals><goal>jar-no-fork</goal></goals>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-javadoc-plugin</artifactId>
+        <version>3.11.2</version>
+        <configuration>
+          <sourceFileIncludes>
+            <sourceFileInclude>dev/gracefuldrain/*.java</sourceFileInclude>
+            <sourceFileInclude>dev/gracefuldrain/spec/*.java</sourceFileInclude>
+          </sourceFileIncludes>
+          <doclint>all,-missing</doclint>
+          <quiet>true</quiet>
+          <detectJavaApiLink>false</detectJavaApiLink>
+          <detectOfflineLinks>false</detectOfflineLinks>
+          <additionalJOptions><additionalJOption>-J-XX:TieredStopAtLevel=1</additionalJOption></additionalJOptions>
+        </configuration>
+        <executions>
+          <execution>
+            <goals><goal>jar</goal></goals>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-shade-plugin</artifactId>
+        <version>3.6.1</version>
+        <executions>
+          <execution>
+            <id>cli-jar</id>
+            <goals><goal>shade</goal></goals>
+            <configuration>
+              <outputFile>${project.build.directory}/graceful-drain-cli.jar</outputFile>
+              <createDependencyReducedPom>false</createDependencyReducedPom>
+              <extraJars>
+                <extraJar>${project.build.directory}/parts/${project.build.finalName}-tools.jar</extraJar>
+              </extraJars>
+              <!-- The CLI runs the program under mocks, so it never talks to an engine or exports a trace. -->
+              <artifactSet>
+                <excludes>
+                  <exclude>io.grpc:grpc-netty-shaded</exclude>
+                  <exclude>io.opentelemetry:opentelemetry-exporter-*</exclude>
+                  <exclude>com.squareup.*:*</exclude>
+                  <exclude>org.jetbrains*:*</exclude>
+                  <exclude>org.reflections:*</exclude>
+                  <exclude>org.javassist:*</exclude>
+                </excludes>
+              </artifactSet>
+              <filters>
+                <!-- Of the provider's 200 services, those that the component creates resources in. -->
+                <filter>
+                  <artifact>com.pulumi:aws</artifact>
+                  <includes>
+                    <include>com/pulumi/aws/*.*</include>
+                    <include>com/pulumi/aws/autoscaling/**</include>
+                    <include>com/pulumi/aws/cloudwatch/**</include>
+                    <include>com/pulumi/aws/iam/**</include>
+                    <include>com/pulumi/aws/inputs/**</include>
+                    <include>com/pulumi/aws/lambda/**</include>
+                    <include>com/pulumi/aws/outputs/**</include>
+                    <include>com/pulumi/aws/s3/**</include>
+                    <include>com/pulumi/aws/sns/**</include>
+                    <include>com/pulumi/aws/sqs/**</include>
+                    <include>com/pulumi/aws/ssm/**</include>
+                  </includes>
+                </filter>
+                <filter>
+                  <artifact>*:*</artifact>
+                  <excludes>
+                    <exclude>**/module-info.class</exclude>
+                    <exclude>**/*.proto</exclude>
+                    <exclude>codegen-resources/**</exclude>
+                    <exclude>META-INF/MANIFEST.MF</exclude>
+                    <exclude>META-INF/maven/**</exclude>
+                    <exclude>META-INF/native-image/**</exclude>
+                  </excludes>
+                </filter>
+              </filters>
+              <transformers>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
+                  <mainClass>dev.gracefuldrain.cli.Main</mainClass>
+                  <manifestEntries><Multi-Release>true</Multi-Release></manifestEntries>
+                </transformer>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer"/>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+                  <resource>META-INF/LICENSE</resource>
+                </transformer>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+                  <resource>META-INF/LICENSE.txt</resource>
+                </transformer>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+                  <resource>META-INF/NOTICE</resource>
+                </transformer>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+                  <resource>META-INF/NOTICE.txt</resource>
+                </transformer>
+              </transformers>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
       <plugin>
         <groupId>com.diffplug.spotless</groupId>
