@@ -28,10 +28,7 @@ final class Connection {
     private final Region region;
     private final AwsCredentials credentials;
     private final Optional<URI> endpoint;
-    private final SdkHttpClient http = UrlConnectionHttpClient.builder()
-            .connectionTimeout(Duration.ofSeconds(2))
-            .socketTimeout(Duration.ofSeconds(10))
-            .build();
+    private final SdkHttpClient http = http(Duration.ofSeconds(10));
 
     Connection(Map<String, String> variables) {
         region = Region.of(required(variables, "AWS_REGION"));
@@ -80,6 +77,13 @@ final class Connection {
 
     SdkHttpClient http() {
         return http;
+    }
+
+    static SdkHttpClient http(Duration patience) {
+        return UrlConnectionHttpClient.builder()
+                .connectionTimeout(Duration.ofSeconds(2))
+                .socketTimeout(patience)
+                .build();
     }
 
     private static String required(Map<String, String> variables, String name) {

@@ -17,7 +17,7 @@ final class Ec2Api implements Ec2 {
     private final QueryApi api;
 
     Ec2Api(Connection connection) {
-        api = new QueryApi(connection, "ec2", "2016-11-15", connection.region());
+        api = new QueryApi(connection, "ec2", "2016-11-15");
     }
 
     @Override

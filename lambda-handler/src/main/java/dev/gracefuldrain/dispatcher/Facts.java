@@ -22,7 +22,7 @@ sealed interface Facts {
         }
     }
 
-    /** @param heldSince when the hold began, if that is known */
+    /** A command that SSM turned down, and when the hold began, if that is known. */
     record Refusal(String reason, Optional<Instant> heldSince) {}
 
     /**
@@ -35,6 +35,6 @@ sealed interface Facts {
     record NotHeld(Instant now, Drain drain, Run ended, Instant reported, Optional<Instant> left, boolean hookToCome)
             implements Facts {}
 
-    /** @param action what EC2 is about to do: terminate, stop or hibernate */
+    /** A spot warning, with what EC2 is about to do: terminate, stop or hibernate. */
     record Warned(Instant now, Drain drain, Instant warning, String action) implements Facts {}
 }

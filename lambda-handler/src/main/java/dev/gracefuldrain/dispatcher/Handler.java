@@ -15,6 +15,11 @@ import java.util.function.Consumer;
 
 /** The Lambda function's entry point. */
 public final class Handler implements RequestStreamHandler {
+    static {
+        // The JDK keeps five connections to a host, so a sweep's other threads would pay for a TLS handshake each call.
+        System.setProperty("http.maxConnections", Integer.toString(ThreadWorkers.THREADS));
+    }
+
     private final Dispatcher dispatcher;
 
     /** Builds the clients at once, because Lambda gives a function more CPU while it initialises. */

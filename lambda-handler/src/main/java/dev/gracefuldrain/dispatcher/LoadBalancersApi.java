@@ -13,8 +13,8 @@ final class LoadBalancersApi implements LoadBalancers {
     private final QueryApi classic;
 
     LoadBalancersApi(Connection connection) {
-        current = new QueryApi(connection, "elasticloadbalancing", "2015-12-01", connection.region());
-        classic = new QueryApi(connection, "elasticloadbalancing", "2012-06-01", connection.region());
+        current = new QueryApi(connection, "elasticloadbalancing", "2015-12-01");
+        classic = new QueryApi(connection, "elasticloadbalancing", "2012-06-01");
     }
 
     @Override

@@ -16,6 +16,7 @@ import software.amazon.awssdk.http.AbortableInputStream;
 import software.amazon.awssdk.http.ContentStreamProvider;
 import software.amazon.awssdk.http.HttpExecuteRequest;
 import software.amazon.awssdk.http.HttpExecuteResponse;
+import software.amazon.awssdk.http.SdkHttpClient;
 import software.amazon.awssdk.http.SdkHttpMethod;
 import software.amazon.awssdk.http.SdkHttpRequest;
 import software.amazon.awssdk.http.auth.aws.signer.AwsV4HttpSigner;
@@ -43,12 +44,18 @@ final class QueryApi {
     private final String service;
     private final String version;
     private final Region region;
+    private final SdkHttpClient http;
 
-    QueryApi(Connection connection, String service, String version, Region region) {
+    QueryApi(Connection connection, String service, String version) {
+        this(connection, service, version, connection.region(), connection.http());
+    }
+
+    QueryApi(Connection connection, String service, String version, Region region, SdkHttpClient http) {
         this.connection = connection;
         this.service = service;
         this.version = version;
         this.region = region;
+        this.http = http;
     }
 
     XmlElement call(String action, Map<String, String> parameters) {
@@ -116,9 +123,7 @@ final class QueryApi {
                         .putProperty(AwsV4HttpSigner.SERVICE_SIGNING_NAME, service)
                         .putProperty(AwsV4HttpSigner.REGION_NAME, region.id()));
         try {
-            HttpExecuteResponse response = connection
-                    .http()
-                    .prepareRequest(HttpExecuteRequest.builder()
+            HttpExecuteResponse response = http.prepareRequest(HttpExecuteRequest.builder()
                             .request(signed.request())
                             .contentStreamProvider(payload)
                             .build())

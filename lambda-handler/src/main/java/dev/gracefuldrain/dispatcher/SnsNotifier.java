@@ -3,6 +3,7 @@ package dev.gracefuldrain.dispatcher;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.net.URLEncoder;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -10,6 +11,9 @@ import software.amazon.awssdk.regions.Region;
 
 /** Publishes an outcome as a custom notification, the only free-form message that AWS's chat integration forwards. */
 final class SnsNotifier implements Notifier {
+    /** Short, because the instance's release waits for the publish. */
+    private static final Duration PATIENCE = Duration.ofSeconds(2);
+
     private final Connection connection;
     private final Settings settings;
     private final Optional<String> ownLogGroup;
@@ -26,7 +30,7 @@ final class SnsNotifier implements Notifier {
             Region topicRegion = Region.of(topic.split(":", -1)[3]);
             // A subject must be short and ASCII, which an environment's key need not be.
             String title = "graceful-drain: " + ending.outcome() + " on " + target.instance();
-            new QueryApi(connection, "sns", "2010-03-31", topicRegion)
+            new QueryApi(connection, "sns", "2010-03-31", topicRegion, Connection.http(PATIENCE))
                     .call(
                             "Publish",
                             Map.of("TopicArn", topic, "Subject", title, "Message", message(title, target, ending)));

@@ -12,17 +12,21 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import software.amazon.awssdk.protocols.jsoncore.JsonNode;
 
 /** The whole function, with its real clients, against a server on loopback. */
+@Execution(ExecutionMode.CONCURRENT)
 class HandlerTest {
     private static final Environment JOBS = Environments.plain("jobs");
     private static final String EVENT = Events.lifecycle(JOBS.hook(), JOBS.group(), "i-1", "EC2");
@@ -117,10 +121,11 @@ class HandlerTest {
                 .containsExactlyInAnyOrder(
                         "Drains [stack, timed-out]", "DrainSeconds [stack]", "UncleanDrains [stack]");
 
-        assertThat(only("Publish").authorization())
+        assertThat(aws.requests("Publish").get(0).authorization())
                 .as("signed for the topic's region")
                 .contains("/us-east-2/sns/");
-        JsonNode message = JsonNode.parser().parse(only("Publish").form().get("Message"));
+        JsonNode message =
+                JsonNode.parser().parse(aws.requests("Publish").get(0).form().get("Message"));
         assertThat(List.of(at(message, "version"), at(message, "source"), at(message, "content", "textType")))
                 .containsExactly("1.0", "custom", "client-markdown");
         assertThat(at(message, "content", "description"))
@@ -141,6 +146,19 @@ class HandlerTest {
 
         assertThat(aws.actions()).endsWith("Publish", "CompleteLifecycleAction");
         assertThat(at(line("error"), "message")).contains("sns:Publish", "AccessDenied");
+    }
+
+    @Test
+    void aPublishThatHangsDoesNotHoldTheInstance() {
+        commandEnded("drain", "Failed", 12, "");
+        CompletableFuture<Reply> reply = new CompletableFuture<>();
+        aws.on("Publish", request -> reply.join());
+
+        handle(statusEvent());
+
+        reply.complete(DENIED);
+        assertThat(aws.requests("CompleteLifecycleAction")).hasSize(1);
+        assertThat(at(line("error"), "message")).contains("not published", "timed out");
     }
 
     @Test
@@ -306,9 +324,10 @@ class HandlerTest {
         handle(Events.schedule());
 
         assertThat(aws.requests("CompleteLifecycleAction")).hasSize(released ? 1 : 0);
-        assertThat(aws.requests("Publish"))
-                .hasSize(released ? 1 : 0)
-                .allMatch(request -> request.form().get("Message").contains("$252Faws$252Flambda$252Fdispatcher"));
+        assertThat(aws.requests("Publish").stream()
+                        .anyMatch(request ->
+                                request.form().get("Message").contains("$252Faws$252Flambda$252Fdispatcher")))
+                .isEqualTo(released);
         assertThat(log).noneMatch(line -> line.contains("DispatcherErrors"));
     }
 

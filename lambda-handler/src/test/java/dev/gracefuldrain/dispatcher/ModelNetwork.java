@@ -40,7 +40,7 @@ final class ModelNetwork {
                 pause(cloud.random.nextLong(Math.min(4 * SECOND, 250L << (attempt - 1))));
             } else if (mayFail && cloud.chance(weather.serverError(), "5xx replies")) {
                 if (cloud.random.nextBoolean()) {
-                    effect.get();
+                    T unused = effect.get();
                 }
             } else {
                 T result = effect.get();

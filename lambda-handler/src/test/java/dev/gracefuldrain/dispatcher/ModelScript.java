@@ -22,7 +22,8 @@ final class ModelScript {
     /** The exit code of the finished drain, or -1. */
     int result = -1;
 
-    boolean diedUnderIt;
+    /** When the instance died, unless it lived to the end of its termination. */
+    long diedAt = NEVER;
 
     private final Termination termination;
     private final Cloud cloud;

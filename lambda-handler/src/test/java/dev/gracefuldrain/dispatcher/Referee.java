@@ -162,7 +162,9 @@ final class Referee {
         } else if (plan.killed + plan.witnessless > 0) {
             right.add("step-failed");
         }
-        if (script.diedUnderIt) {
+        boolean reportedInTime =
+                script.result >= 0 && script.diedAt - script.lastRanAt > 20 * SECOND && script.lastRanAt > 0;
+        if (script.diedAt < NEVER && !reportedInTime) {
             // SSM cannot always say whether a command began, and a stale read may hide its last moments.
             right.add("gone");
             if (!script.commands.isEmpty()) {

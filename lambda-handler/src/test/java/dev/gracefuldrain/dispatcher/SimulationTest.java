@@ -66,10 +66,10 @@ class SimulationTest {
                 fault("has no sweep, and holds instances", Referee.LATE, lambda -> lambda.sweeps = false),
                 fault("has no sweep, and loses work", Referee.EARLY, lambda -> lambda.sweeps = false),
                 fault("repairs no hook", Referee.UNHOOKED, answering("putHook", real -> true)),
-                fault("trusts events without a heartbeat", Referee.TOUCHED, answering("heartbeat", real -> {
-                    real.get();
-                    return true;
-                })),
+                fault(
+                        "trusts events without a heartbeat",
+                        Referee.TOUCHED,
+                        answering("heartbeat", real -> real.get() != null)),
                 fault("sends no heartbeat of its own", Referee.EXPIRED, answering("heartbeat", real -> true)),
                 fault("never asks EC2", Referee.LATE, answering("dead", real -> Set.of())),
                 fault(

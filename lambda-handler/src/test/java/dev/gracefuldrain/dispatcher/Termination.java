@@ -161,7 +161,7 @@ final class Termination {
 
     private void die() {
         if (!over && instance.alive.get()) {
-            script.diedUnderIt = true;
+            script.diedAt = timeline.now();
             powerOff();
             cloud.referee.done(this);
         }
