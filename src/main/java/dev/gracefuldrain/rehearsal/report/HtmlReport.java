@@ -54,7 +54,7 @@ public final class HtmlReport {
     private static Markup panel(String title, EnvironmentResult result, double seconds) {
         return result.timeline().isEmpty()
                 ? Markup.of("<p>%s</p>", result.summary())
-                : Markup.of("<p><b>%s:</b> %s</p>%s", title, result.summary(), new Chart(result, seconds).svg());
+                : Markup.of("<h3>%s</h3><p>%s</p>%s", title, result.summary(), new Chart(result, seconds).svg());
     }
 
     private static Markup details(EnvironmentResult result) {
