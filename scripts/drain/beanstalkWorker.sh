@@ -30,9 +30,9 @@ beanstalkWorker_busy() {
   if ((!in_last_call)) && { nginx_busy || upstreams_busy; }; then
     last_turn=
     # A finished job must be deleted before its message reappears. Each turn costs a waiting message two retries.
-    if ((fresh && turns_left && now >= next_turn)) && answer_awaits_sqsd; then
-      next_turn=$((now + patience / 3)) turns_left=$((turns_left - 1))
-      give_sqsd_a_turn
+    if ((turns_left && now >= next_turn)); then
+      next_turn=$((now + 300))
+      answer_awaits_sqsd && give_sqsd_a_turn && next_turn=$((now + patience / 3)) turns_left=$((turns_left - 1))
     fi
     ((now < turn_ends)) || pause_sqsd
     return 0

@@ -2,7 +2,7 @@
 # requires: processes.sh
 # sqsd deletes in batches, on a 2 s timer.
 readonly SQSD_TURN=350
-sqsd='' guarded='' stopped_sqsd='' turn_ends=0
+sqsd='' guarded='' stopped_sqsd='' paused_at='' turn_ends=0
 
 find_sqsd() {
   local pid id
@@ -28,8 +28,9 @@ read_sqsd_patience() {
 }
 
 # SSM kills this script's whole process group with no warning, so the guard that resumes sqsd has a group of its own.
+# A killed command's guard may act just after the next command has begun, so the pause is renewed each second.
 pause_sqsd() {
-  has_sqsd && [[ ${stat[0]} != T ]] || return 0
+  [[ $paused_at != "$epoch" ]] && has_sqsd || return 0
   if [[ $guarded != "$sqsd" ]]; then
     set -m
     {
@@ -41,8 +42,8 @@ pause_sqsd() {
     guarded=$sqsd
   fi
   if kill -s STOP "${sqsd%:*}" 2>/dev/null; then
-    [[ $turn_ends == -1 ]] || step_log "paused sqsd, pid ${sqsd%:*}"
-    turn_ends=-1
+    [[ $paused_at ]] || step_log "paused sqsd, pid ${sqsd%:*}"
+    paused_at=$epoch
   elif has_sqsd; then
     step_problem step-failed "could not pause sqsd"
   fi
@@ -52,7 +53,7 @@ give_sqsd_a_turn() {
   has_sqsd && kill -s CONT "${sqsd%:*}" 2>/dev/null || return 0
   step_log "resumed sqsd, to delete the messages of finished jobs"
   read_clock
-  turn_ends=$((now + SQSD_TURN))
+  paused_at='' turn_ends=$((now + SQSD_TURN))
 }
 
 # INT is the one signal that sqsd traps.
