@@ -28,7 +28,7 @@ class DocsTest {
     private static final Pattern YAML = Pattern.compile("(?ms)^ *```ya?ml\n(.*?)^ *```");
     private static final Pattern LINK = Pattern.compile("]\\((?!https?:)([^)#]*)#?([^)]*)\\)");
     private static final Pattern ROW = Pattern.compile("(?m)^\\| `(\\w+)` \\|.*\\| ?(.*?) ?\\|$");
-    private static final Pattern LITERAL = Pattern.compile("`([^`]+)`");
+    private static final Pattern LITERAL = Pattern.compile("`([^`\n]+)`");
 
     static List<Path> pages() throws IOException {
         try (Stream<Path> docs = Files.list(Path.of("docs"));
