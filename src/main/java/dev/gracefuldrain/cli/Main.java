@@ -17,7 +17,14 @@ import picocli.CommandLine.UnmatchedArgumentException;
         name = "graceful-drain",
         description = "Lets Auto Scaling and Beanstalk instances finish their work before they go.",
         footer = "%nExit status: 0 fine, 1 found a problem, 2 bad usage or config.",
-        subcommands = {RehearseCommand.class, RenderCommand.class})
+        subcommands = {
+            RehearseCommand.class,
+            RenderCommand.class,
+            DoctorCommand.class,
+            StatusCommand.class,
+            DrillCommand.class,
+            ReleaseCommand.class
+        })
 public final class Main {
     @Option(
             names = {"-h", "--help"},

@@ -1,0 +1,138 @@
+package dev.gracefuldrain.cli;
+
+import dev.gracefuldrain.cli.Screen.Colour;
+import dev.gracefuldrain.config.ConfigException;
+import dev.gracefuldrain.operations.Entry;
+import dev.gracefuldrain.operations.Fleet;
+import dev.gracefuldrain.operations.drains.Outcome;
+import dev.gracefuldrain.operations.drains.Status;
+import dev.gracefuldrain.operations.drains.StatusReader;
+import dev.gracefuldrain.spec.Durations;
+import dev.gracefuldrain.spec.InvalidValueException;
+import dev.gracefuldrain.spec.Text;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.stream.Collectors;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "status",
+        header = "Show drains in progress and recent outcomes.",
+        description =
+                "Who is draining, for how long and until when; then each recent outcome with its script's last lines. It only reads.",
+        footer =
+                "%nExit status: 0 fine, 1 an overdue drain, an outcome that alarms or something that could not be read,"
+                        + " 2 bad usage, config or credentials.")
+final class StatusCommand extends AwsCommand {
+    private static final int WORD = 15;
+    private static final Duration LONGEST_WINDOW = Duration.ofDays(3653);
+
+    @Option(
+            names = "--since",
+            paramLabel = "DURATION",
+            description = "How far back to look for outcomes, like 90m or 72h. Default: ${DEFAULT-VALUE}.")
+    private String since = "24h";
+
+    @Option(names = "--limit", paramLabel = "N", description = "The most outcomes to show. Default: ${DEFAULT-VALUE}.")
+    private int limit = 20;
+
+    @Option(
+            names = "--lines",
+            paramLabel = "N",
+            description = "How many of each script's last lines to show. Default: ${DEFAULT-VALUE}.")
+    private int lines = 3;
+
+    private Duration window = Duration.ZERO;
+
+    @Override
+    void validate() {
+        try {
+            window = Durations.parse("--since", since);
+        } catch (InvalidValueException e) {
+            throw new ConfigException(String.valueOf(e.getMessage()));
+        }
+        if (window.toSeconds() < 1 || window.compareTo(LONGEST_WINDOW) > 0) {
+            throw new ConfigException("--since: " + Text.show(since)
+                    + " is out of range: use from 1s to ten years, the longest that logs are kept");
+        }
+        if (limit < 0 || lines < 0) {
+            throw new ConfigException(
+                    (limit < 0 ? "--limit: " + limit : "--lines: " + lines) + " is negative: use 0 or more");
+        }
+    }
+
+    @Override
+    int run(Fleet fleet, List<Entry> entries) {
+        Status status = new StatusReader(fleet, parallel(), lines).read(entries, window, limit);
+        if (options.json()) {
+            printJson(fleet, status);
+        } else {
+            out().line(heading(fleet));
+            status.unknown().forEach(problem -> out().line(Colour.YELLOW, "unknown", WORD, problem));
+            draining(status);
+            outcomes(status);
+        }
+        return status.ok() ? ExitCode.OK : FOUND_A_PROBLEM;
+    }
+
+    private void draining(Status status) {
+        out().line("");
+        out().line(status.draining().isEmpty() ? "No drain in progress was found." : "In progress:");
+        for (Status.Draining drain : status.draining()) {
+            out().line(
+                            drain.state() == Status.State.OVERDUE ? Colour.RED : Colour.YELLOW,
+                            drain.state().toString(),
+                            WORD,
+                            drain.environment() + " " + drain.instance()
+                                    + drain.seconds()
+                                            .map(seconds -> ", for " + Screen.seconds(seconds))
+                                            .orElse("")
+                                    + drain.deadline().map(StatusCommand::until).orElse(""));
+            if (drain.state() != Status.State.DRAINING) {
+                detail(drain.state().meaning());
+            }
+            drain.lastLines().forEach(line -> detail("| " + line));
+        }
+    }
+
+    private void outcomes(Status status) {
+        long total =
+                status.counts().values().stream().mapToLong(Long::longValue).sum();
+        String period = "the last " + Durations.format(window);
+        out().line("");
+        out().line(
+                        total == 0
+                                ? "No outcome was found in " + period + "."
+                                : status.counts().entrySet().stream()
+                                        .map(count -> count.getValue() + " " + count.getKey())
+                                        .collect(Collectors.joining(", ", "Outcomes in " + period + ": ", "")));
+        for (Outcome outcome : status.outcomes()) {
+            out().line(
+                            outcome.alarms()
+                                    ? Colour.RED
+                                    : outcome.outcome().equals("drained") ? Colour.GREEN : Colour.FAINT,
+                            outcome.outcome(),
+                            WORD,
+                            outcome.environment() + " " + outcome.instance() + ", after "
+                                    + Screen.seconds(outcome.seconds()) + ", at " + Screen.time(outcome.time()));
+            detail(outcome.reason());
+            outcome.lastLines().forEach(line -> detail("| " + line));
+        }
+        if (total > status.outcomes().size()) {
+            out().line("Raise --limit to see " + (total - status.outcomes().size()) + " more.");
+        }
+    }
+
+    private static String until(Instant deadline) {
+        long left = Duration.between(Instant.now(), deadline).toSeconds();
+        return ", until " + Screen.time(deadline) + " (" + Screen.seconds(Math.abs(left))
+                + (left < 0 ? " ago)" : " left)");
+    }
+
+    private void detail(String text) {
+        out().line(" ".repeat(WORD) + text);
+    }
+}

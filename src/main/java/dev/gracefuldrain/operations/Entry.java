@@ -1,0 +1,76 @@
+package dev.gracefuldrain.operations;
+
+import dev.gracefuldrain.codegen.Layout;
+import dev.gracefuldrain.config.Environment;
+import dev.gracefuldrain.spec.DrainSpec;
+import dev.gracefuldrain.spec.GroupRef;
+import dev.gracefuldrain.spec.Mode;
+import dev.gracefuldrain.spec.OnMissing;
+import java.util.List;
+import software.amazon.awssdk.services.autoscaling.model.AutoScalingGroup;
+
+/**
+ * An environment of the config, with what answers to it in the account now.
+ *
+ * @param groups with a Beanstalk deploy's temporary group, if there is one
+ */
+public record Entry(Environment environment, Layout layout, GroupRef ref, List<AutoScalingGroup> groups) {
+    public Entry {
+        groups = List.copyOf(groups);
+    }
+
+    public String key() {
+        return environment.key();
+    }
+
+    public DrainSpec spec() {
+        return environment.spec();
+    }
+
+    public String hook() {
+        return layout.hook(environment.id());
+    }
+
+    /** The name of its rule, function and role. */
+    public String dispatcher() {
+        return layout.dispatcher(environment.id());
+    }
+
+    public String dispatcherLogGroup() {
+        return layout.dispatcherLogGroup(environment.id());
+    }
+
+    public boolean enforced() {
+        return environment.settings().mode() == Mode.ENFORCE;
+    }
+
+    /** Whether {@code pulumi up} deploys anything for it. */
+    public boolean deployed() {
+        return !environment.isOff() && !skipped();
+    }
+
+    /** Missing, with leave to be. */
+    public boolean skipped() {
+        return permanent().isEmpty()
+                && environment.existing().isPresent()
+                && environment.settings().onMissing() == OnMissing.SKIP;
+    }
+
+    /** The names of the groups that {@code pulumi up} would find: one, unless something is wrong. */
+    public List<String> permanent() {
+        return ref.permanent(
+                groups.stream().map(AutoScalingGroup::autoScalingGroupName).toList());
+    }
+
+    /** The ids of its instances that take work. */
+    public List<String> inService() {
+        return groups.stream().flatMap(group -> inService(group).stream()).toList();
+    }
+
+    public static List<String> inService(AutoScalingGroup group) {
+        return group.instances().stream()
+                .filter(instance -> "InService".equals(instance.lifecycleStateAsString()))
+                .map(instance -> instance.instanceId())
+                .toList();
+    }
+}

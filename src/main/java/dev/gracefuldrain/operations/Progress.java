@@ -1,0 +1,7 @@
+package dev.gracefuldrain.operations;
+
+/** Hears how far a long piece of work has come. Calls come one at a time. */
+@FunctionalInterface
+public interface Progress {
+    void advanced(String what, int done, int total);
+}

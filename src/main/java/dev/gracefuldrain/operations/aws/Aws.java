@@ -1,0 +1,115 @@
+package dev.gracefuldrain.operations.aws;
+
+import com.google.common.base.Suppliers;
+import dev.gracefuldrain.codegen.Account;
+import dev.gracefuldrain.config.RawConfig;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.URI;
+import java.time.Duration;
+import java.util.function.Supplier;
+import software.amazon.awssdk.http.HttpExecuteRequest;
+import software.amazon.awssdk.http.HttpExecuteResponse;
+import software.amazon.awssdk.http.SdkHttpClient;
+import software.amazon.awssdk.http.SdkHttpMethod;
+import software.amazon.awssdk.http.SdkHttpRequest;
+import software.amazon.awssdk.http.urlconnection.UrlConnectionHttpClient;
+import software.amazon.awssdk.services.autoscaling.AutoScalingClient;
+import software.amazon.awssdk.services.cloudwatchlogs.CloudWatchLogsClient;
+import software.amazon.awssdk.services.eventbridge.EventBridgeClient;
+import software.amazon.awssdk.services.iam.IamClient;
+import software.amazon.awssdk.services.lambda.LambdaClient;
+import software.amazon.awssdk.services.ssm.SsmClient;
+
+/** One account and region, signed in. Each client is made when first used, since that takes a while. */
+public final class Aws implements AutoCloseable {
+    private final SignIn signIn;
+    private final Supplier<AutoScalingClient> autoScaling;
+    private final Supplier<SsmClient> ssm;
+    private final Supplier<EventBridgeClient> events;
+    private final Supplier<LambdaClient> lambda;
+    private final Supplier<IamClient> iam;
+    private final Supplier<CloudWatchLogsClient> logs;
+
+    private Aws(SignIn signIn) {
+        this.signIn = signIn;
+        Clients clients = signIn.clients();
+        autoScaling = Suppliers.memoize(() -> clients.sdk(AutoScalingClient.builder(), "autoscaling"));
+        ssm = Suppliers.memoize(() -> clients.sdk(SsmClient.builder(), "ssm"));
+        events = Suppliers.memoize(
+                () -> clients.sdk(EventBridgeClient.builder(), "events", "eventbridge", "cloudwatchevents"));
+        lambda = Suppliers.memoize(() -> clients.sdk(LambdaClient.builder(), "lambda"));
+        iam = Suppliers.memoize(() -> clients.sdk(IamClient.builder(), "iam"));
+        logs = Suppliers.memoize(
+                () -> clients.sdk(CloudWatchLogsClient.builder(), "logs", "cloudwatchlogs", "cloudwatchlog"));
+    }
+
+    /** Throws a {@link ConfigException} of one line if the credentials, the region or the account are wrong. */
+    public static Aws connect(RawConfig raw) {
+        SdkHttpClient http = UrlConnectionHttpClient.builder()
+                .connectionTimeout(Duration.ofSeconds(5))
+                .socketTimeout(Duration.ofSeconds(20))
+                .build();
+        return new Aws(SignIn.with(new ProviderConfig(raw), http));
+    }
+
+    public Account account() {
+        return signIn.account();
+    }
+
+    /** The ARN that the calls are made as. */
+    public String caller() {
+        return signIn.caller();
+    }
+
+    public AutoScalingClient autoScaling() {
+        return autoScaling.get();
+    }
+
+    public SsmClient ssm() {
+        return ssm.get();
+    }
+
+    public EventBridgeClient events() {
+        return events.get();
+    }
+
+    public LambdaClient lambda() {
+        return lambda.get();
+    }
+
+    public IamClient iam() {
+        return iam.get();
+    }
+
+    public CloudWatchLogsClient logs() {
+        return logs.get();
+    }
+
+    public Beanstalk beanstalk() {
+        return new Beanstalk(signIn.clients());
+    }
+
+    public Ec2 ec2() {
+        return new Ec2(signIn.clients());
+    }
+
+    /** The content of a link that AWS has signed. */
+    public InputStream download(URI link) throws IOException {
+        SdkHttpRequest get =
+                SdkHttpRequest.builder().method(SdkHttpMethod.GET).uri(link).build();
+        HttpExecuteResponse response = signIn.clients()
+                .http()
+                .prepareRequest(HttpExecuteRequest.builder().request(get).build())
+                .call();
+        return response.responseBody()
+                .filter(body -> response.httpResponse().isSuccessful())
+                .orElseThrow(() ->
+                        new IOException("HTTP " + response.httpResponse().statusCode() + " from " + link.getHost()));
+    }
+
+    @Override
+    public void close() {
+        signIn.clients().http().close();
+    }
+}

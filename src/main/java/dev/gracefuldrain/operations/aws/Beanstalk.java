@@ -1,0 +1,68 @@
+package dev.gracefuldrain.operations.aws;
+
+import static dev.gracefuldrain.operations.aws.QueryClient.all;
+import static dev.gracefuldrain.operations.aws.QueryClient.text;
+
+import java.util.HashMap;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import software.amazon.awssdk.protocols.query.unmarshall.XmlElement;
+
+/** The two reads of Elastic Beanstalk. */
+public final class Beanstalk {
+    public record Description(String name, String application, boolean worker, String platform) {}
+
+    private final QueryClient client;
+
+    Beanstalk(Clients clients) {
+        client = clients.query("elasticbeanstalk", "Elastic Beanstalk", "2010-12-01", "elasticbeanstalk", "beanstalk");
+    }
+
+    /** The live environments that run on instances, by name. */
+    public Reading<Map<String, Description>> environments() {
+        return Reading.of("elasticbeanstalk:DescribeEnvironments", () -> {
+            Map<String, Description> found = new TreeMap<>();
+            Map<String, String> query = new HashMap<>(Map.of("IncludeDeleted", "false"));
+            String next;
+            do {
+                XmlElement page = client.call("DescribeEnvironments", query);
+                for (XmlElement each : all(page, "DescribeEnvironmentsResult/Environments/member")) {
+                    String name = text(each, "EnvironmentName");
+                    String tier = text(each, "Tier/Name");
+                    if (!text(each, "Status").startsWith("Terminat") && tier.matches("Worker|WebServer")) {
+                        found.put(
+                                name,
+                                new Description(
+                                        name,
+                                        text(each, "ApplicationName"),
+                                        tier.equals("Worker"),
+                                        text(each, "SolutionStackName")));
+                    }
+                }
+                next = text(page, "DescribeEnvironmentsResult/NextToken");
+                query.put("NextToken", next);
+            } while (!next.isEmpty());
+            return found;
+        });
+    }
+
+    /** A worker's sqsd options that have a value. */
+    public Reading<Map<String, String>> sqsdOptions(Description environment) {
+        return Reading.of("elasticbeanstalk:DescribeConfigurationSettings", () -> {
+            XmlElement reply = client.call(
+                    "DescribeConfigurationSettings",
+                    Map.of("ApplicationName", environment.application(), "EnvironmentName", environment.name()));
+            // During an update there is also a draft, which the instances do not run yet.
+            return all(reply, "DescribeConfigurationSettingsResult/ConfigurationSettings/member").stream()
+                    .filter(settings -> !text(settings, "DeploymentStatus").matches("pending|failed"))
+                    .flatMap(settings -> all(settings, "OptionSettings/member").stream())
+                    .filter(option -> text(option, "Namespace").equals("aws:elasticbeanstalk:sqsd"))
+                    .filter(option -> !text(option, "Value").isEmpty())
+                    .collect(Collectors.toMap(
+                            option -> text(option, "OptionName"),
+                            option -> text(option, "Value"),
+                            (first, later) -> first));
+        });
+    }
+}

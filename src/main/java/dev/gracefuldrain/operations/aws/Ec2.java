@@ -1,0 +1,59 @@
+package dev.gracefuldrain.operations.aws;
+
+import static dev.gracefuldrain.operations.aws.QueryClient.all;
+import static dev.gracefuldrain.operations.aws.QueryClient.text;
+
+import com.google.common.collect.Lists;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import software.amazon.awssdk.protocols.query.unmarshall.XmlElement;
+
+/** The one read of EC2. */
+public final class Ec2 {
+    private static final int MOST_FILTER_VALUES = 200;
+
+    /** @param profile the name of its instance profile */
+    public record Machine(String id, Optional<String> profile, Map<String, String> tags) {}
+
+    private final QueryClient client;
+
+    Ec2(Clients clients) {
+        client = clients.query("ec2", "Ec2", "2016-11-15", "ec2");
+    }
+
+    /** By id. It asks by filter, since one id that has just gone would fail a whole list of ids. */
+    public Reading<Map<String, Machine>> machines(List<String> ids) {
+        return Reading.of("ec2:DescribeInstances", () -> {
+            Map<String, Machine> found = new HashMap<>();
+            for (List<String> batch : Lists.partition(ids, MOST_FILTER_VALUES)) {
+                Map<String, String> query = new LinkedHashMap<>(Map.of("Filter.1.Name", "instance-id"));
+                for (int i = 0; i < batch.size(); i++) {
+                    query.put("Filter.1.Value." + (i + 1), batch.get(i));
+                }
+                String next;
+                do {
+                    XmlElement page = client.call("DescribeInstances", query);
+                    all(page, "reservationSet/item/instancesSet/item").stream()
+                            .map(Ec2::machine)
+                            .forEach(machine -> found.put(machine.id(), machine));
+                    next = text(page, "nextToken");
+                    query.put("NextToken", next);
+                } while (!next.isEmpty());
+            }
+            return found;
+        });
+    }
+
+    private static Machine machine(XmlElement instance) {
+        String profile = text(instance, "iamInstanceProfile/arn");
+        return new Machine(
+                text(instance, "instanceId"),
+                Optional.of(profile.substring(profile.lastIndexOf('/') + 1)).filter(name -> !name.isEmpty()),
+                all(instance, "tagSet/item").stream()
+                        .collect(Collectors.toMap(tag -> text(tag, "key"), tag -> text(tag, "value"))));
+    }
+}

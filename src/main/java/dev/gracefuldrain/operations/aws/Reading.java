@@ -1,0 +1,63 @@
+package dev.gracefuldrain.operations.aws;
+
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import software.amazon.awssdk.core.exception.SdkException;
+
+/** An answer from AWS, or why there is none. It keeps "could not look" apart from "looked, and it is not there". */
+public sealed interface Reading<T> {
+    record Known<T>(T value) implements Reading<T> {}
+
+    record Unknown<T>(Failure cause) implements Reading<T> {}
+
+    /** @param action the IAM action that the call needs */
+    static <T> Reading<T> of(String action, Supplier<T> call) {
+        try {
+            return new Known<>(call.get());
+        } catch (SdkException e) {
+            return new Unknown<>(new Failure(action, e));
+        }
+    }
+
+    /** Empty where AWS answers with this error code. */
+    static <T> Reading<Optional<T>> unless(String absentCode, String action, Supplier<T> call) {
+        Reading<Optional<T>> reading = of(action, () -> Optional.of(call.get()));
+        return reading.failure()
+                        .filter(failure -> failure.code().equals(absentCode))
+                        .isPresent()
+                ? new Known<>(Optional.empty())
+                : reading;
+    }
+
+    default Optional<T> known() {
+        return this instanceof Known<T> known ? Optional.of(known.value()) : Optional.empty();
+    }
+
+    default Optional<Failure> failure() {
+        return this instanceof Unknown<T> unknown ? Optional.of(unknown.cause()) : Optional.empty();
+    }
+
+    default <R> Reading<R> then(Function<T, Reading<R>> next) {
+        return this instanceof Known<T> known
+                ? next.apply(known.value())
+                : new Unknown<>(failure().orElseThrow());
+    }
+
+    default <R> Reading<R> map(Function<T, R> change) {
+        return then(value -> new Known<>(change.apply(value)));
+    }
+
+    /** The value, or nothing once the failure has been handed over. */
+    default Optional<T> orReport(Consumer<Failure> report) {
+        failure().ifPresent(report);
+        return known();
+    }
+
+    /** For an answer that the command cannot do without. */
+    default T require() {
+        return known().orElseThrow(
+                        () -> new OperationException(failure().orElseThrow().toString()));
+    }
+}

@@ -1,0 +1,88 @@
+package dev.gracefuldrain.operations.doctor;
+
+import com.google.common.collect.Lists;
+import dev.gracefuldrain.operations.Entry;
+import dev.gracefuldrain.operations.Parallel;
+import dev.gracefuldrain.operations.aws.Aws;
+import dev.gracefuldrain.operations.aws.Reading;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import software.amazon.awssdk.services.ssm.model.InstanceInformation;
+import software.amazon.awssdk.services.ssm.model.InstanceInformationStringFilter;
+
+/** Whether each instance in service can run the drain: its SSM agent is online, on Linux. */
+final class Agents {
+    private static final int PAGE = 50;
+    private static final String CAUSES =
+            "check that the SSM agent runs, that the instance's role has the instance policy,"
+                    + " and that the subnet can reach the ssm, ssmmessages and ec2messages endpoints";
+
+    private final Map<String, Reading<Optional<InstanceInformation>>> byInstance = new HashMap<>();
+
+    Agents(Aws aws, Parallel parallel, List<String> instances) {
+        List<List<String>> batches = Lists.partition(instances, PAGE);
+        parallel.map("batches of instances", batches, batch -> Map.entry(batch, describe(aws, batch)))
+                .forEach(answer -> answer.getKey()
+                        .forEach(id -> byInstance.put(
+                                id, answer.getValue().map(found -> Optional.ofNullable(found.get(id))))));
+    }
+
+    /** Returns the instances that are known to be able to. */
+    List<String> check(Entry entry, Findings findings) {
+        if (entry.inService().isEmpty()) {
+            findings.unknown(
+                    Check.INSTANCES,
+                    "no instance is in service, so there is no agent to check",
+                    "run this again when there is one");
+        }
+        List<String> able = new ArrayList<>();
+        Map<Map.Entry<String, String>, List<String>> unable = new LinkedHashMap<>();
+        for (String id : entry.inService()) {
+            findings.read(Check.INSTANCES, Objects.requireNonNull(byInstance.get(id)))
+                    .ifPresent(agent -> problem(agent)
+                            .map(problem -> unable.computeIfAbsent(problem, first -> new ArrayList<>()))
+                            .orElse(able)
+                            .add(id));
+        }
+        unable.forEach((problem, ids) ->
+                findings.fail(Check.INSTANCES, problem.getKey() + ": " + Findings.some(ids), problem.getValue()));
+        return able;
+    }
+
+    /** The problem and its fix. */
+    private static Optional<Map.Entry<String, String>> problem(Optional<InstanceInformation> agent) {
+        if (agent.isEmpty()) {
+            return Optional.of(Map.entry("not registered with Systems Manager", CAUSES));
+        }
+        String platform = agent.get().platformTypeAsString();
+        String ping = agent.get().pingStatusAsString();
+        if (platform != null && !platform.equals("Linux")) {
+            return Optional.of(Map.entry(
+                    "runs " + platform + ", and the drain script needs Linux", "set mode: off for this environment"));
+        }
+        return "Online".equals(ping) ? Optional.empty() : Optional.of(Map.entry("the SSM agent is " + ping, CAUSES));
+    }
+
+    private static Reading<Map<String, InstanceInformation>> describe(Aws aws, List<String> ids) {
+        InstanceInformationStringFilter filter = InstanceInformationStringFilter.builder()
+                .key("InstanceIds")
+                .values(ids)
+                .build();
+        return Reading.of(
+                "ssm:DescribeInstanceInformation",
+                () -> aws
+                        .ssm()
+                        .describeInstanceInformationPaginator(
+                                request -> request.filters(filter).maxResults(PAGE))
+                        .instanceInformationList()
+                        .stream()
+                        .collect(Collectors.toMap(
+                                InstanceInformation::instanceId, agent -> agent, (first, later) -> first)));
+    }
+}

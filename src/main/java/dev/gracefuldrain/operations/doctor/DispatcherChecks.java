@@ -1,0 +1,180 @@
+package dev.gracefuldrain.operations.doctor;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.collect.Streams;
+import dev.gracefuldrain.codegen.DispatcherSettings;
+import dev.gracefuldrain.operations.Entry;
+import dev.gracefuldrain.operations.Fleet;
+import dev.gracefuldrain.operations.aws.Reading;
+import dev.gracefuldrain.spec.Text;
+import java.io.IOException;
+import java.net.URI;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipInputStream;
+import org.jspecify.annotations.Nullable;
+import software.amazon.awssdk.core.exception.SdkClientException;
+import software.amazon.awssdk.services.lambda.model.FunctionConfiguration;
+import software.amazon.awssdk.services.lambda.model.GetFunctionResponse;
+
+/** The function, and whether it was told what the config now says. */
+final class DispatcherChecks {
+    private static final String SETTINGS_IN_LAYER = "graceful-drain/settings.json";
+
+    private final Fleet fleet;
+    private final Once<String, Reading<Optional<GetFunctionResponse>>> functions;
+    private final Once<String, Reading<Map<String, JsonNode>>> layers;
+
+    DispatcherChecks(Fleet fleet) {
+        this.fleet = fleet;
+        functions = new Once<>(name -> Reading.unless(
+                "ResourceNotFoundException",
+                "lambda:GetFunction",
+                () -> fleet.aws().lambda().getFunction(request -> request.functionName(name))));
+        layers = new Once<>(arn -> Reading.of("lambda:GetLayerVersion", () -> byHook(download(arn))));
+    }
+
+    /** What the deployed function works with, as far as that could be read. */
+    record Deployed(Optional<String> role, Optional<String> document) {}
+
+    Deployed check(Entry entry, Findings findings) {
+        String name = entry.dispatcher();
+        Optional<Optional<GetFunctionResponse>> read = findings.read(Check.DISPATCHER, functions.get(name));
+        Optional<GetFunctionResponse> function = read.flatMap(found -> found);
+        if (read.isPresent() && function.isEmpty()) {
+            findings.fail(Check.DISPATCHER, "function " + name + " does not exist", Findings.PULUMI_REFRESH);
+        }
+        function.ifPresent(found -> runnable(name, found, findings));
+        Optional<FunctionConfiguration> configuration = function.map(GetFunctionResponse::configuration);
+        return new Deployed(
+                configuration.map(FunctionConfiguration::role),
+                configuration
+                        .flatMap(found -> settings(found, findings))
+                        .flatMap(served -> compare(entry, served.get(entry.hook()), findings)));
+    }
+
+    private void runnable(String name, GetFunctionResponse function, Findings findings) {
+        if (function.concurrency() != null
+                && Objects.equals(function.concurrency().reservedConcurrentExecutions(), 0)) {
+            findings.fail(
+                    Check.DISPATCHER,
+                    "function " + name + " has reserved concurrency 0, so it never runs",
+                    "run: aws lambda delete-function-concurrency --region "
+                            + fleet.aws().account().region() + " --function-name " + name);
+        }
+        String state = function.configuration().stateAsString();
+        if (state != null && !state.equals("Active")) {
+            findings.fail(
+                    Check.DISPATCHER,
+                    "function " + name + " is " + state + ": "
+                            + Objects.requireNonNullElse(
+                                    function.configuration().stateReason(), "Lambda gives no reason"),
+                    "remove that cause, then " + Findings.PULUMI_REFRESH);
+        }
+    }
+
+    /** The environments that it serves, by hook. */
+    private Optional<Map<String, JsonNode>> settings(FunctionConfiguration function, Findings findings) {
+        if (fleet.layout().shared()) {
+            return findings.read(
+                    Check.DISPATCHER,
+                    function.layers().stream()
+                            .filter(layer -> layer.arn()
+                                    .contains(":layer:" + fleet.layout().scope() + ":"))
+                            .findFirst()
+                            .map(layer -> layers.get(layer.arn()))
+                            .orElse(new Reading.Known<>(Map.of())));
+        }
+        if (function.environment() != null && function.environment().error() != null) {
+            findings.unknown(
+                    Check.DISPATCHER,
+                    "you may not read the function's variables ("
+                            + function.environment().error().errorCode() + ")",
+                    "allow kms:Decrypt on the function's key to the identity that runs this command");
+            return Optional.empty();
+        }
+        return Optional.of(byHook(
+                function.environment() == null
+                        ? null
+                        : function.environment().variables().get("DRAIN_SETTINGS")));
+    }
+
+    /** Returns the document that the dispatcher will send. */
+    private Optional<String> compare(Entry entry, @Nullable JsonNode served, Findings findings) {
+        if (served == null) {
+            findings.fail(
+                    Check.DISPATCHER,
+                    "the dispatcher's settings do not list this environment",
+                    Findings.PULUMI_REFRESH);
+            return Optional.empty();
+        }
+        String document = served.path("document").asText();
+        String group = served.path("group").asText();
+        // The group and the document have checks of their own, which can say more.
+        JsonNode wanted = Documents.parse(DispatcherSettings.of(
+                        fleet.layout(),
+                        "",
+                        List.of(new DispatcherSettings.Served(
+                                entry.key(),
+                                entry.hook(),
+                                document,
+                                entry.ref(),
+                                group,
+                                entry.spec(),
+                                entry.enforced()))))
+                .at("/environments/0");
+        List<String> changed = wanted.properties().stream()
+                .filter(field -> !field.getValue().equals(served.path(field.getKey())))
+                .map(field ->
+                        field.getKey() + " is " + served.path(field.getKey()).asText("absent") + ", not "
+                                + field.getValue().asText())
+                .toList();
+        if (!changed.isEmpty()) {
+            findings.fail(
+                    Check.DISPATCHER,
+                    "the dispatcher's settings differ from the config: " + String.join("; ", changed),
+                    Findings.PULUMI_REFRESH);
+        }
+        if (!entry.permanent().contains(group)) {
+            String text = "the group has changed since the last `pulumi up`, from " + Text.show(group) + " to "
+                    + Text.show(entry.permanent().get(0));
+            if (entry.ref().beanstalk()) {
+                findings.warn(Check.GROUP, text + ", so Pulumi does not own its hook", Findings.PULUMI_UP);
+            } else {
+                findings.fail(Check.GROUP, text, Findings.PULUMI_UP);
+            }
+        }
+        return Optional.of(document).filter(name -> !name.isEmpty());
+    }
+
+    private static Map<String, JsonNode> byHook(@Nullable String settings) {
+        return Streams.stream(Documents.parse(settings).path("environments"))
+                .collect(Collectors.toMap(
+                        served -> served.path("hook").asText(), served -> served, (first, later) -> first));
+    }
+
+    /** A fleet's settings are too large for variables, so they are a file in a layer. */
+    private String download(String layer) {
+        String link = fleet.aws()
+                .lambda()
+                .getLayerVersionByArn(request -> request.arn(layer))
+                .content()
+                .location();
+        try (ZipInputStream zip = new ZipInputStream(fleet.aws().download(URI.create(link)))) {
+            for (ZipEntry file = zip.getNextEntry(); file != null; file = zip.getNextEntry()) {
+                if (file.getName().equals(SETTINGS_IN_LAYER)) {
+                    return new String(zip.readAllBytes(), UTF_8);
+                }
+            }
+            return "";
+        } catch (IOException e) {
+            throw SdkClientException.create("The layer could not be downloaded", e);
+        }
+    }
+}

@@ -1,0 +1,120 @@
+package dev.gracefuldrain.operations.doctor;
+
+import com.google.common.base.Suppliers;
+import dev.gracefuldrain.operations.Entry;
+import dev.gracefuldrain.operations.Fleet;
+import dev.gracefuldrain.operations.Parallel;
+import dev.gracefuldrain.operations.aws.Aws;
+import dev.gracefuldrain.operations.aws.Beanstalk;
+import dev.gracefuldrain.operations.aws.Reading;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import software.amazon.awssdk.services.autoscaling.model.AutoScalingGroup;
+
+/** Runs every check. It only reads, except that a probe sends a command that changes nothing. */
+public final class Doctor {
+    private record Examined(Entry entry, Findings findings, List<Probe.Sent> probes) {}
+
+    private final Fleet fleet;
+    private final Parallel parallel;
+    private final List<Entry> entries;
+    private final GroupChecks groups;
+    private final HookChecks hooks;
+    private final DispatcherChecks dispatchers;
+    private final RuleChecks rules;
+    private final OverlapCheck overlaps;
+    private final DocumentCheck documents;
+    private final Agents agents;
+    private final RoleChecks roles;
+    private final Optional<Probe> probe;
+    private final Beanstalk beanstalk;
+    private final Supplier<Reading<Map<String, Beanstalk.Description>>> beanstalkEnvironments;
+
+    /** @param entries those to check */
+    public Doctor(Fleet fleet, List<Entry> entries, boolean probing, Parallel parallel) {
+        Aws aws = fleet.aws();
+        List<String> instances = entries.stream()
+                .filter(Entry::deployed)
+                .flatMap(entry -> entry.inService().stream())
+                .distinct()
+                .toList();
+        Rules allRules = new Rules(aws);
+        this.fleet = fleet;
+        this.parallel = parallel;
+        this.entries = List.copyOf(entries);
+        groups = new GroupChecks(fleet);
+        hooks = new HookChecks(fleet);
+        dispatchers = new DispatcherChecks(fleet);
+        rules = new RuleChecks(fleet, allRules);
+        overlaps = new OverlapCheck(fleet, allRules);
+        documents = new DocumentCheck(aws);
+        agents = new Agents(aws, parallel, instances);
+        roles = new RoleChecks(fleet, instances);
+        probe = probing ? Optional.of(new Probe(aws)) : Optional.empty();
+        beanstalk = aws.beanstalk();
+        beanstalkEnvironments = Suppliers.memoize(beanstalk::environments);
+    }
+
+    /** The environments alone. */
+    public Diagnosis examine() {
+        List<Examined> examined = parallel.map("environments checked", entries, this::examine);
+        // Every probe is on its way before any is waited for.
+        probe.ifPresent(probing -> parallel.map("environments probed", examined, each -> {
+            probing.collect(each.probes(), each.findings());
+            return each;
+        }));
+        return new Diagnosis(examined.stream().map(Doctor::result).toList(), List.of(), List.of());
+    }
+
+    /** Also the rest of the account: stray hooks, and environments that are not enrolled. */
+    public Diagnosis examineAccount() {
+        List<Diagnosis.Result> results = examine().environments();
+        Findings own = new Findings();
+        List<Diagnosis.Unenrolled> notEnrolled = own.read(Check.NOT_ENROLLED, beanstalkEnvironments.get())
+                .map(all -> NotEnrolled.among(all.values(), fleet))
+                .orElse(List.of());
+        Stream<Finding> strays = parallel.map("other groups checked", hooks.unclaimed(), hooks::straysOn).stream()
+                .flatMap(List::stream);
+        return new Diagnosis(
+                results, Stream.concat(strays, own.list().stream()).distinct().toList(), notEnrolled);
+    }
+
+    private Examined examine(Entry entry) {
+        Findings findings = new Findings();
+        if (!entry.deployed() || !groups.exists(entry, findings)) {
+            return new Examined(entry, findings, List.of());
+        }
+        hooks.check(entry, findings);
+        DispatcherChecks.Deployed deployed = dispatchers.check(entry, findings);
+        rules.check(entry, findings);
+        Optional<String> document = documents.check(entry, deployed.document(), findings);
+        List<String> able = agents.check(entry, findings);
+        roles.checkInstances(
+                entry, !able.isEmpty() && able.size() == entry.inService().size(), findings);
+        deployed.role().ifPresent(role -> roles.checkDispatcher(entry, role, document, findings));
+        groups.check(entry, findings);
+        overlaps.check(entry, findings);
+        SqsdCheck.check(entry, beanstalk, beanstalkEnvironments, findings);
+        return new Examined(
+                entry,
+                findings,
+                probe.map(probing -> probing.send(entry, document, able, findings))
+                        .orElse(List.of()));
+    }
+
+    private static Diagnosis.Result result(Examined examined) {
+        Entry entry = examined.entry();
+        List<Finding> findings = examined.findings().list();
+        return new Diagnosis.Result(
+                entry.key(),
+                Verdict.of(entry, findings),
+                entry.groups().stream()
+                        .map(AutoScalingGroup::autoScalingGroupName)
+                        .toList(),
+                entry.inService().size(),
+                findings);
+    }
+}

@@ -1,0 +1,61 @@
+package dev.gracefuldrain.operations.doctor;
+
+import dev.gracefuldrain.operations.aws.Reading;
+import java.util.Comparator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** Collects one environment's findings, each once. */
+final class Findings {
+    static final String PULUMI_UP = "run `pulumi up`";
+
+    /** Pulumi does not see a change made behind its back unless it is told to look. */
+    static final String PULUMI_REFRESH = "run `pulumi up --refresh`";
+
+    private final Set<Finding> all = new LinkedHashSet<>();
+
+    void fail(Check check, String text, String fix) {
+        add(Severity.FAIL, check, text, fix);
+    }
+
+    void warn(Check check, String text, String fix) {
+        add(Severity.WARN, check, text, fix);
+    }
+
+    void unknown(Check check, String text, String fix) {
+        add(Severity.UNKNOWN, check, text, fix);
+    }
+
+    void add(Severity severity, Check check, String text, String fix) {
+        all.add(new Finding(severity, check, text, Optional.of(fix)));
+    }
+
+    /** For a finding that needs no fix, or that carries its own. */
+    void add(Severity severity, Check check, String text) {
+        all.add(new Finding(severity, check, text, Optional.empty()));
+    }
+
+    /** The answer. Where there is none, the check becomes unknown. */
+    <T> Optional<T> read(Check check, Reading<T> reading) {
+        return reading.orReport(failure -> unknown(check, failure.problem(), failure.fix()));
+    }
+
+    boolean failed(Check check) {
+        return all.stream().anyMatch(finding -> finding.check() == check && finding.severity() == Severity.FAIL);
+    }
+
+    /** Worst first. */
+    List<Finding> list() {
+        return all.stream().sorted(Comparator.comparing(Finding::severity)).toList();
+    }
+
+    /** The first few, so that a group of 500 still fits a line. */
+    static String some(List<String> names) {
+        int shown = 3;
+        return names.stream().limit(shown).collect(Collectors.joining(", "))
+                + (names.size() > shown ? " and " + (names.size() - shown) + " more" : "");
+    }
+}

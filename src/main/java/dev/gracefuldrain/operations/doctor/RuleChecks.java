@@ -1,0 +1,128 @@
+package dev.gracefuldrain.operations.doctor;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.base.Ascii;
+import com.google.common.base.Splitter;
+import com.google.common.collect.Streams;
+import dev.gracefuldrain.codegen.EventPattern;
+import dev.gracefuldrain.operations.Entry;
+import dev.gracefuldrain.operations.Fleet;
+import dev.gracefuldrain.operations.aws.Reading;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import software.amazon.awssdk.services.eventbridge.model.Rule;
+import software.amazon.awssdk.services.eventbridge.model.Target;
+
+/** The way from an event to the dispatcher: the rule, its target, and the permission to invoke. */
+final class RuleChecks {
+    private final Fleet fleet;
+    private final Rules rules;
+    private final Once<String, Reading<JsonNode>> policies;
+    private final boolean anySpot;
+
+    RuleChecks(Fleet fleet, Rules rules) {
+        this.fleet = fleet;
+        this.rules = rules;
+        policies = new Once<>(function -> Reading.unless(
+                        "ResourceNotFoundException",
+                        "lambda:GetPolicy",
+                        () -> fleet.aws()
+                                .lambda()
+                                .getPolicy(request -> request.functionName(function))
+                                .policy())
+                .map(policy -> Documents.parse(policy.orElse("{}"))));
+        anySpot = fleet.entries().stream().anyMatch(RuleChecks::spot);
+    }
+
+    void check(Entry entry, Findings findings) {
+        String name = entry.dispatcher();
+        findings.read(Check.RULE, rules.all()).ifPresent(all -> {
+            Rule rule = all.get(name);
+            if (rule == null) {
+                findings.fail(Check.RULE, "rule " + name + " does not exist", Findings.PULUMI_REFRESH);
+                return;
+            }
+            settings(entry, rule, findings);
+            findings.read(Check.TARGET, rules.targets(name)).ifPresent(targets -> target(name, targets, findings));
+            if (!findings.failed(Check.DISPATCHER)) {
+                findings.read(Check.TARGET, policies.get(name)).ifPresent(policy -> permission(rule, policy, findings));
+            }
+        });
+    }
+
+    private void settings(Entry entry, Rule rule, Findings findings) {
+        String name = "rule " + rule.name();
+        if (!Rules.enabled(rule)) {
+            findings.fail(
+                    Check.RULE,
+                    name + " is disabled",
+                    "run: aws events enable-rule --region "
+                            + fleet.aws().account().region() + " --name " + rule.name());
+        }
+        String wanted = EventPattern.of(
+                fleet.layout(), entry.environment().id(), fleet.layout().shared() ? anySpot : spot(entry));
+        if (!Documents.parse(wanted).equals(Documents.parse(rule.eventPattern()))) {
+            findings.fail(
+                    Check.RULE, name + " has another event pattern than the config gives", Findings.PULUMI_REFRESH);
+        }
+        if (!EventPattern.SCHEDULE.equals(rule.scheduleExpression())) {
+            findings.fail(
+                    Check.RULE,
+                    name + " is not on the schedule " + EventPattern.SCHEDULE + ", which makes up for lost events",
+                    Findings.PULUMI_REFRESH);
+        }
+    }
+
+    private void target(String name, List<Target> targets, Findings findings) {
+        String function = fleet.aws().account().arn("lambda", "function:" + name);
+        List<Target> ours =
+                targets.stream().filter(target -> function.equals(target.arn())).toList();
+        if (ours.isEmpty()) {
+            findings.fail(
+                    Check.TARGET,
+                    "rule " + name + " does not have the dispatcher as a target",
+                    Findings.PULUMI_REFRESH);
+        } else if (ours.stream()
+                .allMatch(t -> t.input() != null || t.inputPath() != null || t.inputTransformer() != null)) {
+            findings.fail(
+                    Check.TARGET,
+                    "the target rewrites each event, so the dispatcher cannot read it",
+                    Findings.PULUMI_REFRESH);
+        }
+    }
+
+    private static void permission(Rule rule, JsonNode policy, Findings findings) {
+        if (Documents.oneOrMany(policy.path("Statement")).noneMatch(statement -> letsInvoke(statement, rule.arn()))) {
+            findings.fail(
+                    Check.TARGET,
+                    "the dispatcher does not permit rule " + rule.name() + " to invoke it",
+                    Findings.PULUMI_REFRESH);
+        }
+    }
+
+    private static boolean letsInvoke(JsonNode statement, String ruleArn) {
+        List<JsonNode> sources = Streams.stream(statement.path("Condition"))
+                .flatMap(operator -> operator.properties().stream())
+                .filter(key -> Ascii.equalsIgnoreCase(key.getKey(), "aws:SourceArn"))
+                .map(Map.Entry::getValue)
+                .toList();
+        return statement.path("Effect").asText().equals("Allow")
+                && covers(statement.at("/Principal/Service"), "events.amazonaws.com")
+                && covers(statement.path("Action"), "lambda:InvokeFunction")
+                && sources.stream().allMatch(source -> covers(source, ruleArn));
+    }
+
+    private static boolean covers(JsonNode globs, String value) {
+        return Documents.oneOrMany(globs)
+                .anyMatch(glob -> value.matches(Splitter.on('*')
+                        .splitToStream(glob.asText())
+                        .map(Pattern::quote)
+                        .collect(Collectors.joining(".*"))));
+    }
+
+    private static boolean spot(Entry entry) {
+        return entry.deployed() && entry.enforced() && entry.spec().drainOnSpotInterruption();
+    }
+}

@@ -1,0 +1,95 @@
+package dev.gracefuldrain.operations.drains;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.google.common.base.Strings;
+import dev.gracefuldrain.operations.Fleet;
+import dev.gracefuldrain.operations.aws.Reading;
+import dev.gracefuldrain.operations.aws.RunCommands;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import software.amazon.awssdk.services.cloudwatchlogs.model.FilterLogEventsRequest;
+import software.amazon.awssdk.services.cloudwatchlogs.model.FilteredLogEvent;
+
+/** What the dispatcher and the scripts wrote. */
+record DrainLogs(Fleet fleet) {
+    private static final ObjectMapper JSON = new ObjectMapper();
+
+    /** One of the dispatcher's lines. */
+    record Line(String id, Instant time, JsonNode fields) {
+        String text(String name) {
+            return fields.path(name).asText();
+        }
+    }
+
+    /** The agent puts several lines in one event. */
+    record Output(String id, Instant time, List<String> lines) {}
+
+    /** The lines in which a field has this value, oldest first. Both are our own words or AWS's ids. */
+    Reading<List<Line>> dispatcher(String logGroup, String field, String value, Instant since) {
+        return filter(FilterLogEventsRequest.builder()
+                        .logGroupName(logGroup)
+                        .filterPattern("{ $." + field + " = \"" + value + "\" }")
+                        .startTime(since.toEpochMilli()))
+                .map(events -> events.stream()
+                        .map(event -> new Line(
+                                event.eventId(), Instant.ofEpochMilli(event.timestamp()), parse(event.message())))
+                        .filter(line -> line.text(field).equals(value))
+                        .toList());
+    }
+
+    /** A command's output as far as it has been shipped, oldest first. */
+    Reading<List<Output>> script(String command, String instance) {
+        return filter(FilterLogEventsRequest.builder()
+                        .logGroupName(fleet.layout().scriptLogGroup())
+                        .logStreamNamePrefix(command + "/" + instance + "/"))
+                .map(events -> events.stream()
+                        .map(event -> new Output(
+                                event.eventId(), Instant.ofEpochMilli(event.timestamp()), lines(event.message())))
+                        .toList());
+    }
+
+    /** SSM shows output only once a command has reported, and an instance that went first has only its log. */
+    Reading<List<String>> output(String command, String instance) {
+        return new RunCommands(fleet.aws()).invocation(command, instance).then(invocation -> {
+            List<String> kept = invocation.stream()
+                    .flatMap(found -> Stream.concat(
+                            lines(found.standardErrorContent()).stream(),
+                            lines(found.standardOutputContent()).stream()))
+                    .toList();
+            return kept.isEmpty()
+                    ? script(command, instance)
+                            .map(all -> all.stream()
+                                    .flatMap(output -> output.lines().stream())
+                                    .toList())
+                    : new Reading.Known<>(kept);
+        });
+    }
+
+    private Reading<List<FilteredLogEvent>> filter(FilterLogEventsRequest.Builder request) {
+        return Reading.unless(
+                        "ResourceNotFoundException",
+                        "logs:FilterLogEvents",
+                        () -> fleet.aws().logs().filterLogEventsPaginator(request.build()).events().stream()
+                                .sorted(Comparator.comparing(FilteredLogEvent::timestamp))
+                                .toList())
+                .map(found -> found.orElse(List.of()));
+    }
+
+    private static List<String> lines(@Nullable String text) {
+        return Strings.nullToEmpty(text).lines().filter(line -> !line.isBlank()).toList();
+    }
+
+    /** CloudWatch also matches JSON that follows other text, which is not a line of ours. */
+    private static JsonNode parse(String message) {
+        try {
+            return JSON.readTree(message);
+        } catch (JsonProcessingException e) {
+            return JSON.missingNode();
+        }
+    }
+}

@@ -1,0 +1,230 @@
+package dev.gracefuldrain.operations.drains;
+
+import com.google.common.util.concurrent.Uninterruptibles;
+import dev.gracefuldrain.operations.Entry;
+import dev.gracefuldrain.operations.Fleet;
+import dev.gracefuldrain.operations.aws.Failure;
+import dev.gracefuldrain.operations.aws.OperationException;
+import dev.gracefuldrain.operations.aws.Reading;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+
+/** A real termination of one instance, followed to its outcome. */
+public final class Drill {
+    /** Something that happened. The source is {@code group}, {@code dispatcher}, {@code script} or {@code drill}. */
+    public record Event(Instant time, String source, String text) {}
+
+    /** @param outcome a drain's outcome, or {@code unknown} */
+    public record Result(String outcome, String reason, long seconds, List<Event> timeline) {
+        public boolean drained() {
+            return outcome.equals("drained");
+        }
+    }
+
+    private static final String GONE = "Terminated";
+
+    /** How long to wait for the record once the instance is released. SSM can take hours if the instance went first. */
+    private static final Duration RECORD_PATIENCE = Duration.ofMinutes(3);
+
+    /** A load balancer's longest delay, and the dispatcher's tries, come on top of the drain. */
+    private static final Duration BEYOND_DRAIN = Duration.ofMinutes(80);
+
+    /** Log lines arrive late and out of order, and this machine's clock may be ahead. */
+    private static final Duration LOOK_BACK = Duration.ofMinutes(10);
+
+    private final Fleet fleet;
+    private final Entry entry;
+    private final String instance;
+    private final Consumer<Event> live;
+    private final DrainLogs logs;
+    private final List<Event> timeline = new ArrayList<>();
+    private final Set<String> seen = new HashSet<>();
+    private final Set<String> commands = new LinkedHashSet<>();
+    private Optional<Outcome> recorded = Optional.empty();
+    private String state = "InService";
+
+    public Drill(Fleet fleet, Entry entry, String instance, Consumer<Event> live) {
+        this.fleet = fleet;
+        this.entry = entry;
+        this.instance = instance;
+        this.live = live;
+        logs = new DrainLogs(fleet);
+    }
+
+    public Result run() {
+        String now = readState().require();
+        if (!now.equals(state)) {
+            throw new OperationException(
+                    instance + " is " + now + " by now, so it was left alone: choose another instance");
+        }
+        // An instance from a warm pool may have drained minutes ago, and those lines are not this drill's.
+        dispatcherLines().require().forEach(line -> seen.add(line.id()));
+        Instant start = Instant.now();
+        terminate();
+        return follow(start);
+    }
+
+    private void terminate() {
+        Reading.of(
+                        "autoscaling:TerminateInstanceInAutoScalingGroup",
+                        () -> fleet.aws()
+                                .autoScaling()
+                                .terminateInstanceInAutoScalingGroup(
+                                        request -> request.instanceId(instance).shouldDecrementDesiredCapacity(false)))
+                .failure()
+                // If the first reply was lost, the SDK's second try is refused for an instance that is on its way out.
+                .filter(failure -> readState().known().orElse(state).equals(state))
+                .ifPresent(failure -> {
+                    throw new OperationException(failure.toString());
+                });
+        tell(Instant.now(), "drill", "asked Auto Scaling to terminate " + instance + " and keep the group's capacity");
+    }
+
+    private Result follow(Instant start) {
+        Instant limit = start.plus(entry.spec().timing().stepTimeout()).plus(BEYOND_DRAIN);
+        Optional<Instant> released = Optional.empty();
+        while (true) {
+            look();
+            Instant now = Instant.now();
+            if (released.isEmpty() && isReleased()) {
+                released = Optional.of(now);
+            }
+            boolean over = released.filter(time -> recorded.isPresent() || now.isAfter(time.plus(RECORD_PATIENCE)))
+                    .isPresent();
+            if (over || now.isAfter(limit)) {
+                return conclude(Duration.between(start, released.orElse(now)));
+            }
+            // Quick while a person is watching closely, and gentle over hours.
+            long millis = Duration.between(start, now).toMillis() / 20;
+            Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(Math.max(500, Math.min(millis, 10_000))));
+        }
+    }
+
+    /** A read that fails is told once and tried again, since the drain goes on regardless. */
+    private void look() {
+        List<Event> fresh = new ArrayList<>();
+        Optional<String> now = readState().orReport(this::unread);
+        for (DrainLogs.Line line : dispatcherLines().orReport(this::unread).orElse(List.of())) {
+            if (seen.add(line.id())) {
+                describe(line)
+                        .filter(seen::add)
+                        .ifPresent(text -> fresh.add(new Event(line.time(), "dispatcher", text)));
+            }
+        }
+        for (String command : commands) {
+            logs.script(command, instance).orReport(this::unread).stream()
+                    .flatMap(List::stream)
+                    .filter(output -> seen.add(output.id()))
+                    .forEach(output ->
+                            output.lines().forEach(line -> fresh.add(new Event(output.time(), "script", line))));
+        }
+        fresh.stream()
+                .sorted(Comparator.comparing(Event::time))
+                .forEach(event -> tell(event.time(), event.source(), event.text()));
+        now.filter(next -> !next.equals(state)).ifPresent(next -> {
+            state = next;
+            tell(Instant.now(), "group", "the instance is " + next);
+        });
+    }
+
+    private Optional<String> describe(DrainLogs.Line line) {
+        switch (line.text("event")) {
+            case "sent" -> {
+                commands.add(line.text("commandId"));
+                return Optional.of("sent command " + line.text("commandId") + "; work may go on until "
+                        + line.text("deadline").replaceFirst("\\.\\d+", ""));
+            }
+            case "outcome" -> {
+                Outcome outcome = Outcome.of(line);
+                outcome.commandId().ifPresent(commands::add);
+                recorded = recorded.or(() -> Optional.of(outcome));
+                return Optional.of("recorded " + outcome.outcome());
+            }
+            case "released" -> {
+                return Optional.of("released the instance with " + line.text("result"));
+            }
+            case "ignored" -> {
+                return Optional.empty();
+            }
+            default -> {
+                return Optional.of(line.text("event") + ": " + line.text("reason") + line.text("message"));
+            }
+        }
+    }
+
+    private Result conclude(Duration took) {
+        // The agent ships its log in batches, so the last lines may be with SSM alone.
+        Set<String> told = timeline.stream().map(Event::text).collect(Collectors.toSet());
+        commands.stream()
+                .flatMap(command -> logs.output(command, instance).orReport(this::unread).orElse(List.of()).stream())
+                .filter(line -> !told.contains(line))
+                .forEach(line -> tell(Instant.now(), "script", line));
+        if (recorded.isPresent()) {
+            return new Result(
+                    recorded.get().outcome(), recorded.get().reason(), took.toSeconds(), List.copyOf(timeline));
+        }
+        if (isReleased()
+                && timeline.stream()
+                        .anyMatch(event ->
+                                event.source().equals("script") && event.text().matches("outcome: drained(:.*)?"))) {
+            return new Result(
+                    "drained",
+                    "The script said so, though SSM has not reported its end yet.",
+                    took.toSeconds(),
+                    List.copyOf(timeline));
+        }
+        return new Result(
+                "unknown",
+                (isReleased()
+                                ? "The instance was released, but no outcome was recorded."
+                                : "The instance is still " + state + ".")
+                        + " Look at `status`, and at the log group " + entry.dispatcherLogGroup() + ".",
+                took.toSeconds(),
+                List.copyOf(timeline));
+    }
+
+    /** Before the hook, an instance is just Terminating while its load balancer lets go. */
+    private boolean isReleased() {
+        return state.matches(".*(:Proceed|:Retained|Terminated)|Warmed:(Stopped|Running|Hibernated)");
+    }
+
+    private Reading<List<DrainLogs.Line>> dispatcherLines() {
+        return logs.dispatcher(
+                entry.dispatcherLogGroup(), "instance", instance, Instant.now().minus(LOOK_BACK));
+    }
+
+    private Reading<String> readState() {
+        return Reading.of(
+                "autoscaling:DescribeAutoScalingInstances",
+                () -> fleet
+                        .aws()
+                        .autoScaling()
+                        .describeAutoScalingInstances(request -> request.instanceIds(instance))
+                        .autoScalingInstances()
+                        .stream()
+                        .map(found -> found.lifecycleState())
+                        .findFirst()
+                        .orElse(GONE));
+    }
+
+    private void unread(Failure failure) {
+        if (seen.add(failure.action() + failure.code())) {
+            tell(Instant.now(), "drill", failure.problem() + "; still following");
+        }
+    }
+
+    private void tell(Instant time, String source, String text) {
+        Event event = new Event(time, source, text);
+        timeline.add(event);
+        live.accept(event);
+    }
+}

@@ -1,0 +1,90 @@
+package dev.gracefuldrain.operations.drains;
+
+import com.google.common.base.Ascii;
+import dev.gracefuldrain.operations.Fleet;
+import dev.gracefuldrain.operations.aws.Failure;
+import dev.gracefuldrain.operations.aws.Reading;
+import dev.gracefuldrain.operations.aws.RunCommands;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import software.amazon.awssdk.services.autoscaling.AutoScalingClient;
+
+/** Ends a hold now, whatever work is left. */
+public record Releaser(Fleet fleet) {
+    /** What became of one instance. */
+    public enum Result {
+        RELEASED,
+        /** It went by itself, or another tool's hook holds it. */
+        NOT_HELD,
+        FAILED;
+
+        @Override
+        public String toString() {
+            return Ascii.toLowerCase(name()).replace('_', '-');
+        }
+    }
+
+    /** @param problems why it failed, or what went wrong on the way */
+    public record Release(String environment, String instance, Result result, List<String> problems) {}
+
+    public Release release(Hold hold) {
+        List<String> problems = new ArrayList<>();
+        Consumer<Failure> note = failure -> problems.add(failure.toString());
+        Result result = release(hold, note);
+        return new Release(
+                hold.entry().key(),
+                hold.instance(),
+                result,
+                problems.stream().distinct().toList());
+    }
+
+    private Result release(Hold hold, Consumer<Failure> note) {
+        AutoScalingClient client = fleet.aws().autoScaling();
+        String hook = hold.entry().hook();
+        // Only a heartbeat tells our hold from another tool's, and it has to be ours before a script is killed.
+        Optional<Boolean> ours = onAction(
+                "autoscaling:RecordLifecycleActionHeartbeat",
+                () -> client.recordLifecycleActionHeartbeat(request -> request.autoScalingGroupName(hold.group())
+                        .lifecycleHookName(hook)
+                        .instanceId(hold.instance())),
+                note);
+        if (!ours.orElse(false)) {
+            return ours.isPresent() ? Result.NOT_HELD : Result.FAILED;
+        }
+        // The dispatcher records a cancelled command as skipped. The list is read again, since the operator may have
+        // paused.
+        for (RunCommands.Drain command : new Holds(fleet, note).refresh(hold).known()) {
+            if (command.live()) {
+                Reading.of(
+                                "ssm:CancelCommand",
+                                () -> fleet.aws()
+                                        .ssm()
+                                        .cancelCommand(request ->
+                                                request.commandId(command.id()).instanceIds(hold.instance())))
+                        .failure()
+                        .ifPresent(note);
+            }
+        }
+        // If the action is gone by now, the dispatcher has seen the cancellation and completed it first.
+        Optional<Boolean> completed = onAction(
+                "autoscaling:CompleteLifecycleAction",
+                () -> client.completeLifecycleAction(request -> request.autoScalingGroupName(hold.group())
+                        .lifecycleHookName(hook)
+                        .instanceId(hold.instance())
+                        .lifecycleActionResult(hold.entry().spec().result().name())),
+                note);
+        return completed.isPresent() ? Result.RELEASED : Result.FAILED;
+    }
+
+    /** Whether there was an open action to call this on. Empty if the call failed otherwise. */
+    private static Optional<Boolean> onAction(String action, Supplier<Object> call, Consumer<Failure> note) {
+        Reading<Object> answer = Reading.of(action, call);
+        boolean noAction = answer.failure()
+                .filter(failure -> failure.detail().startsWith("ValidationError: No active Lifecycle Action found"))
+                .isPresent();
+        return noAction ? Optional.of(false) : answer.orReport(note).map(done -> true);
+    }
+}

@@ -1,0 +1,56 @@
+package dev.gracefuldrain.operations.drains;
+
+import com.google.common.base.Ascii;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * Drains in progress and recent outcomes.
+ *
+ * @param outcomes the newest, first
+ * @param counts of every outcome in the window, shown or not
+ * @param unknown what could not be read, so that the rest may be incomplete
+ * @param ok false if a drain is overdue, an outcome alarmed or something is unknown
+ */
+public record Status(
+        boolean ok, List<Draining> draining, List<Outcome> outcomes, Map<String, Long> counts, List<String> unknown) {
+    /** Where a drain stands. */
+    public enum State {
+        NO_COMMAND("no command yet: the dispatcher is trying, or another tool's hook holds it"),
+        PENDING("the command has not reached the instance yet"),
+        DRAINING("draining"),
+        SPOT("draining after a spot warning"),
+        ENDED("the script has ended: the dispatcher acts next, or another tool's hook holds it"),
+        OVERDUE("overdue: it should have been released; run doctor"),
+        UNKNOWN("held; its commands could not be read");
+
+        private final String meaning;
+
+        State(String meaning) {
+            this.meaning = meaning;
+        }
+
+        public String meaning() {
+            return meaning;
+        }
+
+        @Override
+        public String toString() {
+            return Ascii.toLowerCase(name()).replace('_', '-');
+        }
+    }
+
+    /** @param deadline when waiting for work ends */
+    public record Draining(
+            String environment,
+            String instance,
+            String group,
+            State state,
+            Optional<Instant> since,
+            Optional<Long> seconds,
+            Optional<Instant> deadline,
+            Optional<String> commandId,
+            List<String> lastLines) {}
+}

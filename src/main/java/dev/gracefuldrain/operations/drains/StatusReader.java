@@ -1,0 +1,145 @@
+package dev.gracefuldrain.operations.drains;
+
+import com.google.common.collect.Lists;
+import dev.gracefuldrain.operations.Entry;
+import dev.gracefuldrain.operations.Fleet;
+import dev.gracefuldrain.operations.Parallel;
+import dev.gracefuldrain.operations.aws.Failure;
+import dev.gracefuldrain.operations.aws.RunCommands;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Reads a {@link Status}. */
+public final class StatusReader {
+    /** Time for the script to report, and for a few sweeps to act on that. */
+    private static final Duration SLACK = Duration.ofMinutes(5);
+
+    /** By then the dispatcher has given up on an instance that takes no command, even after a load balancer's usual delay. */
+    private static final Duration NO_COMMAND_FOR = Duration.ofMinutes(20);
+
+    private final Fleet fleet;
+    private final Parallel parallel;
+    private final DrainLogs logs;
+    private final int lines;
+    private final Set<String> unknown = ConcurrentHashMap.newKeySet();
+
+    /** @param lines how many of each script's last lines to keep */
+    public StatusReader(Fleet fleet, Parallel parallel, int lines) {
+        this.fleet = fleet;
+        this.parallel = parallel;
+        this.lines = lines;
+        logs = new DrainLogs(fleet);
+    }
+
+    public Status read(List<Entry> entries, Duration window, int mostOutcomes) {
+        Holds holds = new Holds(fleet, this::unread);
+        List<Hold> all = new ArrayList<>(holds.of(entries, parallel));
+        all.addAll(holds.spot(entries, all));
+        List<Status.Draining> draining = parallel.map("drains read", all, this::describe);
+        List<Outcome> outcomes = outcomes(entries, Instant.now().minus(window));
+        List<Outcome> shown = parallel.map(
+                "outcomes read",
+                outcomes.stream().limit(mostOutcomes).toList(),
+                outcome -> outcome.withLastLines(lastLines(outcome.commandId(), outcome.instance())));
+        return new Status(
+                unknown.isEmpty()
+                        && outcomes.stream().noneMatch(Outcome::alarms)
+                        && draining.stream().noneMatch(drain -> drain.state() == Status.State.OVERDUE),
+                draining,
+                shown,
+                outcomes.stream().collect(Collectors.groupingBy(Outcome::outcome, TreeMap::new, Collectors.counting())),
+                unknown.stream().sorted().toList());
+    }
+
+    private Status.Draining describe(Hold hold) {
+        Instant now = Instant.now();
+        Optional<String> command = hold.command().map(RunCommands.Drain::id);
+        return new Status.Draining(
+                hold.entry().key(),
+                hold.instance(),
+                hold.group(),
+                state(hold, now),
+                hold.start(),
+                hold.start()
+                        .map(start -> Math.max(0, Duration.between(start, now).toSeconds())),
+                hold.deadline(),
+                command,
+                lastLines(command, hold.instance()));
+    }
+
+    private static Status.State state(Hold hold, Instant now) {
+        if (hold.commands().isEmpty()) {
+            return Status.State.UNKNOWN;
+        }
+        Optional<RunCommands.Drain> command = hold.command();
+        // A script that succeeded has completed our action, and an observed group has no hook of ours.
+        boolean ours = hold.entry().enforced()
+                && command.filter(last -> !last.spot() && last.status().equals("Success"))
+                        .isEmpty();
+        Optional<Instant> due = hold.deadline()
+                .map(deadline ->
+                        deadline.plus(hold.entry().spec().timing().grace()).plus(SLACK))
+                .or(() -> hold.since().map(since -> since.plus(NO_COMMAND_FOR)));
+        if (ours && due.filter(now::isAfter).isPresent()) {
+            return Status.State.OVERDUE;
+        }
+        if (command.isEmpty()) {
+            return Status.State.NO_COMMAND;
+        }
+        if (!command.get().live()) {
+            return Status.State.ENDED;
+        }
+        if (command.get().status().equals("Pending")) {
+            return Status.State.PENDING;
+        }
+        return command.get().spot() ? Status.State.SPOT : Status.State.DRAINING;
+    }
+
+    /** Newest first. The dispatcher may record an outcome twice, and the first record stands. */
+    private List<Outcome> outcomes(List<Entry> entries, Instant since) {
+        List<Entry> deployed = entries.stream().filter(Entry::deployed).toList();
+        Set<String> keys = deployed.stream()
+                .flatMap(entry -> Stream.of(entry.key(), entry.environment().id()))
+                .collect(Collectors.toSet());
+        Set<List<Object>> seen = new HashSet<>();
+        List<Outcome> oldestFirst = parallel
+                .map(
+                        "logs read",
+                        deployed.stream()
+                                .map(Entry::dispatcherLogGroup)
+                                .distinct()
+                                .toList(),
+                        group -> logs.dispatcher(group, "event", "outcome", since)
+                                .orReport(this::unread)
+                                .orElse(List.of()))
+                .stream()
+                .flatMap(List::stream)
+                .map(Outcome::of)
+                .filter(outcome -> keys.contains(outcome.environment()))
+                .sorted(Comparator.comparing(Outcome::time))
+                .filter(outcome -> seen.add(List.of(outcome.instance(), outcome.outcome(), outcome.commandId())))
+                .toList();
+        return Lists.reverse(oldestFirst);
+    }
+
+    private List<String> lastLines(Optional<String> command, String instance) {
+        List<String> all = command.filter(id -> lines > 0)
+                .flatMap(id -> logs.output(id, instance).orReport(this::unread))
+                .orElse(List.of());
+        return List.copyOf(all.subList(Math.max(0, all.size() - lines), all.size()));
+    }
+
+    private void unread(Failure failure) {
+        unknown.add(failure.toString());
+    }
+}
