@@ -55,7 +55,8 @@ public final class LocalInstance implements AutoCloseable {
             throw new UncheckedIOException(e);
         }
         try {
-            instance.tether(Command.shell("read -r _; rm -rf --one-file-system -- \"$1\"", instance.folder.toString()));
+            instance.tether(Command.shell(
+                    "read -r _; flock \"$1\" rm -rf --one-file-system -- \"$1\"", instance.folder.toString()));
             instance.boot();
             return instance;
         } catch (RuntimeException e) {

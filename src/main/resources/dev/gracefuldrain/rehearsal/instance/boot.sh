@@ -13,7 +13,7 @@ umount() { command umount --no-mtab "$@"; }
 mkdir -p "$root" "$host"
 mount --rbind / "$host"
 mount -o remount,bind,ro "$host"
-mount -t tmpfs -o mode=755 root "$root"
+mount -t tmpfs -o mode=755 instance-own "$root"
 mount --make-unbindable "$root"
 cd "$root"
 
@@ -31,6 +31,12 @@ for entry in "$host"/*; do
   fi
 done
 
+# Mounts below the host's root are read-only too, as far as they allow it.
+while read -r target options; do
+  printf -v target %b "$target"
+  [[ $target == "$root" || $options != rw* ]] || mount -o remount,bind,ro "$target" 2>/dev/null || true
+done < <(findmnt --noheadings --raw --submounts --output TARGET,VFS-OPTIONS --mountpoint "$root")
+
 # Temporary files are shared: they are how the host and the instance exchange anything that must outlive it.
 umount --lazy "$host"
 for shared in /tmp "${folder%/*}"; do
@@ -46,7 +52,7 @@ ln -s /proc/self/fd dev/fd
 ln -s fd/0 dev/stdin
 ln -s fd/1 dev/stdout
 ln -s fd/2 dev/stderr
-mount -t tmpfs -o mode=755 run run
+mount -t tmpfs -o mode=755 instance-own run
 mount -t proc proc proc
 
 # sysfs can raise the loopback interface, which spares the need for iproute2. Some containers refuse to mount it.
@@ -71,7 +77,7 @@ fi
 # systemd must see none of the machine's own units, generators or settings, and change none of its kernel's.
 mount --bind -o ro /proc/sys /proc/sys
 mount -t cgroup2 cgroup2 /sys/fs/cgroup
-mount -t tmpfs -o mode=755 units /etc/systemd
+mount -t tmpfs -o mode=755 instance-own /etc/systemd
 mkdir -p /etc/systemd/system /run/no-generators
 for target in default sysinit basic shutdown; do
   printf '[Unit]\nDefaultDependencies=no\n' >"/etc/systemd/system/$target.target"

@@ -5,6 +5,11 @@
 set -u
 shopt -s nullglob
 folder=$1
+
+# The folder is not removed while this lock is held.
+exec 7<"$folder"
+flock --shared 7
+
 echo "$$"
 exec >/dev/null
 read -r _

@@ -4,6 +4,10 @@
 set -eu
 folder=$1 init=$2 cgroup=''
 
+# The folder is not removed while this lock is held.
+exec 7<"$folder"
+flock --shared 7
+
 namespaces=(--pid --net --mount --uts --ipc)
 
 # The user namespace comes first, so that its root owns the files of the network made inside it.
@@ -27,7 +31,7 @@ fi
   [[ -z $cgroup ]] || echo "$BASHPID" >"$cgroup/cgroup.procs"
   exec env --default-signal "${as_root[@]}" \
     unshare "${namespaces[@]}" --fork --kill-child bash "$folder/boot.sh" "$folder" "$init"
-) </dev/null &
+) </dev/null 7<&- &
 boot=$!
 exec >/dev/null
 

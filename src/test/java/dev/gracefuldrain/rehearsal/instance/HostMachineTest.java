@@ -14,6 +14,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BooleanSupplier;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.parallel.Execution;
@@ -90,6 +91,37 @@ class HostMachineTest {
         }
     }
 
+    @Test
+    void withNoIsolationItsProcessesEndWithTheJvmToo() {
+        try (LocalInstance throwAway = Instances.start(InstanceOptions.defaults())) {
+            throwAway.claim("/var/pids/web.pid");
+            RunningCommand jvm = throwAway.start(
+                    Command.java(User.class, "NONE", "sleep").under(Command.shell("sleep 600 | \"$@\"")));
+            jvm.awaitOutput("instance-");
+            BooleanSupplier survives = () -> throwAway
+                    .run(Command.shell("cat /proc/[0-9]*/cmdline"))
+                    .stdout()
+                    .contains("sleep\0" + "601");
+            assertThat(survives.getAsBoolean()).isTrue();
+
+            jvm.killGroup();
+
+            Await.until("its processes to end", () -> !survives.getAsBoolean());
+        }
+    }
+
+    @Test
+    void theHostsOtherFileSystemsAreReadOnlyInside() {
+        try (LocalInstance host = Instances.start(InstanceOptions.defaults())) {
+            host.write("/data/a disk/file", "");
+            Command mounted = Command.shell("mount --no-mtab -t tmpfs disk '/data/a disk' && exec \"$@\"");
+
+            assertThat(host.run(Command.java(Writer.class, "/data/a disk/file").under(mounted))
+                            .orThrow())
+                    .contains("Read-only file system");
+        }
+    }
+
     private static Process onHost(Command command) throws IOException {
         return new ProcessBuilder("bash", "-c", "cd /; " + command.asExecLine())
                 .redirectErrorStream(true)
@@ -109,6 +141,17 @@ class HostMachineTest {
             copies.add(copy);
         }
         return String.join(":", copies);
+    }
+
+    /** Prints what an instance says to writing a file. */
+    static final class Writer {
+        private Writer() {}
+
+        public static void main(String[] arguments) {
+            try (LocalInstance instance = LocalInstance.start(InstanceOptions.defaults())) {
+                System.out.println(instance.run(Command.of("touch", arguments[0])));
+            }
+        }
     }
 
     /** Uses an instance, prints what it saw and the instance's folder, and closes it when stdin closes. */
