@@ -54,7 +54,7 @@ public final class Rehearsal {
         boolean undrained = options.scenario() == Scenario.WITHOUT_DRAIN;
         Results results;
         try (LocalAws aws = LocalAws.start(undrained ? onlyGroups(stack) : stack)) {
-            results = run(aws, stack, subjects, options, audience);
+            results = new Rehearsal(aws, stack, options, audience).all(subjects);
         } catch (DeploymentException e) {
             List<EnvironmentResult> refused = subjects.stream()
                     .map(subject ->
@@ -69,8 +69,8 @@ public final class Rehearsal {
     /** Rehearses in an account that holds the stack already, and perhaps others. */
     public static Results run(
             LocalAws aws, DeployedStack stack, List<Subject> subjects, Options options, Audience audience) {
-        return new Rehearsal(aws, stack, options, audience).all(subjects);
-    }
+        Rehearsal rehearsal = new Rehearsal(aws, stack, options, audience);
+try { return rehearsal.all(subjects); } finally { rehearsal.ownFunctions().values().forEach(LambdaFunction::resume); } }
 
     private static DeployedStack onlyGroups(DeployedStack stack) {
         return stack.withResources(stack.ofType("aws:autoscaling/group:Group"));

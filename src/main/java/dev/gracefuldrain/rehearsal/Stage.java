@@ -38,8 +38,8 @@ final class Stage implements AutoCloseable {
     /** Long enough for a drain that does not wait for its jobs to show it. */
     private static final Duration LINGER = Duration.ofSeconds(1);
 
-    /** The schedule's minute. */
-    private static final Duration BETWEEN_SWEEPS = Duration.ofSeconds(2);
+    /** What stands for a minute between sweeps, and between Lambda's retries. */
+private static final Duration MINUTE = Duration.ofSeconds(2);
 
     private final LocalAws aws;
     private final Subject subject;
@@ -66,6 +66,7 @@ final class Stage implements AutoCloseable {
         witness = new Witness(aws, names, timeline);
         jobs = new Jobs(timeline);
         judge = new Judge(aws, witness, jobs);
+aws.lambda().find(names.function()).ifPresent(function -> function.setRetryPause(MINUTE));
     }
 
     LocalAws aws() {
@@ -202,8 +203,8 @@ final class Stage implements AutoCloseable {
     void keepSweeping() {
         timeline.add(
                 Moment.Kind.SWEEP,
-                "from here the schedule fires every " + BETWEEN_SWEEPS.toSeconds() + " s, not every minute");
-        nextSweep = Instant.now().plus(BETWEEN_SWEEPS);
+                "from here the schedule fires every " + MINUTE.toSeconds() + " s, not every minute");
+        nextSweep = Instant.now().plus(MINUTE);
     }
 
     /** Ages the hold, and its commands too unless one is running against a real clock. Then it sweeps. */
@@ -251,7 +252,7 @@ final class Stage implements AutoCloseable {
             stopOnProblem();
             if (sweeping.isDone() && Instant.now().isAfter(nextSweep)) {
                 sweeping = fireSchedule();
-                nextSweep = Instant.now().plus(BETWEEN_SWEEPS);
+                nextSweep = Instant.now().plus(MINUTE);
             }
             if (Instant.now().isAfter(giveUp)) {
                 throw Stop.failed("gave up waiting for " + what + lastWords());
@@ -301,7 +302,7 @@ final class Stage implements AutoCloseable {
         return aws.eventBridge().fireSchedule(rule);
     }
 
-    /** Also removes an instance that is still held, or a shared dispatcher would go on about it. */
+    /** An instance that is still held dies, so that a shared dispatcher stops sending it commands. */
     @Override
     public void close() {
         witness.close();

@@ -32,6 +32,9 @@ record Statement(Decision effect, List<Predicate<Access>> tests) {
         if (json.has("Principal")) {
             tests.add(principal(json.get("Principal")));
         }
+        if (json.has("Condition") && !json.get("Condition").isObject()) {
+            throw new IllegalArgumentException("a Condition must map operators to keys");
+        }
         for (Map.Entry<String, JsonNode> operator : json.path("Condition").properties()) {
             if (!operator.getValue().isObject()) {
                 throw new IllegalArgumentException("the condition " + operator.getKey() + " must map keys to values");

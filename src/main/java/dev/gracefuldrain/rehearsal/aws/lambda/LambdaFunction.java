@@ -113,10 +113,7 @@ public final class LambdaFunction {
         return attempt.ran();
     }
 
-    /** Whether nothing runs or waits to, retries apart. */
-    public synchronized boolean isIdle() {
-        return queue.isEmpty() && busy.isEmpty();
-    }
+    
 
     /** Ends its idle JVMs, and keeps further invocations waiting until {@link #resume}. */
     public void pause() {
@@ -178,13 +175,12 @@ public final class LambdaFunction {
     }
 
     private void failed(Attempt attempt, JsonNode error) {
-        Optional<String> destination;
-        synchronized (this) {
+        Optional<String> destination; boolean again; synchronized (this) {
             if (closed) {
                 return;
             }
-            boolean again = attempt.number() <= retries;
-            destination = onFailure.filter(arn -> !again);
+            again = attempt.number() <= retries;
+            destination = again ? Optional.empty() : onFailure;
             if (again) {
                 Attempt next = new Attempt(
                         attempt.requestId(), attempt.event(), attempt.number() + 1, new CompletableFuture<>());
@@ -192,8 +188,7 @@ public final class LambdaFunction {
             }
         }
         cloudWatch.put(new Metric("AWS/Lambda", "Errors", Map.of("FunctionName", name())), 1);
-        account.notice(
-                Notice.Kind.PROBLEM,
+        account.notice(again ? Notice.Kind.RETRYING : Notice.Kind.PROBLEM,
                 name(),
                 "the function " + name() + " failed: "
                         + error.path("errorMessage").asText());

@@ -1,0 +1,90 @@
+package dev.gracefuldrain.rehearsal;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.gracefuldrain.rehearsal.aws.LocalAws;
+import dev.gracefuldrain.rehearsal.aws.account.Quirk;
+import dev.gracefuldrain.rehearsal.instance.Isolation;
+import dev.gracefuldrain.rehearsal.result.EnvironmentResult;
+import dev.gracefuldrain.rehearsal.result.JobSpan;
+import dev.gracefuldrain.rehearsal.workload.JobState;
+import dev.gracefuldrain.spec.Placement;
+import dev.gracefuldrain.testing.Instances;
+import java.time.Duration;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.MethodSource;
+
+@Execution(ExecutionMode.CONCURRENT)
+class FaultsTest {
+    private static final Map<Scenario, List<String>> OUTCOMES = Map.of(
+            Scenario.AGENT_OFFLINE, List.of("unreachable"),
+            Scenario.INSTANCE_GONE, List.of("gone"),
+            Scenario.STUCK_JOB, List.of("timed-out"),
+            Scenario.WARM_POOL, List.of("skipped", "drained", "drained", "gone"));
+
+    static Stream<Arguments> everyFaultInBothPlacements() {
+        return Scenario.faults().stream()
+                .flatMap(fault -> Stream.of(Placement.values()).map(placement -> Arguments.of(fault, placement)));
+    }
+
+    @ParameterizedTest(name = "{0} {1}")
+    @MethodSource("everyFaultInBothPlacements")
+    void endsInItsPromisedOutcomeAndAlarmsOnlyIfWorkWasAtRisk(Scenario fault, Placement placement) {
+        String[] keys = placement == Placement.SHARED ? new String[] {"first", "second"} : new String[] {"first"};
+        Production production = Rehearsals.workers("test", placement, fault, keys);
+        boolean alarming = fault == Scenario.AGENT_OFFLINE || fault == Scenario.STUCK_JOB;
+
+        List<EnvironmentResult> results = Rehearsals.run(production, production.stack(), fault);
+
+        assertThat(results).hasSize(keys.length);
+        for (EnvironmentResult result : results) {
+            Rehearsals.assertPassed(result);
+            assertThat(result.outcomes()).isEqualTo(OUTCOMES.getOrDefault(fault, List.of("drained")));
+            assertThat(result.alarms()).hasSize(alarming ? 1 : 0).allMatch(name -> name.endsWith("unclean-drain"));
+            JobState fate = alarming || fault == Scenario.INSTANCE_GONE ? JobState.LOST : JobState.FINISHED;
+            assertThat(result.jobs())
+                    .filteredOn(JobSpan::inFlight)
+                    .extracting(JobSpan::state)
+                    .containsOnly(fate);
+        }
+    }
+
+    @ParameterizedTest @EnumSource(names = {"SPOT", "INSTANCE_GONE"}) void holdsWhicheverWayTheUndocumentedBehaviourGoes(Scenario fault) { Production production = Rehearsals.worker(fault);
+        try (LocalAws aws = LocalAws.start(production.stack())) {
+            EnumSet.complementOf(EnumSet.of(Quirk.INSTANCE_DIES_BEFORE_REPORT)).forEach(aws.account()::enable);
+
+            Rehearsals.assertPassed(
+                    Rehearsals.run(production, aws, fault).get(0)); } }
+
+@Test
+void anInstanceThatDiesBeforeItsCommandReportsRaisesNoAlarm() {
+ Production production = Rehearsals.worker(Scenario.SCALE_IN);
+ Names names = Names.of(production.stack(), "worker").orElseThrow();
+ try (LocalAws aws = LocalAws.start(production.stack());
+   Stage stage = new Stage(aws, production.subjects().get("worker"), names, Isolation.NAMESPACES, moment -> {})) {
+  aws.account().enable(Quirk.INSTANCE_DIES_BEFORE_REPORT);
+  Instances.orSkip(() -> { stage.launch(); return stage; });
+  stage.scaleIn();
+  stage.awaitQuiet();
+  stage.finishJobs();
+  stage.judge().jobsFinishedBefore(stage.awaitRelease());
+
+  stage.termination().age(Duration.ofHours(1));
+  stage.agent().invocations().forEach(invocation -> invocation.age(Duration.ofHours(1), "Deadline"));
+  stage.awaitOutcome();
+  stage.judge().outcomeIs("unconfirmed", stage.instance());
+
+  Rehearsals.assertPassed(stage.result(Optional.empty()));
+ }
+}
+}
