@@ -70,7 +70,12 @@ public final class Rehearsal {
     public static Results run(
             LocalAws aws, DeployedStack stack, List<Subject> subjects, Options options, Audience audience) {
         Rehearsal rehearsal = new Rehearsal(aws, stack, options, audience);
-try { return rehearsal.all(subjects); } finally { rehearsal.ownFunctions().values().forEach(LambdaFunction::resume); } }
+        try {
+            return rehearsal.all(subjects);
+        } finally {
+            rehearsal.ownFunctions().values().forEach(LambdaFunction::resume);
+        }
+    }
 
     private static DeployedStack onlyGroups(DeployedStack stack) {
         return stack.withResources(stack.ofType("aws:autoscaling/group:Group"));

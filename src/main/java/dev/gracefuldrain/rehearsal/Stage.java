@@ -39,7 +39,7 @@ final class Stage implements AutoCloseable {
     private static final Duration LINGER = Duration.ofSeconds(1);
 
     /** What stands for a minute between sweeps, and between Lambda's retries. */
-private static final Duration MINUTE = Duration.ofSeconds(2);
+    private static final Duration MINUTE = Duration.ofSeconds(2);
 
     private final LocalAws aws;
     private final Subject subject;
@@ -66,7 +66,7 @@ private static final Duration MINUTE = Duration.ofSeconds(2);
         witness = new Witness(aws, names, timeline);
         jobs = new Jobs(timeline);
         judge = new Judge(aws, witness, jobs);
-aws.lambda().find(names.function()).ifPresent(function -> function.setRetryPause(MINUTE));
+        aws.lambda().find(names.function()).ifPresent(function -> function.setRetryPause(MINUTE));
     }
 
     LocalAws aws() {
@@ -202,8 +202,7 @@ aws.lambda().find(names.function()).ifPresent(function -> function.setRetryPause
     /** Fires the schedule every few seconds until the instance is released. */
     void keepSweeping() {
         timeline.add(
-                Moment.Kind.SWEEP,
-                "from here the schedule fires every " + MINUTE.toSeconds() + " s, not every minute");
+                Moment.Kind.SWEEP, "from here the schedule fires every " + MINUTE.toSeconds() + " s, not every minute");
         nextSweep = Instant.now().plus(MINUTE);
     }
 

@@ -37,7 +37,9 @@ public record Subject(String key, DrainSpec spec, List<String> notes) {
             return runCommands ? this : new Subject(key, withStandIns().spec(), notes);
         }
         Subject adapted = runCommands ? this : withStandIns();
-if (!adapted.stagedSteps().equals(adapted.spec().steps())) { adapted = adapted.noting("your command steps run as written, so the rehearsal gives them no job"); }
+        if (!adapted.stagedSteps().equals(adapted.spec().steps())) {
+            adapted = adapted.noting("your command steps run as written, so the rehearsal gives them no job");
+        }
         Duration timeout = spec.timing().timeout();
         if (scenario == Scenario.STUCK_JOB && timeout.compareTo(STUCK_JOB_TIMEOUT) > 0) {
             adapted = adapted.withTimeout(STUCK_JOB_TIMEOUT, "so that you need not wait for it");

@@ -108,8 +108,9 @@ final class Witness {
                 scriptLines.add(line);
                 timeline.add(notice.at(), Moment.Kind.SCRIPT, line);
             }
-            case RETRYING -> timeline.add(notice.at(), Moment.Kind.FAULT, text + ". Lambda retries in seconds here, not minutes");
-case PROBLEM -> problem(text);
+            case RETRYING ->
+                timeline.add(notice.at(), Moment.Kind.FAULT, text + ". Lambda retries in seconds here, not minutes");
+            case PROBLEM -> problem(text);
         }
     }
 

@@ -19,15 +19,20 @@ public final class RehearsalBench {
 
     public static void main(String[] args) throws IOException, InterruptedException {
         double sample = rehearse(Path.of("Pulumi.dev.yaml"));
-        System.out.printf("rehearse, sample stack: %.1f s, %.2f of its %.0f s limit%n", sample, sample / SAMPLE_SECONDS, SAMPLE_SECONDS);
+        System.out.printf(
+                "rehearse, sample stack: %.1f s, %.2f of its %.0f s limit%n",
+                sample, sample / SAMPLE_SECONDS, SAMPLE_SECONDS);
         double small = fleet(SMALL);
         double large = fleet(LARGE);
-        System.out.printf("rehearse, %d environments in a 256 MB heap: %.0f s, %.1f times what %d take%n", LARGE, large, large / small, SMALL);
+        System.out.printf(
+                "rehearse, %d environments in a 256 MB heap: %.0f s, %.1f times what %d take%n",
+                LARGE, large, large / small, SMALL);
         System.exit(sample <= SAMPLE_SECONDS && large / small <= (double) LARGE / SMALL ? 0 : 1);
     }
 
     private static double fleet(int size) throws IOException, InterruptedException {
-        String keys = IntStream.range(0, size).mapToObj(i -> "app-" + i + ": {}").collect(Collectors.joining(", "));
+        String keys =
+                IntStream.range(0, size).mapToObj(i -> "app-" + i + ": {}").collect(Collectors.joining(", "));
         Path config = Files.writeString(Files.createTempFile("fleet-", ".yaml"), """
                 config:
                   graceful-drain:defaults: {steps: [{type: process, pidFile: /run/app.pid}], attachPolicyToRole: app}
@@ -44,8 +49,16 @@ public final class RehearsalBench {
         long start = System.nanoTime();
         Process process = new ProcessBuilder(
                         Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                        "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xmx256m", "-cp", System.getProperty("java.class.path"),
-                        Main.class.getName(), "rehearse", "--strict", "--config", config.toString())
+                        "-XX:TieredStopAtLevel=1",
+                        "-XX:+UseSerialGC",
+                        "-Xmx256m",
+                        "-cp",
+                        System.getProperty("java.class.path"),
+                        Main.class.getName(),
+                        "rehearse",
+                        "--strict",
+                        "--config",
+                        config.toString())
                 .redirectErrorStream(true)
                 .start();
         String output = new String(process.getInputStream().readAllBytes(), UTF_8);

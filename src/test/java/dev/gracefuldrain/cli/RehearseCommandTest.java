@@ -123,23 +123,33 @@ class RehearseCommandTest {
     }
 
     /** The throw-away machine is itself a local instance, in which Sidekiq is hidden. */
-@Test
-void aThrowAwayMachineNeedsNoNamespacesAndAMissingProgramNamesItsPackage() throws IOException {
- String sidekiq = Programs.require("sidekiq").toRealPath().toString();
- String config = config("jobs: {steps: [sidekiq]}, worker: {" + WORKER + "}");
- Command command = Command.of(Path.of(System.getProperty("java.home"), "bin", "java").toString(), "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", Main.class.getName(), "rehearse", "--config", config, Isolation.FLAG)
-   .with("CLASSPATH", System.getProperty("java.class.path"))
-   .under(Command.shell("mount --bind /dev/null \"$1\" && shift && exec \"$@\"", sidekiq));
+    @Test
+    void aThrowAwayMachineNeedsNoNamespacesAndAMissingProgramNamesItsPackage() throws IOException {
+        String sidekiq = Programs.require("sidekiq").toRealPath().toString();
+        String config = config("jobs: {steps: [sidekiq]}, worker: {" + WORKER + "}");
+        Command command = Command.of(
+                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                        "-XX:TieredStopAtLevel=1",
+                        "-XX:+UseSerialGC",
+                        Main.class.getName(),
+                        "rehearse",
+                        "--config",
+                        config,
+                        Isolation.FLAG)
+                .with("CLASSPATH", System.getProperty("java.class.path"))
+                .under(Command.shell("mount --bind /dev/null \"$1\" && shift && exec \"$@\"", sidekiq));
 
- try (LocalInstance machine = Instances.start(InstanceOptions.defaults())) {
-  CommandResult result = machine.start(command).await(Duration.ofMinutes(4));
+        try (LocalInstance machine = Instances.start(InstanceOptions.defaults())) {
+            CommandResult result = machine.start(command).await(Duration.ofMinutes(4));
 
-  assertThat(result.exitCode()).as(result.toString()).isZero();
-  assertThat(result.stdout()).contains("PASSED worker", "SKIPPED jobs: sidekiq is not installed (Debian package ruby-sidekiq)");
- }
-}
+            assertThat(result.exitCode()).as(result.toString()).isZero();
+            assertThat(result.stdout())
+                    .contains("PASSED worker", "SKIPPED jobs: sidekiq is not installed (Debian package ruby-sidekiq)");
+        }
+    }
 
-@Test void aLargeStackGetsALineForEachEnvironment() throws IOException {
+    @Test
+    void aLargeStackGetsALineForEachEnvironment() throws IOException {
         String entries = IntStream.range(10, 22)
                 .mapToObj(i -> "app-" + i + ": {" + WORKER + "}")
                 .collect(Collectors.joining(", "));

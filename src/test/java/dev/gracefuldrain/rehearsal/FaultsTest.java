@@ -59,32 +59,40 @@ class FaultsTest {
         }
     }
 
-    @ParameterizedTest @EnumSource(names = {"SPOT", "INSTANCE_GONE"}) void holdsWhicheverWayTheUndocumentedBehaviourGoes(Scenario fault) { Production production = Rehearsals.worker(fault);
+    @ParameterizedTest
+    @EnumSource(names = {"SPOT", "INSTANCE_GONE"})
+    void holdsWhicheverWayTheUndocumentedBehaviourGoes(Scenario fault) {
+        Production production = Rehearsals.worker(fault);
         try (LocalAws aws = LocalAws.start(production.stack())) {
             EnumSet.complementOf(EnumSet.of(Quirk.INSTANCE_DIES_BEFORE_REPORT)).forEach(aws.account()::enable);
 
-            Rehearsals.assertPassed(
-                    Rehearsals.run(production, aws, fault).get(0)); } }
+            Rehearsals.assertPassed(Rehearsals.run(production, aws, fault).get(0));
+        }
+    }
 
-@Test
-void anInstanceThatDiesBeforeItsCommandReportsRaisesNoAlarm() {
- Production production = Rehearsals.worker(Scenario.SCALE_IN);
- Names names = Names.of(production.stack(), "worker").orElseThrow();
- try (LocalAws aws = LocalAws.start(production.stack());
-   Stage stage = new Stage(aws, production.subjects().get("worker"), names, Isolation.NAMESPACES, moment -> {})) {
-  aws.account().enable(Quirk.INSTANCE_DIES_BEFORE_REPORT);
-  Instances.orSkip(() -> { stage.launch(); return stage; });
-  stage.scaleIn();
-  stage.awaitQuiet();
-  stage.finishJobs();
-  stage.judge().jobsFinishedBefore(stage.awaitRelease());
+    @Test
+    void anInstanceThatDiesBeforeItsCommandReportsRaisesNoAlarm() {
+        Production production = Rehearsals.worker(Scenario.SCALE_IN);
+        Names names = Names.of(production.stack(), "worker").orElseThrow();
+        try (LocalAws aws = LocalAws.start(production.stack());
+                Stage stage = new Stage(
+                        aws, production.subjects().get("worker"), names, Isolation.NAMESPACES, moment -> {})) {
+            aws.account().enable(Quirk.INSTANCE_DIES_BEFORE_REPORT);
+            Instances.orSkip(() -> {
+                stage.launch();
+                return stage;
+            });
+            stage.scaleIn();
+            stage.awaitQuiet();
+            stage.finishJobs();
+            stage.judge().jobsFinishedBefore(stage.awaitRelease());
 
-  stage.termination().age(Duration.ofHours(1));
-  stage.agent().invocations().forEach(invocation -> invocation.age(Duration.ofHours(1), "Deadline"));
-  stage.awaitOutcome();
-  stage.judge().outcomeIs("unconfirmed", stage.instance());
+            stage.termination().age(Duration.ofHours(1));
+            stage.agent().invocations().forEach(invocation -> invocation.age(Duration.ofHours(1), "Deadline"));
+            stage.awaitOutcome();
+            stage.judge().outcomeIs("unconfirmed", stage.instance());
 
-  Rehearsals.assertPassed(stage.result(Optional.empty()));
- }
-}
+            Rehearsals.assertPassed(stage.result(Optional.empty()));
+        }
+    }
 }

@@ -16,8 +16,8 @@ public record Notice(Instant at, Kind kind, String subject, String text) {
         /** A line that a command printed. */
         COMMAND_OUTPUT,
         COMMAND_ENDED,
-/** A function failed, and Lambda will try it again. */
-RETRYING,
+        /** A function failed, and Lambda will try it again. */
+        RETRYING,
         /** A failure that real AWS would tell no caller about, such as an event that cannot be delivered. */
         PROBLEM
     }

@@ -113,8 +113,6 @@ public final class LambdaFunction {
         return attempt.ran();
     }
 
-    
-
     /** Ends its idle JVMs, and keeps further invocations waiting until {@link #resume}. */
     public void pause() {
         List<Sandbox> idle;
@@ -175,7 +173,9 @@ public final class LambdaFunction {
     }
 
     private void failed(Attempt attempt, JsonNode error) {
-        Optional<String> destination; boolean again; synchronized (this) {
+        Optional<String> destination;
+        boolean again;
+        synchronized (this) {
             if (closed) {
                 return;
             }
@@ -188,7 +188,8 @@ public final class LambdaFunction {
             }
         }
         cloudWatch.put(new Metric("AWS/Lambda", "Errors", Map.of("FunctionName", name())), 1);
-        account.notice(again ? Notice.Kind.RETRYING : Notice.Kind.PROBLEM,
+        account.notice(
+                again ? Notice.Kind.RETRYING : Notice.Kind.PROBLEM,
                 name(),
                 "the function " + name() + " failed: "
                         + error.path("errorMessage").asText());
