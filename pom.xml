@@ -345,9 +345,6 @@
                 <include>dev/gracefuldrain/drain/**</include>
                 <include>dev/gracefuldrain/spec/**</include>
               </includes>
-              <archive>
-                <manifestEntries><Automatic-Module-Name>dev.gracefuldrain</Automatic-Module-Name></manifestEntries>
-              </archive>
             </configuration>
           </execution>
           <!-- The rest, on its way into the runnable jar. -->
