@@ -9,8 +9,8 @@ import com.pulumi.aws.cloudwatch.inputs.MetricAlarmMetricQueryMetricArgs;
 import com.pulumi.core.Output;
 import dev.gracefuldrain.codegen.DashboardBody;
 import dev.gracefuldrain.codegen.Metrics;
-import java.time.OffsetDateTime;
-import java.time.format.DateTimeFormatter;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Map;
 
@@ -18,8 +18,6 @@ import java.util.Map;
 final class Alarms {
     /** Long enough that one silent dispatcher among hundreds stands out from the jitter of their schedules. */
     private static final int SILENCE_MINUTES = 15;
-
-    private static final DateTimeFormatter LAMBDA_TIME = DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH:mm:ss.SSSZ");
 
     private final Site site;
     private final Outlets outlets;
@@ -130,14 +128,15 @@ final class Alarms {
                 .treatMissingData("breaching");
     }
 
-    /** Users' own mocks often leave computed outputs out. */
+    /** Lambda gives the time in UTC, with an offset that is not ISO's. Users' own mocks often leave it out. */
     private static Output<Long> deployedAt(Dispatcher dispatcher) {
         return dispatcher
                 .function()
                 .lastModified()
                 .applyValue(time -> time == null
                         ? 0L
-                        : OffsetDateTime.parse(time, LAMBDA_TIME).toEpochSecond());
+                        : LocalDateTime.parse(time.substring(0, "2026-01-01T00:00:00".length()))
+                                .toEpochSecond(ZoneOffset.UTC));
     }
 
     private Map<String, String> dimensions() {

@@ -50,7 +50,7 @@ final class DispatcherCode {
         BucketObjectv2 zip = new BucketObjectv2(
                 site.name("code"),
                 BucketObjectv2Args.builder()
-                        .bucket(bucket.bucket())
+                        .bucket(bucket.id())
                         .key("dispatcher-" + ZIP.get().hash() + ".zip")
                         .source(new FileAsset(ZIP.get().path()))
                         .build(),

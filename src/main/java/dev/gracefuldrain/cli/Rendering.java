@@ -8,6 +8,7 @@ import dev.gracefuldrain.codegen.DrainScript;
 import dev.gracefuldrain.config.Environment;
 import dev.gracefuldrain.rehearsal.stack.DeployedStack;
 import dev.gracefuldrain.rehearsal.stack.RegisteredResource;
+import dev.gracefuldrain.spec.DrainSpec;
 import java.io.UncheckedIOException;
 import java.util.HashMap;
 import java.util.List;
@@ -37,10 +38,11 @@ final class Rendering {
     /** Each file's text, by its path. */
     Map<String, String> files(List<Environment> environments) {
         Map<String, String> files = new TreeMap<>();
+        Map<DrainSpec, String> scripts = new HashMap<>();
         for (Environment environment : environments) {
             String folder = environment.key() + "/";
             JsonNode names = stack.outputs().path("environments").path(environment.key());
-            files.put(folder + "drain.sh", DrainScript.of(environment.spec()));
+            files.put(folder + "drain.sh", scripts.computeIfAbsent(environment.spec(), DrainScript::of));
             files.put(folder + "document.json", input("Document", names.path("document"), "content"));
             files.put(folder + "event-pattern.json", input("EventRule", names.path("rule"), "eventPattern"));
             files.put(folder + "dispatcher-policy.json", input("RolePolicy", names.path("function"), "policy"));

@@ -61,8 +61,8 @@ final class ConfigReader {
                                 : Suggestion.forWord(key, KEYS))));
         // With no environments an update would remove every hook, so that has to be said and not just happen.
         if (!raw.values().containsKey(PREFIX + "environments") && !raw.values().containsKey(PREFIX + "discover")) {
-            problems.add(
-                    PREFIX + "environments: is missing: list what to drain under it, or set " + PREFIX + "discover");
+            problems.add(PREFIX + "environments: is missing: add it under `config:` and list what to drain, or set "
+                    + PREFIX + "discover");
         }
         Value defaults = get("defaults");
         SettingsReader.checkDefaults(defaults);

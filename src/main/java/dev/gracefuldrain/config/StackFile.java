@@ -58,8 +58,8 @@ public final class StackFile {
         Node root = compose(name, content);
         Node config = root == null ? null : tree.entries(root).get("config");
         if (config == null) {
-            throw new ConfigException(
-                    name + " has no config section: start it with a line `config:`, and indent the keys under it");
+            // Not an error here: under Pulumi, config can also come from the project file or an ESC environment.
+            return new RawConfig(Map.of(), Set.of());
         }
         Map<String, String> values = new HashMap<>();
         Set<String> secretKeys = new HashSet<>();

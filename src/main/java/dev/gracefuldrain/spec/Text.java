@@ -15,7 +15,10 @@ public final class Text {
         String brief = Ascii.truncate(value, 80, "...");
         return PLAIN.matcher(brief).matches()
                 ? brief
-                : '"' + CONTROL.matcher(brief.replace("\n", "\\n")).replaceAll("?") + '"';
+                : '"'
+                        + CONTROL.matcher(brief.replace("\n", "\\n").replace("\u00a0", "<no-break space>"))
+                                .replaceAll("?")
+                        + '"';
     }
 
     /** Refuses a value that does not match the whole of the regex. */

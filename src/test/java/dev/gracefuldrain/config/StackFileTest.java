@@ -111,7 +111,7 @@ class StackFileTest {
                 .hasMessageContaining("f.yaml, line 2")
                 .hasMessageNotContaining("hunter2");
         assertThatThrownBy(() -> parse(CLEAN + "    shop: {}\n")).hasMessageContaining("line 5: shop is given twice");
-        assertThatThrownBy(() -> parse("")).hasMessageContaining("has no config section");
+        assertThatThrownBy(() -> parse("")).hasMessageContaining("environments: is missing: add it under `config:`");
     }
 
     @Test

@@ -14,6 +14,7 @@ import dev.gracefuldrain.testing.Stacks;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -42,8 +43,10 @@ class ResourcesTest {
                   scaleOn: {namespace: Sidekiq, metric: Enqueued, dimensions: {Queue: default}, scaleOutAbove: 100, scaleInBelow: 10}
             """;
 
+    private static final Map<String, DeployedStack> DEPLOYED = new HashMap<>();
+
     private static DeployedStack everything(String dispatcher) {
-        return Stacks.deploy("dispatcher: " + dispatcher + "\n" + EVERYTHING);
+        return DEPLOYED.computeIfAbsent(dispatcher, key -> Stacks.deploy("dispatcher: " + key + "\n" + EVERYTHING));
     }
 
     /** A line that changes here deletes and recreates a resource in every user's stack. Add an alias instead. */
@@ -138,6 +141,17 @@ class ResourcesTest {
         assertThat(stack.ofType("aws:cloudwatch/logGroup:LogGroup"))
                 .hasSize(3)
                 .allMatch(r -> r.inputs().path("retentionInDays").asInt() == 7);
+    }
+
+    @Test
+    void theColdStartBenchmarkUsesTheJvmOptionsThatAreDeployed() {
+        JsonNode function =
+                resource(everything("shared"), "Function", "fleet/dispatcher").inputs();
+
+        assertThat(Path.of("lambda-handler/src/test/java/dev/gracefuldrain/dispatcher/ColdStart.java"))
+                .content()
+                .contains(function.requiredAt("/environment/variables/JAVA_TOOL_OPTIONS")
+                        .toString());
     }
 
     @Test

@@ -90,8 +90,10 @@ public record MadeUpAccount(String region, List<ExistingGroup> groups) {
                                 "lambda",
                                 "layer:" + inputs.path("layerName").asText() + ":"
                                         + (1 + Integer.parseInt(hash, 0, 6, 16))));
-            case "aws:s3/bucketV2" ->
-                out.put("bucket", inputs.path("bucketPrefix").asText() + "20260101000000000000000001");
+            case "aws:s3/bucketV2" -> {
+                String bucket = inputs.path("bucketPrefix").asText() + "20260101000000000000000001";
+                yield out.put("bucket", bucket).put("id", bucket);
+            }
             case "aws:autoscaling/group" ->
                 out.put(
                         "arn",
