@@ -35,12 +35,17 @@ final class Boot implements AutoCloseable {
                         options.systemd() ? "systemd" : "sleep"),
                 folder.resolve("boot.log"));
         Optional<String> firstPid = holder.readyLine();
-        if (firstPid.isEmpty()) {
-            holder.close();
-            String cause = holder.errors().lines().findFirst().orElse("no reason was given");
-            throw options.systemd() ? new SystemdUnavailableException(cause) : new IsolationUnavailableException(cause);
+        String cause = "its first process exited";
+        try {
+            if (firstPid.isPresent()) {
+                return new Boot(holder, options.isolation(), firstPid.get());
+            }
+        } catch (UncheckedIOException e) {
+            cause = "its namespaces cannot be read: " + e.getMessage();
         }
-        return new Boot(holder, options.isolation(), firstPid.get());
+        holder.close();
+        cause = holder.errors().lines().findFirst().orElse(cause);
+        throw options.systemd() ? new SystemdUnavailableException(cause) : new IsolationUnavailableException(cause);
     }
 
     /** The words that put the command after them inside the instance. */

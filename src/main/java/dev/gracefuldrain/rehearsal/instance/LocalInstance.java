@@ -82,18 +82,18 @@ public final class LocalInstance implements AutoCloseable {
         boot = Boot.start(options, folder);
         bootedAt = Instant.now();
         killedAt = null;
-        if (isIsolated() && !options.hostPorts().isEmpty()) {
-            relay();
-        }
         if (options.systemd()) {
             Await.until("systemd to boot", () -> {
                 if (!isRunning(1)) {
-                    throw new SystemdUnavailableException("it exited: " + TextFiles.read(folder.resolve("boot.log")));
+                    throw new SystemdUnavailableException("it exited as it started");
                 }
                 return run(Command.of("systemctl", "is-active", "default.target"))
                                 .exitCode()
                         == 0;
             });
+        }
+        if (isIsolated() && !options.hostPorts().isEmpty()) {
+            relay();
         }
     }
 

@@ -18,7 +18,7 @@ mount --make-unbindable "$root"
 cd "$root"
 
 # The host's programs and libraries, read-only, under a root that can gain folders.
-mkdir -p dev/shm proc run sys tmp .old
+mkdir -p dev proc run sys tmp .old
 for entry in "$host"/*; do
   name=${entry##*/}
   if [[ -e $name ]]; then
@@ -44,6 +44,9 @@ for shared in /tmp "${folder%/*}"; do
   mount --rbind "$shared" ".$shared"
 done
 
+# On a /dev that is no mount point, systemd would mount the machine's own devices.
+mount -t tmpfs -o mode=755 instance-own dev
+mkdir -m 1777 dev/shm
 for device in null zero full random urandom tty; do
   : >"dev/$device"
   mount --bind "/dev/$device" "dev/$device"

@@ -38,9 +38,11 @@ exec >/dev/null
 read -r _ || true
 
 # Killing the first process, not unshare, lets unshare report when the last process inside has gone.
-first=$(<"/proc/$boot/task/$boot/children") || true
-kill -KILL "$((${first:-$boot}))" 2>/dev/null || true
-wait "$boot" || true
+if [[ $(jobs -rp) ]]; then
+  read -r first _ 2>/dev/null <"/proc/$boot/task/$boot/children" || true
+  kill -KILL "${first:-$boot}" 2>/dev/null || true
+fi
+wait
 
 if [[ -n $cgroup ]]; then
   shopt -s globstar

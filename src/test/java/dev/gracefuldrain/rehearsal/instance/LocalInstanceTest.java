@@ -195,6 +195,9 @@ class LocalInstanceTest {
             assertThat(instance.run(Command.shell("cat /proc/$(systemctl show --value -p MainPID web)/cgroup"))
                             .orThrow())
                     .contains("0::/system.slice/web.service");
+            assertThat(instance.run(Command.of("find", "/dev", "-type", "b")).orThrow())
+                    .as("the machine's disks")
+                    .isEmpty();
             assertThat(Path.of("/etc/systemd/system/web.service")).doesNotExist();
         }
     }
