@@ -1,12 +1,10 @@
 package dev.gracefuldrain.rehearsal;
 
-import com.google.common.collect.Iterables;
 import dev.gracefuldrain.rehearsal.aws.LocalAws;
 import dev.gracefuldrain.rehearsal.aws.autoscaling.Group;
 import dev.gracefuldrain.rehearsal.aws.autoscaling.Release;
 import dev.gracefuldrain.rehearsal.aws.autoscaling.Termination;
 import dev.gracefuldrain.rehearsal.aws.ec2.Instance;
-import dev.gracefuldrain.rehearsal.aws.events.Rule;
 import dev.gracefuldrain.rehearsal.aws.ssm.Agent;
 import dev.gracefuldrain.rehearsal.instance.Await;
 import dev.gracefuldrain.rehearsal.instance.InstanceOptions;
@@ -24,7 +22,6 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -38,9 +35,6 @@ final class Stage implements AutoCloseable {
     /** Long enough for a drain that does not wait for its jobs to show it. */
     private static final Duration LINGER = Duration.ofSeconds(1);
 
-    /** What stands for a minute between sweeps, and between Lambda's retries. */
-    private static final Duration MINUTE = Duration.ofSeconds(2);
-
     private final LocalAws aws;
     private final Subject subject;
     private final Names names;
@@ -49,12 +43,11 @@ final class Stage implements AutoCloseable {
     private final Witness witness;
     private final Jobs jobs;
     private final Judge judge;
+    private final Schedule schedule;
     private Group group;
     private @Nullable Instance instance;
     private @Nullable LocalInstance machine;
     private @Nullable Termination termination;
-    private CompletableFuture<Void> sweeping = CompletableFuture.completedFuture(null);
-    private Instant nextSweep = Instant.MAX;
 
     Stage(LocalAws aws, Subject subject, Names names, Isolation isolation, Consumer<Moment> audience) {
         this.aws = aws;
@@ -65,8 +58,9 @@ final class Stage implements AutoCloseable {
         timeline = new Timeline(audience);
         witness = new Witness(aws, names, timeline);
         jobs = new Jobs(timeline);
+        schedule = new Schedule(aws.eventBridge(), names.rule());
         judge = new Judge(aws, witness, jobs);
-        aws.lambda().find(names.function()).ifPresent(function -> function.setRetryPause(MINUTE));
+        aws.lambda().find(names.function()).ifPresent(function -> function.setRetryPause(Schedule.MINUTE));
     }
 
     LocalAws aws() {
@@ -182,7 +176,7 @@ final class Stage implements AutoCloseable {
     Release awaitRelease() {
         await("the instance to be released", termination().released()::isDone);
         await("the instance to shut down", termination().finished()::isDone);
-        nextSweep = Instant.MAX;
+        schedule.stop();
         return termination().released().join();
     }
 
@@ -190,20 +184,21 @@ final class Stage implements AutoCloseable {
     void awaitOutcome() {
         await("the dispatcher to record an outcome", () -> !witness.outcomes().isEmpty());
         // The function takes its events in order, so a sweep's end comes after theirs.
-        await("the dispatcher to finish", fireSchedule()::isDone);
+        await("the dispatcher to finish", schedule.fire()::isDone);
     }
 
     /** Fires the rule's schedule now, and waits for the dispatcher. */
     void sweep() {
         timeline.add(Moment.Kind.SWEEP, "the schedule fires a sweep (on AWS: once a minute)");
-        await("a sweep to finish", fireSchedule()::isDone);
+        await("a sweep to finish", schedule.fire()::isDone);
     }
 
     /** Fires the schedule every few seconds until the instance is released. */
     void keepSweeping() {
         timeline.add(
-                Moment.Kind.SWEEP, "from here the schedule fires every " + MINUTE.toSeconds() + " s, not every minute");
-        nextSweep = Instant.now().plus(MINUTE);
+                Moment.Kind.SWEEP,
+                "from here the schedule fires every " + Schedule.MINUTE.toSeconds() + " s, not every minute");
+        schedule.start();
     }
 
     /** Ages the hold, and its commands too unless one is running against a real clock. Then it sweeps. */
@@ -216,7 +211,7 @@ final class Stage implements AutoCloseable {
                 agent().invocations().forEach(invocation -> invocation.age(time, "Deadline"));
             }
         }
-        await("a sweep to finish", fireSchedule()::isDone);
+        await("a sweep to finish", schedule.fire()::isDone);
     }
 
     /** How many commands have begun to run on the instance. */
@@ -229,13 +224,7 @@ final class Stage implements AutoCloseable {
     /** Like {@link #await}, and fails if the instance is let go with a job unfinished. */
     void awaitWhileHeld(String what, BooleanSupplier condition) {
         await(what, () -> {
-            if (termination != null
-                    && termination.released().isDone()
-                    && jobs.lastEnd()
-                            .filter(end ->
-                                    end.isBefore(termination().released().join().at()))
-                            .isEmpty()
-                    && !jobs.inFlight().isEmpty()) {
+            if (wasReleasedEarly()) {
                 throw Stop.failed("the instance was released with a job still running: " + whyReleased());
             }
             return condition.getAsBoolean();
@@ -249,10 +238,7 @@ final class Stage implements AutoCloseable {
             jobs.look();
             timeline.show();
             stopOnProblem();
-            if (sweeping.isDone() && Instant.now().isAfter(nextSweep)) {
-                sweeping = fireSchedule();
-                nextSweep = Instant.now().plus(MINUTE);
-            }
+            schedule.fireIfDue();
             if (Instant.now().isAfter(giveUp)) {
                 throw Stop.failed("gave up waiting for " + what + lastWords());
             }
@@ -267,6 +253,16 @@ final class Stage implements AutoCloseable {
         List<JobSpan> spans = jobs.settle();
         timeline.showAll();
         return judge.result(subject, stop, spans, timeline.moments());
+    }
+
+    private boolean wasReleasedEarly() {
+        if (termination == null
+                || !termination.released().isDone()
+                || jobs.inFlight().isEmpty()) {
+            return false;
+        }
+        Instant released = termination.released().join().at();
+        return jobs.lastEnd().filter(end -> end.isBefore(released)).isEmpty();
     }
 
     private void stopOnProblem() {
@@ -290,15 +286,7 @@ final class Stage implements AutoCloseable {
 
     private String lastWords() {
         List<String> lines = witness.scriptLines();
-        return lines.isEmpty() ? "" : " (the script's last line: " + Iterables.getLast(lines) + ")";
-    }
-
-    private CompletableFuture<Void> fireSchedule() {
-        Rule rule = Optional.ofNullable(aws.eventBridge().rules().get(names.rule()))
-                .filter(found -> found.isEnabled() && found.schedule().isPresent())
-                .orElseThrow(() -> Stop.failed(
-                        "there is no enabled rule " + names.rule() + " with a schedule, so nothing sweeps"));
-        return aws.eventBridge().fireSchedule(rule);
+        return lines.isEmpty() ? "" : " (the script's last line: " + lines.get(lines.size() - 1) + ")";
     }
 
     /** An instance that is still held dies, so that a shared dispatcher stops sending it commands. */

@@ -2,7 +2,6 @@ package dev.gracefuldrain.rehearsal.aws.ssm;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import dev.gracefuldrain.rehearsal.aws.account.Account;
 import dev.gracefuldrain.rehearsal.aws.account.Json;
@@ -55,7 +54,7 @@ public final class Invocation {
 
     public Progress progress() {
         synchronized (account) {
-            return Iterables.getLast(history);
+            return history.get(history.size() - 1);
         }
     }
 

@@ -6,7 +6,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.base.Splitter;
-import com.google.common.collect.Iterables;
 import dev.gracefuldrain.rehearsal.aws.account.Json;
 import java.net.URLDecoder;
 import java.util.LinkedHashMap;
@@ -41,7 +40,7 @@ final class Form {
             for (String step : path.subList(0, path.size() - 1)) {
                 parent = parent.get(step) instanceof ObjectNode child ? child : parent.putObject(step);
             }
-            parent.put(Iterables.getLast(path), value);
+            parent.put(path.get(path.size() - 1), value);
         });
         return withLists(root);
     }

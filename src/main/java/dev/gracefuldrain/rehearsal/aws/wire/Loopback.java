@@ -1,11 +1,11 @@
 package dev.gracefuldrain.rehearsal.aws.wire;
 
+import com.google.common.net.InetAddresses;
 import com.sun.net.httpserver.HttpHandler;
 import com.sun.net.httpserver.HttpServer;
 import dev.gracefuldrain.rehearsal.aws.account.Account;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.URI;
 
@@ -22,7 +22,7 @@ public final class Loopback implements AutoCloseable {
 
     public Loopback(Account account, HttpHandler handler) {
         try {
-            server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), BACKLOG);
+            server = HttpServer.create(new InetSocketAddress(InetAddresses.forString("127.0.0.1"), 0), BACKLOG);
         } catch (IOException e) {
             throw new UncheckedIOException("cannot listen on loopback", e);
         }
