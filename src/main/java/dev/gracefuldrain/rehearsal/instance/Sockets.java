@@ -3,6 +3,7 @@ package dev.gracefuldrain.rehearsal.instance;
 import java.io.Closeable;
 import java.io.EOFException;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.StandardProtocolFamily;
 import java.net.StandardSocketOptions;
@@ -28,7 +29,7 @@ final class Sockets {
     private Sockets() {}
 
     static SocketChannel connect(int port) throws IOException {
-        return SocketChannel.open(new InetSocketAddress("127.0.0.1", port));
+        return SocketChannel.open(new InetSocketAddress(InetAddress.getLoopbackAddress(), port));
     }
 
     static SocketChannel connect(Path socket) throws IOException {
@@ -37,7 +38,7 @@ final class Sockets {
 
     static ServerSocketChannel listen(int port) throws IOException {
         return ServerSocketChannel.open(StandardProtocolFamily.INET)
-                .bind(new InetSocketAddress("127.0.0.1", port), BACKLOG);
+                .bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), port), BACKLOG);
     }
 
     static ServerSocketChannel listen(Path socket) throws IOException {

@@ -1,6 +1,5 @@
 package dev.gracefuldrain.rehearsal.workload;
 
-import com.google.common.collect.Iterables;
 import dev.gracefuldrain.rehearsal.instance.Await;
 import dev.gracefuldrain.rehearsal.instance.LocalInstance;
 import dev.gracefuldrain.rehearsal.instance.TextFiles;
@@ -52,7 +51,7 @@ public final class Job {
     public synchronized JobRecord record() {
         // The process is looked for first: a job that ends between the two looks has then written its last line.
         List<Journal.Entry> before = journal.entries();
-        boolean gone = !before.isEmpty() && !survives(Iterables.getLast(before));
+        boolean gone = !before.isEmpty() && !survives(last(before));
         List<Journal.Entry> entries = journal.entries();
         Optional<Instant> finishedAt = times(entries, Journal.FINISHED).findFirst();
 
@@ -61,7 +60,7 @@ public final class Job {
             journalled = JobState.QUEUED;
         } else if (finishedAt.isPresent()) {
             journalled = JobState.FINISHED;
-        } else if (Iterables.getLast(entries).event().equals(Journal.INTERRUPTED) || (gone && entries.equals(before))) {
+        } else if (last(entries).event().equals(Journal.INTERRUPTED) || (gone && entries.equals(before))) {
             journalled = JobState.LOST;
         } else {
             journalled = JobState.RUNNING;
@@ -85,6 +84,10 @@ public final class Job {
             foundLostAt = instance.killedAt().orElseGet(Instant::now);
         }
         return times(entries, Journal.INTERRUPTED).findFirst().orElse(foundLostAt);
+    }
+
+    private static Journal.Entry last(List<Journal.Entry> entries) {
+        return entries.get(entries.size() - 1);
     }
 
     private static Stream<Instant> times(List<Journal.Entry> entries, String event) {

@@ -9,6 +9,7 @@ import com.sun.net.httpserver.HttpServer;
 import dev.gracefuldrain.testing.Instances;
 import java.io.IOException;
 import java.net.ConnectException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.URI;
 import java.nio.file.Files;
@@ -220,7 +221,7 @@ class LocalInstanceTest {
         }
 
         static HttpServer serve(int port) throws IOException {
-            HttpServer server = HttpServer.create(new InetSocketAddress("127.0.0.1", port), 0);
+            HttpServer server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), port), 0);
             server.createContext("/", exchange -> {
                 try (exchange) {
                     exchange.sendResponseHeaders(200, 5);
