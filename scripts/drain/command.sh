@@ -33,6 +33,13 @@ command_busy() {
   [[ ${command_stage[step]} != idle ]]
 }
 
+command_unchanged() {
+  local name=$step-idle
+  [[ ${command_stage[step]} != resting ]] || return 0
+  [[ ${command_stage[step]} != quieting ]] || name=$step-quiet
+  [[ ! -s $STATE/$name.status ]]
+}
+
 quiet_ended() {
   command_stage[step]=resting
   if [[ $line_status == 0 ]]; then

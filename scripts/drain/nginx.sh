@@ -19,3 +19,5 @@ nginx_find() {
 nginx_quiet() { stop_new_processes QUIT; }
 
 nginx_busy() { processes_busy; }
+
+nginx_unchanged() { processes_unchanged; }

@@ -11,3 +11,5 @@ port_find() {
 port_quiet() { :; }
 
 port_busy() { requests_open_on "${option[$step.port]}"; }
+
+port_unchanged() { ! recount_is_due "${option[$step.port]}"; }

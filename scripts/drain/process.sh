@@ -55,6 +55,8 @@ process_quiet() { stop_new_processes "${option[$step.signal]}"; }
 
 process_busy() { processes_busy; }
 
+process_unchanged() { processes_unchanged; }
+
 process_probe() {
   [[ ! ${option[$step.match]} ]] || is_regex "${option[$step.match]}" ||
     finding fail process "match is not an extended regular expression"

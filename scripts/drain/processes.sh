@@ -117,6 +117,9 @@ stop_new_processes() {
   signal_new_processes "$1"
 }
 
+# A process loses its link to its program as it exits.
+processes_unchanged() { [[ -e /proc/${pending[step]%%:*}/exe ]]; }
+
 # processes_busy [TEST]: a poll stops at the first busy process, so its cost does not grow with their number.
 processes_busy() {
   local test=${1:-is_running} each left='' count=0 names='' name

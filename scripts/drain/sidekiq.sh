@@ -68,5 +68,10 @@ sidekiq_busy() {
   [[ $starting ]]
 }
 
+sidekiq_unchanged() {
+  read_title "${pending[step]%% *}"
+  [[ $title && $title != *'[0 of '*' stopping'* && ! ${booting[step]} ]]
+}
+
 # On TERM, Sidekiq gives its jobs 25 s more, and then puts them back on the queue.
 sidekiq_last_call() { unsignalled[step]=${pending[step]}; }

@@ -20,18 +20,16 @@ is_served() {
   ((${listening_on[$1]} || ${open_on[$1]}))
 }
 
-# The kernel walks a large table to list sockets, so a poll lists them only when its cheap totals have moved.
+# The kernel walks a large table to list sockets, so a poll lists them only when their number has changed.
+recount_is_due() {
+  read -r socket_total </proc/net/sockstat
+  [[ ${counted_at[$1]} != "$socket_total" ]] && is_rested sockets
+}
+
 requests_open_on() {
-  local totals4 totals6
-  { read -r _ && read -r totals4; } </proc/net/sockstat
-  read -r totals6 2>/dev/null </proc/net/sockstat6
-  totals4="${totals4% alloc*} $totals6"
-  if ((fresh)); then
-    count_sockets "$1"
-    counted_at[$1]=$totals4
-  elif [[ ${counted_at[$1]} != "$totals4" ]] && is_rested sockets; then
-    metered sockets count_sockets "$1"
-    counted_at[$1]=$totals4
+  if recount_is_due "$1" || ((fresh)); then
+    counted_at[$1]=$socket_total
+    if ((fresh)); then count_sockets "$1"; else metered sockets count_sockets "$1"; fi
   fi
   why[step]="${open_on[$1]} open on port $1"
   ((${open_on[$1]:-0}))

@@ -1,11 +1,12 @@
 # shellcheck shell=bash disable=SC2015,SC2034,SC2154
-# A step type is a set of functions, which find their step in `step` and its options in option[$step.NAME]:
-#   TYPE_find       looks for work, touching nothing, and calls `found`. Called at each look.
-#   TYPE_quiet      stops new work. Called at each look once it is the step's turn, so it must be safe to repeat.
-#   TYPE_busy       succeeds while work is left, and says what in why[step]. Called at each poll, so it starts no
-#                   process. When `fresh` is 1 it must not answer from memory.
-#   TYPE_last_call  optional: acts at the deadline, and succeeds if that is worth waiting for.
-#   TYPE_close      optional: called when waiting ends, however it ends.
+## A step type is a set of functions, which find their step in `step` and its options in option[$step.NAME]:
+##   TYPE_find       looks for work, touching nothing, and calls `found`. Called at each look.
+##   TYPE_quiet      stops new work. Called at each look once it is the step's turn, so it must be safe to repeat.
+##   TYPE_busy       succeeds while work is left, and says what in why[step]. Called at each poll, so it starts no
+##                   process. When `fresh` is 1 it must not answer from memory.
+##   TYPE_unchanged  optional: the cheapest sign that the step is still busy, which spares most polls.
+##   TYPE_last_call  optional: acts at the deadline, and succeeds if that is worth waiting for.
+##   TYPE_close      optional: called when waiting ends, however it ends.
 readonly POLL=4
 declare -A option takes_requests follows_requests
 types=() sought=() seen=() quieted=() why=() active=()
@@ -53,7 +54,7 @@ poll() {
       continue
     fi
     if ((fresh)); then
-      quieted[step]=1
+      [[ ${quieted[step]} ]] || quieted[step]=1 eager_until=$((now + 20))
       "${type}_quiet"
     fi
     if "${type}_busy"; then
@@ -61,6 +62,18 @@ poll() {
       requests_open+=${takes_requests[$type]}
     fi
   done
+}
+
+# Naps until the first busy step may have ended, or for half a second: while it is busy the others cannot end the
+# wait. An idle server exits right after its signal, so the first naps are short.
+doze() {
+  local naps=12
+  ((now >= eager_until)) || { nap 1; return; }
+  for step in "${busy[@]}"; do
+    [[ ! ${quieted[step]} ]] || { defined "${types[step]}_unchanged" && "${types[step]}_unchanged"; } || naps=1
+  done
+  step=${busy[0]}
+  while read -r -t "0.0$POLL" -u 8 _; ((--naps)) && "${types[step]}_unchanged"; do :; done
 }
 
 log_progress() {
@@ -94,7 +107,7 @@ wait_for_steps() {
       ((epoch < deadline)) || return 1
       was_idle=0
       log_progress
-      ((must_look)) || nap "$POLL"
+      ((must_look)) || doze
     elif ((epoch < deadline)) && defined restart_may_come && restart_may_come; then
       was_idle=0 must_look=1
       nap 10

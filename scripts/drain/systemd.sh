@@ -93,6 +93,10 @@ systemd_busy() {
   [[ ${unit_stage[step]} != stopped ]]
 }
 
+systemd_unchanged() {
+  if [[ ${pending[step]} ]]; then processes_unchanged; else [[ -e /proc/${unit_main[step]%:*}/exe ]]; fi
+}
+
 systemd_probe() {
   [[ ! ${seen[step]} || ${unit_name[step]} == *.service ]] ||
     finding fail systemd "${unit_name[step]} is not a service; list a step for each service in it"

@@ -16,6 +16,10 @@ import java.util.concurrent.ConcurrentHashMap;
 /** The bash files of {@code scripts/drain}. Each names those that must come before it in a "# requires:" line. */
 final class ScriptPieces {
     private static final String REQUIRES = "# requires: ";
+
+    /** Lines for a file's maintainers: "##" notes, and the excuse for the variables that it shares with others. */
+    private static final List<String> LEFT_OUT = List.of(REQUIRES, "## ", "# shellcheck shell=");
+
     private static final Map<String, Piece> LOADED = new ConcurrentHashMap<>();
 
     private record Piece(List<String> requires, String text) {}
@@ -52,9 +56,8 @@ final class ScriptPieces {
                 .filter(line -> line.startsWith(REQUIRES))
                 .flatMap(line -> Splitter.on(' ').splitToStream(line.substring(REQUIRES.length())))
                 .toList();
-        // A file's first line excuses the variables that it shares with others, which the whole script has no need of.
         String text = lines.stream()
-                .filter(line -> !line.startsWith(REQUIRES) && !line.startsWith("# shellcheck shell="))
+                .filter(line -> LEFT_OUT.stream().noneMatch(line::startsWith))
                 .collect(joining("\n", "", "\n"));
         return new Piece(requires, text);
     }

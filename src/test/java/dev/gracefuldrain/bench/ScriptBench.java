@@ -40,6 +40,7 @@ public final class ScriptBench {
             NGINX,
             DrainSpec.of(DrainStep.sidekiq()),
             DrainSpec.of(DrainStep.port(8000)),
+            DrainSpec.of(DrainStep.beanstalkWorker()),
             DrainSpec.of(
                     DrainStep.nginx(),
                     DrainStep.port(8000),
@@ -69,9 +70,14 @@ public final class ScriptBench {
         System.out.printf(
                 "Drain script: medians of %d runs, with %d other processes on the instance%n", RUNS, BYSTANDERS);
         ScriptBench bench = new ScriptBench();
-        bench.release();
-        bench.idle();
-        bench.waiting();
+        for (String part : arguments.length > 0 ? List.of(arguments) : List.of("release", "idle", "waiting")) {
+            switch (part) {
+                case "release" -> bench.release();
+                case "idle" -> bench.idle();
+                case "waiting" -> bench.waiting();
+                default -> throw new IllegalArgumentException(part + " is not one of release, idle and waiting");
+            }
+        }
         System.exit(bench.missed ? 1 : 0);
     }
 
@@ -106,7 +112,7 @@ public final class ScriptBench {
             Workload nginx = scene.workloads(NGINX).get(0);
             Job job = nginx.start(Work.untilTold());
             RunningCommand command = scene.machine.start(command(script, scene, NGINX, nginx));
-            Await.until("a heartbeat", () -> !scene.calls(Scene.HEARTBEAT).isEmpty());
+            Await.until("a heartbeat", () -> !scene.calls(Scene.HEARTBEAT).isEmpty() || !command.isAlive());
             Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(250 + 5_500L * run / RUNS));
             job.finish();
             command.await().orThrow();
@@ -229,6 +235,10 @@ public final class ScriptBench {
                 .with(scene.environment)
                 // A version manager's shim in front of the AWS CLI would flatter us.
                 .with("PATH", "/usr/bin:/bin:/usr/local/bin")
+                // Older versions need the slash.
+                .with(
+                        "AWS_EC2_METADATA_SERVICE_ENDPOINT",
+                        scene.instance.metadata().endpoint() + "/")
                 .with(Map.of(
                         "GROUP",
                         scene.group.name(),

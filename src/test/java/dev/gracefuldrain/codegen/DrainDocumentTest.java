@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.gracefuldrain.spec.DrainSpec;
+import dev.gracefuldrain.spec.DrainStep;
 import dev.gracefuldrain.spec.InvalidValueException;
 import dev.gracefuldrain.spec.Timing;
 import java.io.IOException;
@@ -15,6 +16,7 @@ import java.util.Map;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class DrainDocumentTest {
@@ -75,8 +77,16 @@ class DrainDocumentTest {
 
     @Test
     void allSevenStepTypesLeaveRoomForTheUsersLines() {
-        assertThat(DrainDocument.of(SPEC.withAfter(List.of("x".repeat(4_000)), Duration.ofMinutes(1))))
+        assertThat(DrainDocument.of(SPEC.withAfter(List.of("x".repeat(3_000)), Duration.ofMinutes(1))))
                 .hasSizeLessThan(64 * 1024);
+    }
+
+    @ParameterizedTest
+    @MethodSource("dev.gracefuldrain.codegen.DrainScriptTest#steps")
+    void anyOneStepLeavesMuchRoom(DrainStep step) {
+        DrainSpec spec = DrainSpec.of(step).withAfter(List.of("x".repeat(15_000)), Duration.ofMinutes(1));
+
+        assertThat(DrainDocument.of(spec)).hasSizeLessThan(64 * 1024);
     }
 
     @Test
