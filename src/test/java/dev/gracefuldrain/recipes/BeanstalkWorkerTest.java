@@ -50,6 +50,7 @@ class BeanstalkWorkerTest {
                     .extracting(JobRecord::state, JobRecord::runs)
                     .containsExactly(JobState.FINISHED, 1);
             assertThat(waiting).extracting(Job::state).containsOnly(JobState.QUEUED);
+            assertThat(waiting).as("sqsd did keep polling").anyMatch(next -> next.receives() > 0);
         }
     }
 
