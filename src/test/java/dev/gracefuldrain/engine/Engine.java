@@ -109,7 +109,7 @@ public final class Engine implements AutoCloseable {
     }
 
     /** A {@code pulumi stack} command. */
-    Run state(String... arguments) {
+    public Run state(String... arguments) {
         return pulumi(scratch, List.of(concat(List.of("stack", "--stack", STACK), arguments)))
                 .succeeded();
     }

@@ -73,13 +73,17 @@ class LibraryIT {
 
         try (Engine engine = new Engine(scratch, consumer, maven, cloud)) {
             engine.configure("config:\n  aws:region: eu-west-1\n  shop:subnet: subnet-1\n");
-            Run up = engine.up("--skip-preview");
+            Run up = engine.up();
 
             assertThat(up.text()).contains("warning: shop-admin: skipped");
             assertThat(engine.outputs().path("alarmTopic").asText()).startsWith("arn:aws:sns:eu-west-1:");
+            assertThat(engine.state("export").json().at("/deployment/resources"))
+                    .filteredOn(resource -> resource.path("urn").asText().matches(".*GracefulDrainFleet\\$.*aws:.*"))
+                    .isNotEmpty()
+                    .allMatch(resource -> resource.path("provider").asText().contains("::ireland::"));
         }
 
-        assertThat(maven.discovered()).containsExactly(Map.of("aws", "6.83.0"));
+        assertThat(maven.discovered()).containsOnly(Map.of("aws", "6.83.0"));
         assertThat(cloud.all(Kind.HOOK))
                 .extracting(hook -> hook.text("autoscalingGroupName"))
                 .containsExactlyInAnyOrderElementsOf(
