@@ -16,6 +16,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.stream.Collectors;
+import picocli.CommandLine.Help.Ansi;
 import picocli.CommandLine.Mixin;
 
 /** What the commands that need an account share: signing in, finding the stack, and failing in one line. */
@@ -65,11 +66,12 @@ abstract class AwsCommand implements Callable<Integer> {
     }
 
     final Screen out() {
-        return new Screen(options.out());
+        return new Screen(options.out(), Ansi.AUTO);
     }
 
+    /** Never in colour: Java can tell only whether stdout is a terminal. */
     final Screen err() {
-        return new Screen(options.err());
+        return new Screen(options.err(), Ansi.OFF);
     }
 
     /** Shows each tenth of a long piece of work on stderr. */

@@ -1,11 +1,12 @@
 package dev.gracefuldrain.cli;
 
+import com.google.common.collect.Maps;
 import dev.gracefuldrain.config.Suggestion;
 import dev.gracefuldrain.operations.doctor.Check;
 import dev.gracefuldrain.spec.Text;
-import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.Option;
@@ -32,13 +33,13 @@ final class CheckOptions {
     static final class CheckName implements ITypeConverter<Check> {
         @Override
         public Check convert(String word) {
-            List<String> names =
-                    Arrays.stream(Check.values()).map(Check::toString).toList();
-            if (!names.contains(word)) {
+            Map<String, Check> checks = Maps.uniqueIndex(List.of(Check.values()), Check::toString);
+            Check check = checks.get(word);
+            if (check == null) {
                 throw new TypeConversionException(
-                        Text.show(word) + " is not a check: " + Suggestion.forWord(word, names));
+                        Text.show(word) + " is not a check: " + Suggestion.forWord(word, checks.keySet()));
             }
-            return Check.values()[names.indexOf(word)];
+            return check;
         }
     }
 }

@@ -37,7 +37,7 @@ final class DrillCommand extends AwsCommand {
     @Parameters(
             paramLabel = "INSTANCE",
             arity = "0..1",
-            description = "The id of the instance. Without it, some to choose from are listed.")
+            description = "The id of the instance. Without it, one is taken from the environment that --env names.")
     private @Nullable String chosen;
 
     @Mixin
@@ -55,10 +55,7 @@ final class DrillCommand extends AwsCommand {
 
     @Override
     int run(Fleet fleet, List<Entry> entries) {
-        String instance = chosen;
-        if (instance == null) {
-            throw new ConfigException("name the instance to terminate: " + candidates(entries));
-        }
+        String instance = chosen == null ? choose(entries) : chosen;
         Entry entry = entries.stream()
                 .filter(each -> each.inService().contains(instance))
                 .max(Comparator.comparing(Entry::enforced))
@@ -95,6 +92,21 @@ final class DrillCommand extends AwsCommand {
                             "after " + Screen.seconds(result.seconds()) + ". " + result.reason());
         }
         return result.drained() ? ExitCode.OK : FOUND_A_PROBLEM;
+    }
+
+    /** Scale-in protection does not stop this termination, but it does say that someone wants the instance kept. */
+    private String choose(List<Entry> entries) {
+        return entries.stream()
+                .filter(entry -> options.narrowed() && entries.size() == 1)
+                .flatMap(entry -> entry.groups().stream())
+                .flatMap(group -> group.instances().stream())
+                .filter(member -> "InService".equals(member.lifecycleStateAsString())
+                        && !Boolean.TRUE.equals(member.protectedFromScaleIn()))
+                .map(member -> member.instanceId())
+                .findFirst()
+                .orElseThrow(() -> new ConfigException(
+                        "name an instance, or with --env one environment that has an unprotected instance: "
+                                + candidates(entries)));
     }
 
     private void requireHealthy(Fleet fleet, Entry entry) {

@@ -50,10 +50,13 @@ final class ReleaseCommand extends AwsCommand {
     @Override
     int run(Fleet fleet, List<Entry> entries) {
         Set<String> unread = ConcurrentHashMap.newKeySet();
-        List<Hold> holds = new Holds(fleet, failure -> unread.add(failure.toString()))
-                .of(entries.stream().filter(Entry::enforced).toList(), parallel()).stream()
-                        .filter(hold -> all || hold.instance().equals(instance))
-                        .toList();
+        // The file may already say observe while the hook is still there, so an instance that is named is looked for.
+        List<Entry> searched =
+                entries.stream().filter(entry -> !all || entry.enforced()).toList();
+        Holds finder = new Holds(fleet, failure -> unread.add(failure.toString()));
+        List<Hold> holds = finder.of(searched, parallel()).stream()
+                .filter(hold -> all || hold.instance().equals(instance))
+                .toList();
         unread.forEach(problem -> err().line("warning: " + problem));
         if (holds.isEmpty() && !all) {
             throw new OperationException(instance + " is not held in any environment of this stack"

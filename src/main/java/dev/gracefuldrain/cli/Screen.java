@@ -10,7 +10,7 @@ import java.util.regex.Pattern;
 import picocli.CommandLine.Help.Ansi;
 
 /** Lines for a person. Names and script output come from the account, so none may steer the terminal. */
-record Screen(PrintWriter writer) {
+record Screen(PrintWriter writer, Ansi ansi) {
     private static final Pattern CONTROL = Pattern.compile("[\\p{Cc}\\p{Cf}&&[^\\t]]");
 
     enum Colour {
@@ -27,7 +27,7 @@ record Screen(PrintWriter writer) {
 
     /** A line that starts with one of our own words, in colour on a terminal. */
     void line(Colour colour, String word, int width, String text) {
-        String painted = Ansi.AUTO.string("@|" + Ascii.toLowerCase(colour.name()) + " " + word + "|@");
+        String painted = ansi.string("@|" + Ascii.toLowerCase(colour.name()) + " " + word + "|@");
         writer.println(painted + " ".repeat(Math.max(1, width - word.length())) + plain(text));
         writer.flush();
     }

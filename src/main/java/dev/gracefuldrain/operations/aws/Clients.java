@@ -7,12 +7,15 @@ import software.amazon.awssdk.auth.credentials.AwsCredentialsProvider;
 import software.amazon.awssdk.awscore.client.builder.AwsClientBuilder;
 import software.amazon.awssdk.awscore.client.builder.AwsSyncClientBuilder;
 import software.amazon.awssdk.awscore.endpoint.AwsClientEndpointProvider;
+import software.amazon.awssdk.awscore.endpoint.DualstackEnabledProvider;
+import software.amazon.awssdk.awscore.endpoint.FipsEnabledProvider;
 import software.amazon.awssdk.awscore.retry.AwsRetryStrategy;
 import software.amazon.awssdk.http.SdkHttpClient;
 import software.amazon.awssdk.profiles.ProfileFile;
 import software.amazon.awssdk.regions.Region;
 import software.amazon.awssdk.retries.api.BackoffStrategy;
 import software.amazon.awssdk.retries.api.RetryStrategy;
+import software.amazon.awssdk.services.autoscaling.endpoints.AutoScalingEndpointProvider;
 
 /** Makes clients that share one identity, region and way of retrying. */
 record Clients(
@@ -37,7 +40,7 @@ record Clients(
         return new Clients(config, profiles, profile, region, http, other);
     }
 
-    /** @param names what {@code aws:endpoints} may call the service */
+    /** The names are those that {@code aws:endpoints} may have for the service. */
     <B extends AwsClientBuilder<B, C> & AwsSyncClientBuilder<B, C>, C> C sdk(B builder, String... names) {
         config.endpoint(names).ifPresent(builder::endpointOverride);
         return builder.region(region)
@@ -50,7 +53,7 @@ record Clients(
                 .build();
     }
 
-    /** @param serviceId as the standard endpoint settings spell it, like {@code Elastic Beanstalk} */
+    /** The service id is as the standard endpoint settings spell it, like {@code Elastic Beanstalk}. */
     QueryClient query(String service, String serviceId, String version, String... names) {
         String snake = serviceId.replace(' ', '_');
         URI endpoint = AwsClientEndpointProvider.builder()
@@ -60,11 +63,30 @@ record Clients(
                 .serviceProfileProperty(Ascii.toLowerCase(snake))
                 .profileFile(() -> profiles)
                 .profileName(profile)
-                .serviceEndpointPrefix(service)
-                .defaultProtocol("https")
-                .region(region)
-                .build()
-                .clientEndpoint();
+                .resolveFromOverrides()
+                .orElseGet(() -> standardEndpoint(service));
         return new QueryClient(this, service, version, endpoint);
+    }
+
+    /** EC2 and Beanstalk name their hosts as Auto Scaling does, whose rules know each partition, FIPS and dual stack. */
+    URI standardEndpoint(String service) {
+        boolean fips = FipsEnabledProvider.builder()
+                .profileFile(() -> profiles)
+                .profileName(profile)
+                .build()
+                .isFipsEnabled()
+                .orElse(false);
+        boolean dualStack = DualstackEnabledProvider.builder()
+                .profileFile(() -> profiles)
+                .profileName(profile)
+                .build()
+                .isDualstackEnabled()
+                .orElse(false);
+        URI sibling = AutoScalingEndpointProvider.defaultProvider()
+                .resolveEndpoint(rules -> rules.region(region).useFips(fips).useDualStack(dualStack))
+                .join()
+                .endpointUrl()
+                .toUri();
+        return URI.create(sibling.toString().replace("//autoscaling", "//" + service));
     }
 }

@@ -16,7 +16,7 @@ import software.amazon.awssdk.protocols.query.unmarshall.XmlElement;
 public final class Ec2 {
     private static final int MOST_FILTER_VALUES = 200;
 
-    /** @param profile the name of its instance profile */
+    /** An instance, with the name of its instance profile. */
     public record Machine(String id, Optional<String> profile, Map<String, String> tags) {}
 
     private final QueryClient client;

@@ -12,7 +12,7 @@ public sealed interface Reading<T> {
 
     record Unknown<T>(Failure cause) implements Reading<T> {}
 
-    /** @param action the IAM action that the call needs */
+    /** Makes a call, which needs this IAM action. */
     static <T> Reading<T> of(String action, Supplier<T> call) {
         try {
             return new Known<>(call.get());

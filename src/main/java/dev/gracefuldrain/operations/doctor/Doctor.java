@@ -33,7 +33,7 @@ public final class Doctor {
     private final Beanstalk beanstalk;
     private final Supplier<Reading<Map<String, Beanstalk.Description>>> beanstalkEnvironments;
 
-    /** @param entries those to check */
+    /** A doctor for these of the fleet's entries. */
     public Doctor(Fleet fleet, List<Entry> entries, boolean probing, Parallel parallel) {
         Aws aws = fleet.aws();
         List<String> instances = entries.stream()

@@ -63,7 +63,7 @@ final class RoleChecks {
                         .arn()));
     }
 
-    /** @param agentsOnline whether every instance's agent is known to work, whatever its role says */
+    /** An agent that is online has its rights from somewhere, whatever the role says. */
     void checkInstances(Entry entry, boolean agentsOnline, Findings findings) {
         for (String role : instanceRoles(entry, findings)) {
             String fix = instanceFix(entry, role.substring(role.lastIndexOf('/') + 1));

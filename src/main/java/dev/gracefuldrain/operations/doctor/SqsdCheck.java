@@ -19,8 +19,10 @@ import java.util.function.Supplier;
 final class SqsdCheck {
     private static final String WHERE = " under aws:elasticbeanstalk:sqsd";
 
-    /** Pausing sqsd can cost a waiting message one receive, and each of its three turns two more. One must be left. */
-    private static final int FEWEST_RETRIES = 8;
+    /** The beanstalkWorker step lets sqsd run this often, for this many seconds, while nginx refuses its requests. */
+    private static final int TURNS = 3;
+
+    private static final double TURN_SECONDS = 3.5;
 
     private SqsdCheck() {}
 
@@ -63,12 +65,13 @@ final class SqsdCheck {
         long visibility = option(options, "VisibilityTimeout", 300);
         Duration timeout = spec.timing().timeout();
         if (has(spec, BeanstalkWorkerStep.class)) {
-            if (retries < FEWEST_RETRIES) {
+            // The poll that is open when sqsd is paused costs one more.
+            long spent = 1 + TURNS * (long) Math.ceil(TURN_SECONDS / Math.max(errorPause, 1));
+            if (retries <= spent) {
                 findings.warn(
                         Check.SQSD,
-                        "MaxRetries is " + retries + ", and a drain can spend " + (FEWEST_RETRIES - 1)
-                                + " of a waiting message's",
-                        "raise MaxRetries to " + FEWEST_RETRIES + " or more" + WHERE);
+                        "MaxRetries is " + retries + ", and one drain can cost a waiting message " + spent + " retries",
+                        "raise MaxRetries to " + (spent + 1) + " or more" + WHERE);
             }
         } else if (!has(spec, NginxStep.class)) {
             findings.warn(

@@ -23,7 +23,7 @@ public final class Drill {
     /** Something that happened. The source is {@code group}, {@code dispatcher}, {@code script} or {@code drill}. */
     public record Event(Instant time, String source, String text) {}
 
-    /** @param outcome a drain's outcome, or {@code unknown} */
+    /** How it ended: a drain's outcome, or {@code unknown}. */
     public record Result(String outcome, String reason, long seconds, List<Event> timeline) {
         public boolean drained() {
             return outcome.equals("drained");
@@ -51,6 +51,7 @@ public final class Drill {
     private final Set<String> commands = new LinkedHashSet<>();
     private Optional<Outcome> recorded = Optional.empty();
     private String state = "InService";
+    private Instant logsReadAt = Instant.now();
 
     public Drill(Fleet fleet, Entry entry, String instance, Consumer<Event> live) {
         this.fleet = fleet;
@@ -197,9 +198,15 @@ public final class Drill {
         return state.matches(".*(:Proceed|:Retained|Terminated)|Warmed:(Stopped|Running|Hibernated)");
     }
 
+    /** From the last read that worked, so that nothing is missed while this machine sleeps or is offline. */
     private Reading<List<DrainLogs.Line>> dispatcherLines() {
-        return logs.dispatcher(
-                entry.dispatcherLogGroup(), "instance", instance, Instant.now().minus(LOOK_BACK));
+        Instant now = Instant.now();
+        Reading<List<DrainLogs.Line>> lines =
+                logs.dispatcher(entry.dispatcherLogGroup(), "instance", instance, logsReadAt.minus(LOOK_BACK));
+        if (lines.known().isPresent()) {
+            logsReadAt = now;
+        }
+        return lines;
     }
 
     private Reading<String> readState() {

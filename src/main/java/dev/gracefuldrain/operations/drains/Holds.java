@@ -35,7 +35,7 @@ public final class Holds {
     private final Fleet fleet;
     private final Consumer<Failure> unread;
 
-    /** @param unread hears, from any thread, of each read that failed */
+    /** The consumer hears, from any thread, of each read that failed. */
     public Holds(Fleet fleet, Consumer<Failure> unread) {
         this.fleet = fleet;
         this.unread = unread;

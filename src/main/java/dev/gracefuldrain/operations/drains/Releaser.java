@@ -27,7 +27,7 @@ public record Releaser(Fleet fleet) {
         }
     }
 
-    /** @param problems why it failed, or what went wrong on the way */
+    /** The problems say why it failed, or what went wrong on the way. */
     public record Release(String environment, String instance, Result result, List<String> problems) {}
 
     public Release release(Hold hold) {

@@ -42,7 +42,7 @@ public record Status(
         }
     }
 
-    /** @param deadline when waiting for work ends */
+    /** One instance. Its deadline is when waiting for work ends. */
     public record Draining(
             String environment,
             String instance,

@@ -33,7 +33,7 @@ public final class StatusReader {
     private final int lines;
     private final Set<String> unknown = ConcurrentHashMap.newKeySet();
 
-    /** @param lines how many of each script's last lines to keep */
+    /** Keeps this many of each script's last lines. */
     public StatusReader(Fleet fleet, Parallel parallel, int lines) {
         this.fleet = fleet;
         this.parallel = parallel;
