@@ -11,8 +11,11 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 
 /** What the real engine shows a user, and what it must not. */
+@Execution(ExecutionMode.CONCURRENT)
 class MessagesTest {
     private static final String SECRET = "hunter2-s3cr3t";
 

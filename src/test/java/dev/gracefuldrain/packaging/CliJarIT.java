@@ -12,8 +12,11 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 
 /** The runnable jar, away from the checkout. Much is left out of it, and none of that may be missed. */
+@Execution(ExecutionMode.CONCURRENT)
 class CliJarIT {
     private static Path jar;
 

@@ -16,8 +16,11 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 
 /** What someone who has just cloned the project runs first. Each test has a clone that has never been built. */
+@Execution(ExecutionMode.CONCURRENT)
 class FreshCloneIT {
     private static final String ZIP = "lambda-handler/target/dispatcher.zip";
 
