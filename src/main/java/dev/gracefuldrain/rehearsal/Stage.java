@@ -175,6 +175,9 @@ final class Stage implements AutoCloseable {
     /** Waits for the release, and for the instance to get where it was going. */
     Release awaitRelease() {
         await("the instance to be released", termination().released()::isDone);
+        if (termination().released().join().cause() == Release.Cause.HEARTBEAT_TIMEOUT) {
+            throw Stop.failed("the instance was let go because " + whyReleased());
+        }
         await("the instance to shut down", termination().finished()::isDone);
         schedule.stop();
         return termination().released().join();
@@ -205,12 +208,12 @@ final class Stage implements AutoCloseable {
     void skip(Duration time) {
         timeline.add(
                 Moment.Kind.TIME_SKIPPED, Durations.format(time) + " later (the local AWS ages its records), a sweep");
-        synchronized (aws.account()) {
+        aws.lambda().find(names.function()).orElseThrow().betweenInvocations(() -> {
             termination().age(time);
             if (witness.scriptLines().isEmpty()) {
                 agent().invocations().forEach(invocation -> invocation.age(time, "Deadline"));
             }
-        }
+        });
         await("a sweep to finish", schedule.fire()::isDone);
     }
 
@@ -274,7 +277,8 @@ final class Stage implements AutoCloseable {
     private String whyReleased() {
         return switch (termination().released().join().cause()) {
             case NO_HOOK -> "its group has no lifecycle hook";
-            case HEARTBEAT_TIMEOUT -> "the hook's heartbeat timeout ran out";
+            case HEARTBEAT_TIMEOUT ->
+                "the hook's heartbeatTimeout ran out between two heartbeats: raise it, or remove it";
             default ->
                 witness.outcomes().stream()
                                 .map(outcome -> outcome.name() + ". " + outcome.reason())

@@ -88,6 +88,12 @@ class BrokenStackTest {
     }
 
     @Test
+    void withAHeartbeatTimeoutShorterThanTheSweepsMinute() {
+        DeployedStack stack = Rehearsals.editing(STACK, "LifecycleHook", inputs -> inputs.put("heartbeatTimeout", 30));
+        assertThat(failure(PRODUCTION, stack, Scenario.AGENT_OFFLINE)).contains("heartbeatTimeout", "ran out");
+    }
+
+    @Test
     void withoutTheRightToRepairHooks() {
         DeployedStack stack = Rehearsals.revoking(STACK, "autoscaling:PutLifecycleHook");
         assertThat(failure(PRODUCTION, stack, Scenario.REBUILD))

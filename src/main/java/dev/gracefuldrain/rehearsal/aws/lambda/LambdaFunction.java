@@ -55,6 +55,7 @@ public final class LambdaFunction {
     private int retries = 2;
     private Optional<String> onFailure = Optional.empty();
     private Duration retryPause = Duration.ofMinutes(1);
+    private int interludes;
     private boolean paused;
     private boolean closed;
 
@@ -129,6 +130,26 @@ public final class LambdaFunction {
         dispatch();
     }
 
+    /** Waits until no invocation runs, and starts none during the change, so that none sees half of it. */
+    public void betweenInvocations(Runnable change) {
+        try {
+            synchronized (this) {
+                interludes++;
+                while (!busy.isEmpty()) {
+                    wait();
+                }
+            }
+            change.run();
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        } finally {
+            synchronized (this) {
+                interludes--;
+                dispatch();
+            }
+        }
+    }
+
     void close() {
         synchronized (this) {
             closed = true;
@@ -149,7 +170,7 @@ public final class LambdaFunction {
     }
 
     private synchronized void dispatch() {
-        while (!paused && !queue.isEmpty() && busy.size() < concurrency) {
+        while (!paused && interludes == 0 && !queue.isEmpty() && busy.size() < concurrency) {
             Attempt attempt = queue.remove();
             Sandbox sandbox = warm.isEmpty() ? sandboxes.get() : warm.pop();
             busy.add(sandbox);
@@ -163,6 +184,7 @@ public final class LambdaFunction {
         } finally {
             synchronized (this) {
                 busy.remove(sandbox);
+                notifyAll();
                 if (sandbox.isUsable()) {
                     warm.push(sandbox);
                 }
