@@ -35,8 +35,6 @@ beanstalkWorker_busy() {
       answer_awaits_sqsd && give_sqsd_a_turn && next_turn=$((now + patience / 3)) turns_left=$((turns_left - 1))
     fi
     ((now < turn_ends)) || pause_sqsd
-    # Seconds of deleting follow the last job, so quick polls would buy nothing.
-    ((fresh)) || nap 20
     return 0
   fi
   has_sqsd || return 1
@@ -52,6 +50,9 @@ beanstalkWorker_busy() {
   stop_sqsd
   return 1
 }
+
+## Seconds of deleting follow the last job, so only the end of a turn is worth quick polls.
+beanstalkWorker_unchanged() { ((now >= turn_ends)) && [[ ! $last_turn ]]; }
 
 beanstalkWorker_last_call() { has_sqsd; }
 
