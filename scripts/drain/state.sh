@@ -9,7 +9,7 @@ readonly MEMORY_SECONDS=900
 # Descriptor 9 marks every drain command, and all that it starts, as not part of the workload.
 open_state() {
   # shellcheck disable=SC2174
-  mkdir -p -m 700 "$STATE_ROOT" "$STATE_ROOT/.once" "$STATE" && exec 9<"$STATE_ROOT"
+  mkdir -p -m 700 "$STATE_ROOT" "$STATE_ROOT/.once" "$STATE" 2>/dev/null && exec 9<"$STATE_ROOT"
 }
 
 remember() { printf '%s\n' "$2" >"$STATE/$1"; }

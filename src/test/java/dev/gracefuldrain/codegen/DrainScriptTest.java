@@ -3,6 +3,7 @@ package dev.gracefuldrain.codegen;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.base.Splitter;
 import dev.gracefuldrain.spec.DrainSpec;
 import dev.gracefuldrain.spec.DrainStep;
 import dev.gracefuldrain.testing.Programs;
@@ -68,6 +69,20 @@ class DrainScriptTest {
                 .filteredOn(name -> !name.equals("processes_busy"))
                 .noneMatch(name ->
                         Pattern.compile("\\b" + name + "\\b").matcher(code).find());
+    }
+
+    @Test
+    void eachOutcomeHasTheDocumentedExitCodeAndNoneThatSsmTreatsSpecially() throws IOException {
+        List<String> documented = Pattern.compile("(?m)^\\| (\\d+) \\| `([a-z-]+)`")
+                .matcher(Files.readString(Path.of("docs/steps.md")))
+                .results()
+                .map(row -> "[" + row.group(2) + "]=" + row.group(1))
+                .toList();
+        String table = DrainScript.of(EVERYTHING).replaceFirst("(?s).*? EXIT_CODES=\\((.*?)\\).*", "$1");
+
+        assertThat(Splitter.onPattern("\\s+").split(table.strip()))
+                .containsExactlyInAnyOrderElementsOf(documented)
+                .noneMatch(entry -> entry.matches(".*=(137|168|169|194)"));
     }
 
     @Test

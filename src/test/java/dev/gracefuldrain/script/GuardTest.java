@@ -7,6 +7,7 @@ import dev.gracefuldrain.rehearsal.aws.account.Quirk;
 import dev.gracefuldrain.rehearsal.aws.autoscaling.Termination;
 import dev.gracefuldrain.rehearsal.aws.autoscaling.WarmPool;
 import dev.gracefuldrain.rehearsal.aws.wire.Fault;
+import dev.gracefuldrain.rehearsal.instance.Command;
 import dev.gracefuldrain.spec.DrainSpec;
 import dev.gracefuldrain.spec.DrainStep;
 import java.time.Duration;
@@ -102,6 +103,18 @@ class GuardTest {
 
             throttling.remove();
             scene.assertReleasedBy(scene.send(SPEC));
+        }
+    }
+
+    @Test
+    void withNowhereToKeepItsStateNothingIsTouched() {
+        try (Scene scene = Scene.start()) {
+            Listener worker = scene.listener("worker").start("worker");
+            scene.machine.run(Command.of("touch", "/run/graceful-drain")).orThrow();
+
+            scene.drain(SPEC).endsWith(11, "step-failed: cannot keep state");
+
+            assertThat(worker.signals()).isEmpty();
         }
     }
 
