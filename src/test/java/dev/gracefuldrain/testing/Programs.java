@@ -20,6 +20,8 @@ public final class Programs {
         return found.orElseGet(() -> missing(program + " is not installed; scripts/test installs it"));
     }
 
+    /** Never returns, so it can stand for any type, as JUnit's own fail does. */
+    @SuppressWarnings("TypeParameterUnusedInFormals")
     public static <T> T missing(String why) {
         return "true".equals(System.getenv("CI")) ? fail(why) : abort(why);
     }

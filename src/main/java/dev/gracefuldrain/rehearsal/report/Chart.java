@@ -38,8 +38,8 @@ record Chart(EnvironmentResult result, double seconds) {
                 result.summary(),
                 axis(bottom),
                 instance(),
-                Markup.join(Streams.mapWithIndex(
-                        result.jobs().stream(), (job, i) -> job(job, TOP + ROW * ((int) i + 1)))),
+                Markup.join(IntStream.range(0, result.jobs().size())
+                        .mapToObj(i -> job(result.jobs().get(i), TOP + ROW * (i + 1)))),
                 Markup.join(Stream.of(
                         rule(Kind.SCALE_IN, "scale-in", "end", 26, bottom),
                         rule(Kind.QUIET, "quiet", "start", 26, bottom),
