@@ -2,12 +2,23 @@ package dev.gracefuldrain.packaging;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.gracefuldrain.config.StackFile;
 import dev.gracefuldrain.engine.Engine;
 import dev.gracefuldrain.engine.Run;
+import dev.gracefuldrain.operations.standin.BeanstalkApis;
+import dev.gracefuldrain.operations.standin.IdentityApis;
+import dev.gracefuldrain.operations.standin.InstanceApis;
+import dev.gracefuldrain.operations.standin.LogsApis;
+import dev.gracefuldrain.operations.standin.WiringApis;
+import dev.gracefuldrain.rehearsal.aws.LocalAws;
+import dev.gracefuldrain.rehearsal.aws.wire.Call;
+import dev.gracefuldrain.rehearsal.stack.MockedProgram;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -29,7 +40,7 @@ class CliJarIT {
     void rehearsesTheSampleInAnEmptyFolderAndLeavesItEmpty(@TempDir Path empty) {
         Rehearsed.requireNamespaces();
 
-        Run rehearsal = run(empty, Rehearsed.ARGUMENTS);
+        Run rehearsal = run(empty, Map.of(), Rehearsed.ARGUMENTS);
 
         Rehearsed.assertDrained(rehearsal);
         assertThat(rehearsal.err()).contains("the sample stack").doesNotContain("SLF4J");
@@ -44,11 +55,39 @@ class CliJarIT {
                 Files.readString(example)
                         + "  graceful-drain:dispatcher: shared\n  graceful-drain:discover: {name: shop-*, settings: {steps: nginx}}\n");
 
-        run(folder, List.of("render", "--out", "out")).succeeded();
+        run(folder, Map.of(), List.of("render", "--out", "out")).succeeded();
 
         assertThat(folder.resolve("out/resources.json"))
                 .content()
                 .contains("autoscaling/group:Group", "autoscaling/policy:Policy", "LayerVersion", "shop-example");
+    }
+
+    /** One call or more through each of the AWS SDK's clients, which find their parts by name at run time. */
+    @Test
+    void doctorPassesAHealthyStack(@TempDir Path folder) throws IOException {
+        Path file = Files.writeString(folder.resolve("Pulumi.dev.yaml"), """
+                config:
+                  aws:region: eu-west-1
+                  environments:
+                    web: {autoScalingGroup: web-servers, attachPolicyToRole: app, steps: [nginx]}
+                """);
+        try (LocalAws aws = LocalAws.start(MockedProgram.run("dev", StackFile.read(file)));
+                WiringApis unused = new WiringApis(aws)) {
+            new IdentityApis(aws);
+            new InstanceApis(aws);
+            new BeanstalkApis(aws);
+            new LogsApis(aws);
+            aws.autoScaling().group("web-servers").launch(aws.iam().role("app"));
+            Map<String, String> variables = new HashMap<>(aws.operator().environment());
+            variables.put("AWS_ENDPOINT_URL", aws.endpoint().toString());
+
+            Run doctor = run(folder, variables, List.of("doctor", "--json")).succeeded();
+
+            assertThat(doctor.json().at("/environments/0/verdict").asText()).isEqualTo("ready");
+            assertThat(aws.journal().calls())
+                    .extracting(Call::service)
+                    .contains("autoscaling", "events", "iam", "lambda", "logs", "ssm", "sts");
+        }
     }
 
     @Test
@@ -56,12 +95,8 @@ class CliJarIT {
         assertThat(Files.size(jar)).isLessThan(70_000_000);
     }
 
-    private static Run run(Path folder, List<String> arguments) {
-        return Run.in(
-                folder,
-                Stream.concat(
-                                Stream.of(Run.java(), "-XX:TieredStopAtLevel=1", "-jar", jar.toString()),
-                                arguments.stream())
-                        .toArray(String[]::new));
+    private static Run run(Path folder, Map<String, String> variables, List<String> arguments) {
+        Stream<String> java = Stream.of(Run.java(), "-XX:TieredStopAtLevel=1", "-jar", jar.toString());
+        return Run.in(folder, variables, Stream.concat(java, arguments.stream()).toList());
     }
 }

@@ -61,15 +61,24 @@ class JavaApiPageTest {
     }
 
     @ParameterizedTest
-    @ValueSource(classes = {GracefulDrainComponent.class, GracefulDrainArgs.Builder.class, GracefulDrainFleet.class,
-        GracefulDrainFleetArgs.Builder.class, CommonArgs.Builder.class, DrainResources.class, Target.class})
+    @ValueSource(
+            classes = {
+                GracefulDrainComponent.class,
+                GracefulDrainArgs.Builder.class,
+                GracefulDrainFleet.class,
+                GracefulDrainFleetArgs.Builder.class,
+                CommonArgs.Builder.class,
+                DrainResources.class,
+                Target.class
+            })
     void itNamesEveryPublicMethod(Class<?> type) throws IOException {
         String page = page();
 
         assertThat(Arrays.stream(type.getDeclaredMethods()).filter(method -> Modifier.isPublic(method.getModifiers())))
                 .map(Method::getName)
                 .isNotEmpty()
-                .allMatch(name -> Pattern.compile("[`.]" + name + "[`(]").matcher(page).find());
+                .allMatch(name ->
+                        Pattern.compile("[`.]" + name + "[`(]").matcher(page).find());
     }
 
     @Test
