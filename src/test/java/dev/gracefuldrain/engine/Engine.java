@@ -8,6 +8,7 @@ import io.grpc.netty.shaded.io.grpc.netty.NettyServerBuilder;
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -44,7 +45,7 @@ public final class Engine implements AutoCloseable {
     public Engine(Path scratch, Path project, Launcher launcher, Cloud cloud) throws IOException {
         this.scratch = scratch;
         this.project = project;
-        plugins = NettyServerBuilder.forAddress(new InetSocketAddress("127.0.0.1", 0))
+        plugins = NettyServerBuilder.forAddress(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0))
                 .addService(new LanguageHost(launcher, scratch.resolve("engine-address")))
                 .addService(new AwsProvider(cloud))
                 .build()

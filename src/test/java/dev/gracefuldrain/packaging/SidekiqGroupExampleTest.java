@@ -43,7 +43,7 @@ class SidekiqGroupExampleTest {
     void start(@TempDir Path folder) throws IOException {
         Programs.require("aws");
         int port;
-        try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getByName("127.0.0.1"))) {
+        try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
             port = free.getLocalPort();
         }
         redis = new ProcessBuilder(
@@ -61,7 +61,7 @@ class SidekiqGroupExampleTest {
                 .as("Redis started")
                 .isTrue();
         redisUrl = "redis://127.0.0.1:" + port + "/3";
-        cloudWatch = HttpServer.create(new InetSocketAddress("127.0.0.1", 0), 0);
+        cloudWatch = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
         cloudWatch.createContext("/", this::putMetricData);
         cloudWatch.start();
     }
