@@ -15,6 +15,7 @@ import dev.gracefuldrain.operations.drains.Drill;
 import dev.gracefuldrain.spec.DrainStep;
 import dev.gracefuldrain.spec.Durations;
 import dev.gracefuldrain.spec.Text;
+import java.time.InstantSource;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -78,7 +79,7 @@ final class DrillCommand extends AwsCommand {
                         instance,
                         event -> live.line(Screen.time(event.time()) + "  " + Strings.padEnd(event.source(), 12, ' ')
                                 + event.text()))
-                .run();
+                .run(InstantSource.system());
         if (options.json()) {
             printJson(
                     fleet,

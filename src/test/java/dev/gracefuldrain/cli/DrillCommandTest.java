@@ -4,6 +4,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.collect.Iterables;
+import dev.gracefuldrain.config.RawConfig;
+import dev.gracefuldrain.config.StackConfig;
+import dev.gracefuldrain.config.StackFile;
+import dev.gracefuldrain.operations.Fleet;
+import dev.gracefuldrain.operations.aws.Aws;
+import dev.gracefuldrain.operations.drains.Drill;
 import dev.gracefuldrain.operations.standin.InstanceApis.Scaling;
 import dev.gracefuldrain.rehearsal.aws.ec2.Instance;
 import dev.gracefuldrain.rehearsal.aws.wire.Fault;
@@ -15,9 +22,14 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.StringWriter;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
@@ -83,6 +95,39 @@ class DrillCommandTest {
             assertThat(drill.path("instance").asText())
                     .isEqualTo(on.instance("web").id());
             assertThat(drill.path("timeline").findValuesAsText("source")).contains("group", "dispatcher", "script");
+        }
+    }
+
+    @Test
+    void takesTheScriptsWordWhenSsmNeverReports() throws IOException {
+        try (Operated on = new Operated(Operated.NGINX)) {
+            on.bootNginx(on.instance("web"));
+            on.aws.eventBridge().lose(event -> event.path("source").asText().equals("aws.ssm"));
+            Drill.Result result = drillWithNoPatience(on);
+            assertThat(result.drained()).as("%s", result).isTrue();
+            assertThat(result.reason()).contains("SSM has not reported");
+        }
+    }
+
+    @Test
+    void anInstanceThatLeavesWithNoRecordIsNotCalledDrained() throws IOException {
+        try (Operated on = new Operated(Operated.NGINX)) {
+            on.group("web").deleteHook(on.name("web", "hook"));
+            Drill.Result result = drillWithNoPatience(on);
+            assertThat(result.outcome()).isEqualTo("unknown");
+            assertThat(result.reason()).contains("no outcome was recorded");
+        }
+    }
+
+    /** With no doctor, on a clock that skips minutes once the instance has left. */
+    private static Drill.Result drillWithNoPatience(Operated on) {
+        RawConfig raw = StackFile.read(Path.of(Iterables.getLast(on.withStackFile("drill"))));
+        AtomicInteger looks = new AtomicInteger();
+        InstantSource clock = () -> Instant.now()
+                .plus(Duration.ofMinutes(on.group("web").instances().isEmpty() ? 4L * looks.getAndIncrement() : 0));
+        try (Aws aws = Aws.connect(raw)) {
+            Fleet fleet = Fleet.read(aws, "test", StackConfig.parse(raw));
+            return new Drill(fleet, fleet.entries().get(0), on.instance("web").id(), event -> {}).run(clock);
         }
     }
 

@@ -133,8 +133,8 @@ class SignInTest {
             deployer.trust(Policy.parse("""
                     {"Version": "2012-10-17", "Statement": [{"Effect": "Allow", "Action": "sts:AssumeRole", "Principal": "*",
                       "Condition": {"StringEquals": {"sts:ExternalId": "sesame"}}}]}"""));
-            on.set("assumeRole", "{roleArn: \"" + deployer.arn() + "\", sessionName: ada, externalId: sesame}");
-            assertThat(on.run("doctor").exited(0).out()).contains("assumed-role/administrator/ada");
+            on.set("assumeRole", "{roleArn: \"" + deployer.arn() + "\", sessionName: deploy, externalId: sesame}");
+            assertThat(on.run("doctor").exited(0).out()).contains("assumed-role/administrator/deploy");
             assertThat(on.calls()).containsOnly("AssumeRole");
 
             on.set("assumeRole", "{roleArn: \"" + deployer.arn() + "\", externalId: barley}");

@@ -1,7 +1,6 @@
 package dev.gracefuldrain.operations.aws;
 
 import com.google.common.base.Splitter;
-import com.google.common.util.concurrent.Uninterruptibles;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;
@@ -73,7 +72,7 @@ record QueryClient(Clients clients, String service, String version, URI endpoint
                     .token(token)
                     .failure(failure)
                     .build());
-            Uninterruptibles.sleepUninterruptibly(next.delay());
+            Pause.of(next.delay());
             return next.token();
         } catch (TokenAcquisitionFailedException noMoreTries) {
             throw failure;

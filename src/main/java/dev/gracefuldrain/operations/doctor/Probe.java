@@ -5,9 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.common.base.Ascii;
 import com.google.common.base.Strings;
 import com.google.common.collect.Lists;
-import com.google.common.util.concurrent.Uninterruptibles;
 import dev.gracefuldrain.operations.Entry;
 import dev.gracefuldrain.operations.aws.Aws;
+import dev.gracefuldrain.operations.aws.Pause;
 import dev.gracefuldrain.operations.aws.Reading;
 import dev.gracefuldrain.operations.aws.RunCommands;
 import dev.gracefuldrain.spec.Durations;
@@ -101,7 +101,7 @@ final class Probe {
                     || Instant.now().isAfter(sent.at().plus(PATIENCE))) {
                 return ended;
             }
-            Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(pause));
+            Pause.of(Duration.ofMillis(pause));
         }
     }
 

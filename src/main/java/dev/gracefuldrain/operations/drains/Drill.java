@@ -1,13 +1,14 @@
 package dev.gracefuldrain.operations.drains;
 
-import com.google.common.util.concurrent.Uninterruptibles;
 import dev.gracefuldrain.operations.Entry;
 import dev.gracefuldrain.operations.Fleet;
 import dev.gracefuldrain.operations.aws.Failure;
 import dev.gracefuldrain.operations.aws.OperationException;
+import dev.gracefuldrain.operations.aws.Pause;
 import dev.gracefuldrain.operations.aws.Reading;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -61,7 +62,8 @@ public final class Drill {
         logs = new DrainLogs(fleet);
     }
 
-    public Result run() {
+    /** The clock decides when to stop waiting. */
+    public Result run(InstantSource clock) {
         String now = readState().require();
         if (!now.equals(state)) {
             throw new OperationException(
@@ -69,9 +71,9 @@ public final class Drill {
         }
         // An instance from a warm pool may have drained minutes ago, and those lines are not this drill's.
         dispatcherLines().require().forEach(line -> seen.add(line.id()));
-        Instant start = Instant.now();
+        Instant start = clock.instant();
         terminate();
-        return follow(start);
+        return follow(start, clock);
     }
 
     private void terminate() {
@@ -90,12 +92,12 @@ public final class Drill {
         tell(Instant.now(), "drill", "asked Auto Scaling to terminate " + instance + " and keep the group's capacity");
     }
 
-    private Result follow(Instant start) {
+    private Result follow(Instant start, InstantSource clock) {
         Instant limit = start.plus(entry.spec().timing().stepTimeout()).plus(BEYOND_DRAIN);
         Optional<Instant> released = Optional.empty();
         while (true) {
             look();
-            Instant now = Instant.now();
+            Instant now = clock.instant();
             if (released.isEmpty() && isReleased()) {
                 released = Optional.of(now);
             }
@@ -106,7 +108,7 @@ public final class Drill {
             }
             // Quick while a person is watching closely, and gentle over hours.
             long millis = Duration.between(start, now).toMillis() / 20;
-            Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(Math.max(500, Math.min(millis, 10_000))));
+            Pause.of(Duration.ofMillis(Math.max(500, Math.min(millis, 10_000))));
         }
     }
 
