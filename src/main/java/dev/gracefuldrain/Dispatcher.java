@@ -51,7 +51,7 @@ record Dispatcher(
         String id = served.get(0).id();
         String name = site.layout().dispatcher(id);
         LogGroup logs = Outlets.logGroup(site, PART, site.layout().dispatcherLogGroup(id));
-        Role role = role(site, name);
+        Role role = role(site, site.layout().dispatcherRole(id, site.account().region()));
         List<Resource> needs = new ArrayList<>(documents);
         needs.add(logs);
         needs.add(outlets.scriptLogs());

@@ -30,6 +30,8 @@ final class NewGroup {
                 .vpcZoneIdentifiers(target.subnets)
                 .minSize(sizing.minSize())
                 .maxSize(sizing.maxSize())
+                // The provider would wait for exactly the capacity in its state, which scaling has made stale.
+                .waitForCapacityTimeout("0")
                 .tags(site.tags().entrySet().stream()
                         .map(tag -> GroupTagArgs.builder()
                                 .key(tag.getKey())

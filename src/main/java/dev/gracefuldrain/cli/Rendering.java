@@ -45,7 +45,7 @@ final class Rendering {
             files.put(folder + "drain.sh", scripts.computeIfAbsent(environment.spec(), DrainScript::of));
             files.put(folder + "document.json", input("Document", names.path("document"), "content"));
             files.put(folder + "event-pattern.json", input("EventRule", names.path("rule"), "eventPattern"));
-            files.put(folder + "dispatcher-policy.json", input("RolePolicy", names.path("function"), "policy"));
+            files.put(folder + "dispatcher-policy.json", input("RolePolicy", names.path("role"), "policy"));
             files.put(
                     folder + "instance-policy.json",
                     names.has("instanceRole")

@@ -38,9 +38,15 @@ public record Layout(String project, String stack, String owner, Placement place
         return hook(id);
     }
 
-    /** The name of the rule, function and role that serve this environment. */
+    /** The name of the rule and the function that serve this environment. */
     public String dispatcher(String id) {
         return shared() ? scope() : hook(id);
+    }
+
+    /** IAM is global, and a stack of the same name may be in another region. */
+    public String dispatcherRole(String id, String region) {
+        return "graceful-drain-" + hash(project + "\0" + stack + "\0" + region, 8)
+                + dispatcher(id).substring(stackPrefix().length());
     }
 
     public String dispatcherLogGroup(String id) {

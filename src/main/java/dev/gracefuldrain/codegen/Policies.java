@@ -38,6 +38,7 @@ public record Policies(Account account, Layout layout) {
             "ec2:DescribeInstances",
             "elasticloadbalancing:DescribeLoadBalancerAttributes",
             "elasticloadbalancing:DescribeTargetGroupAttributes",
+            "ssm:DescribeInstanceInformation",
             "ssm:GetCommandInvocation",
             "ssm:ListCommands");
 

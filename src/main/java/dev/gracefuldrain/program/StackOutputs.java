@@ -49,6 +49,7 @@ final class StackOutputs {
         resources.hook().ifPresent(hook -> entry.put("hook", hook.name()));
         entry.put("document", resources.document().name());
         entry.put("function", resources.function().name());
+        entry.put("role", resources.role().name());
         entry.put("rule", resources.rule().name());
         entry.put("logGroup", resources.logGroup().name());
         environment

@@ -203,18 +203,18 @@ class DoctorChecksTest {
                         "mail warn instance-role: there is no role on i-"),
                 when(
                         "the dispatcher may not send",
-                        on -> deny(on, on.name("mail", "function"), "ssm:SendCommand"),
+                        on -> deny(on, on.name("mail", "role"), "ssm:SendCommand"),
                         "mail fail dispatcher-role: .* ssm:SendCommand on arn:.*document/",
                         "mail fail dispatcher-role: .* ssm:SendCommand on i-"),
                 when(
                         "the dispatcher may not repair",
-                        on -> deny(on, on.name("mail", "function"), "autoscaling:PutLifecycleHook"),
+                        on -> deny(on, on.name("mail", "role"), "autoscaling:PutLifecycleHook"),
                         "mail fail dispatcher-role: .* may not call autoscaling:PutLifecycleHook"),
                 when(
                         "the dispatcher's boundary stops its reads",
                         on -> on.aws
                                 .iam()
-                                .role(on.name("jobs", "function"))
+                                .role(on.name("jobs", "role"))
                                 .limitTo(Policy.allowing("autoscaling:*", "ssm:*", "elasticloadbalancing:*")),
                         "jobs fail dispatcher-role: .* may not call ec2:DescribeInstances.*boundary"),
                 when(
@@ -223,7 +223,7 @@ class DoctorChecksTest {
                         "mail fail dispatcher-role: .* on i-.*the tag elasticbeanstalk:environment-name = mail-worker"),
                 when(
                         "a right depends on the network",
-                        on -> on.aws.iam().role(on.name("mail", "function")).putPolicy("vpc", Policy.parse("""
+                        on -> on.aws.iam().role(on.name("mail", "role")).putPolicy("vpc", Policy.parse("""
                                 {"Version": "2012-10-17", "Statement": [{"Effect": "Deny", "Action": "ssm:SendCommand", "Resource": "*",
                                   "Condition": {"StringNotEquals": {"aws:SourceVpc": "vpc-1"}}}]}""")),
                         "mail unknown dispatcher-role: .* depend on aws:SourceVpc"));

@@ -41,7 +41,8 @@ final class Inspector {
         Optional<Instant> since = commands.isEmpty()
                 ? Optional.empty()
                 : survey.activity().get().map(activity -> activity.end().orElse(activity.start()));
-        Drain drain = drain(target, Drain.ofThisHold(target.environment(), commands, since, now));
+        Drain drain =
+                delivered(target, drain(target, Drain.ofThisHold(target.environment(), commands, since, now)), now);
         Destination destination = drain.isEmpty() ? survey.destination().get() : Destination.PROCESSES_END;
         return new Facts.Held(now, drain, survey.dead().getAsBoolean(), destination, Optional.empty());
     }
@@ -122,6 +123,32 @@ final class Inspector {
             log.failure(failure).write();
             return Set.of();
         }
+    }
+
+    /**
+     * SSM can show a command as in progress while it is only trying to send it. Such a command is pending if its agent had
+     * gone before it was sent. With any doubt it stays running, since a script outlives its agent.
+     */
+    private Drain delivered(Target target, Drain drain, Instant now) {
+        if (!drain.any(run -> run.state() == Run.State.RUNNING)
+                || now.isBefore(drain.first().command().requested().plus(Limits.DELIVERY))) {
+            return drain;
+        }
+        Instant gone;
+        try {
+            gone = aws.runCommand().lostSince(target.instance()).orElse(now).plus(Limits.PING);
+        } catch (AwsFailure failure) {
+            log.failure(failure).about(target).write();
+            return drain;
+        }
+        return new Drain(
+                drain.environment(),
+                drain.runs().stream()
+                        .map(run -> run.state() == Run.State.RUNNING
+                                        && run.command().requested().isAfter(gone)
+                                ? Run.pending(run.command())
+                                : run)
+                        .toList());
     }
 
     private Destination destination(Target target) {

@@ -10,6 +10,9 @@ final class Limits {
     /** Outlasts an agent's restart, and leaves most of the hook's margin for the release. */
     static final Duration DELIVERY = Duration.ofMinutes(5);
 
+    /** The agent pings every five minutes. One that has been silent for longer had gone by then. */
+    static final Duration PING = Duration.ofMinutes(6);
+
     /** Lets a script that has run to its very end report before it is given up. */
     static final Duration REPORT = Duration.ofMinutes(1);
 

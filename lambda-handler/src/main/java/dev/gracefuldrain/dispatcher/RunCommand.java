@@ -2,6 +2,7 @@ package dev.gracefuldrain.dispatcher;
 
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 
 /** The Systems Manager calls that the dispatcher makes. Reads are eventually consistent. */
 interface RunCommand {
@@ -12,4 +13,7 @@ interface RunCommand {
     List<Command> commands(String instance, Instant after);
 
     Run run(Command command, String instance);
+
+    /** The agent's last ping, if SSM says that it has lost the agent. */
+    Optional<Instant> lostSince(String instance);
 }

@@ -13,6 +13,7 @@ import software.amazon.awssdk.services.ssm.model.CommandFilterKey;
 import software.amazon.awssdk.services.ssm.model.GetCommandInvocationResponse;
 import software.amazon.awssdk.services.ssm.model.InvalidInstanceIdException;
 import software.amazon.awssdk.services.ssm.model.InvocationDoesNotExistException;
+import software.amazon.awssdk.services.ssm.model.PingStatus;
 import software.amazon.awssdk.services.ssm.model.SendCommandRequest;
 
 /** {@link RunCommand} on the SDK's client. */
@@ -79,6 +80,19 @@ final class RunCommandApi implements RunCommand {
         });
     }
 
+    @Override
+    public Optional<Instant> lostSince(String instance) {
+        return Calls.make(
+                        "ssm:DescribeInstanceInformation",
+                        () -> client.describeInstanceInformation(request -> request.filters(
+                                filter -> filter.key("InstanceIds").values(instance))))
+                .instanceInformationList()
+                .stream()
+                .filter(agent -> agent.pingStatus() == PingStatus.CONNECTION_LOST)
+                .flatMap(agent -> Optional.ofNullable(agent.lastPingDateTime()).stream())
+                .findFirst();
+    }
+
     private static Run run(Command command, GetCommandInvocationResponse invocation) {
         String status = String.valueOf(invocation.statusAsString());
         // A status that we do not know counts as running, which can only make us wait.
@@ -87,7 +101,7 @@ final class RunCommandApi implements RunCommand {
                     case "Pending", "Delayed" -> Run.State.PENDING;
                     case "Cancelling", "Cancelled" -> Run.State.CANCELLED;
                     case "Success", "Failed", "TimedOut" -> Run.State.ENDED;
-                    default -> Run.State.RUNNING;
+                    default -> "Delayed".equals(invocation.statusDetails()) ? Run.State.PENDING : Run.State.RUNNING;
                 };
         // Only Success means 0, whatever code a command that never ran may show.
         int reported = Objects.requireNonNullElse(invocation.responseCode(), -1);

@@ -156,6 +156,16 @@ final class ModelAws implements AutoScaling, RunCommand, Ec2, LoadBalancers, Not
     }
 
     @Override
+    public Optional<Instant> lostSince(String instance) {
+        return network.call(
+                "ssm:DescribeInstanceInformation",
+                () -> Optional.ofNullable(cloud.instances.get(instance).termination)
+                        .filter(termination ->
+                                cloud.timeline.now() < termination.holdStart + termination.plan.agentBack)
+                        .map(termination -> Timeline.instant(termination.holdStart - termination.plan.silentFor)));
+    }
+
+    @Override
     public Set<String> dead(Set<String> instances) {
         return network.call("ec2:DescribeInstances", () -> {
             long time = network.readTime();

@@ -52,6 +52,9 @@ final class ModelScript {
 
     void accept(ModelCommand command) {
         commands.add(command);
+        if (plan.inProgressWhileOffline && !termination.agentOnline()) {
+            command.status.set(new Run(command.listed, Run.State.RUNNING, true, -1, ""));
+        }
         long delivery = Math.max(timeline.now(), termination.holdStart + plan.agentBack)
                 + cloud.random.nextLong(100, 3 * SECOND);
         if (termination.instance.alive.get() && delivery < timeline.now() + START_LIMIT) {

@@ -18,6 +18,12 @@ final class Plan {
     /** With the agent offline, SSM accepts commands and leaves them Pending, where it would otherwise refuse them. */
     boolean acceptsWhileOffline;
 
+    /** SSM shows a command that it cannot deliver as in progress, where it would otherwise leave it Pending. */
+    boolean inProgressWhileOffline;
+
+    /** How long before the hold SSM last heard from an agent that is offline. */
+    long silentFor = 60 * Timeline.MINUTE;
+
     /** How many scripts find no witness, and how many after those are killed. */
     int witnessless;
 

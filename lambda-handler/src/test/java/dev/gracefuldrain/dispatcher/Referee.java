@@ -156,7 +156,8 @@ final class Referee {
                 right.add("drained"); // Its spot command may have reported before.
             }
         } else if (plan.agentBack == NEVER) {
-            right.add("unreachable");
+            // An agent that was heard from just before the command may have started it.
+            right.add(plan.inProgressWhileOffline && plan.silentFor < 6 * MINUTE ? "timed-out" : "unreachable");
         } else if (plan.hangs) {
             right.add("timed-out");
         } else if (plan.killed + plan.witnessless > 0) {

@@ -46,6 +46,21 @@ class ScenarioTest {
         assertThat(cloud.published).containsExactly("unreachable i-0");
     }
 
+    @ParameterizedTest
+    @ValueSource(ints = {60, 2})
+    void aCommandShownInProgressIsGivenUpEarlyOnlyIfItsAgentHadGoneBeforeItWasSent(int silentMinutes) {
+        Plan plan = Plan.busyFor(0);
+        plan.agentBack = NEVER;
+        plan.acceptsWhileOffline = true;
+        plan.inProgressWhileOffline = true;
+        plan.silentFor = silentMinutes * MINUTE;
+
+        Termination termination = run(plan);
+
+        assertThat(termination.outcomes).containsExactly(silentMinutes == 60 ? "unreachable" : "timed-out");
+        assertThat(heldFor(termination) < 7 * MINUTE).isEqualTo(silentMinutes == 60);
+    }
+
     @Test
     void aDeregistrationDelayIsNotTakenFromTheTriesToDeliver() {
         group.deregistrationDelay = 30 * MINUTE;

@@ -101,7 +101,10 @@ public final class Simulation {
         }
         switch (random.nextInt(20)) {
             case 0, 1 -> plan.agentBack = random.nextLong(3 * MINUTE);
-            case 2 -> plan.agentBack = NEVER;
+            case 2 -> {
+                plan.agentBack = NEVER;
+                plan.inProgressWhileOffline = random.nextBoolean();
+            }
             case 3, 4, 5 -> plan.killed = random.nextInt(1, 4);
             case 6 -> plan.killed = 100;
             case 7 -> plan.witnessless = random.nextBoolean() ? 2 : 100;
