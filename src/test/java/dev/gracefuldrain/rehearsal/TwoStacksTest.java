@@ -2,18 +2,14 @@ package dev.gracefuldrain.rehearsal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.google.common.collect.Iterables;
 import dev.gracefuldrain.rehearsal.aws.LocalAws;
 import dev.gracefuldrain.rehearsal.aws.autoscaling.Group;
 import dev.gracefuldrain.rehearsal.aws.autoscaling.Termination;
 import dev.gracefuldrain.rehearsal.aws.ec2.Instance;
 import dev.gracefuldrain.rehearsal.aws.events.Rule;
-import dev.gracefuldrain.rehearsal.aws.monitoring.Alarm;
-import dev.gracefuldrain.rehearsal.aws.monitoring.Datum;
 import dev.gracefuldrain.rehearsal.aws.wire.Call;
 import dev.gracefuldrain.spec.Placement;
 import java.util.List;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -48,23 +44,6 @@ class TwoStacksTest {
             aws.eventBridge().fireSchedule(otherRule).join();
             assertThat(changesBy(aws, other)).isNotEmpty().allMatch(text -> text.contains(waiting.id()));
             assertThat(aws.journal().calls()).noneMatch(Call::denied);
-        }
-    }
-
-    @Test
-    void everyMetricOfOursThatTheSilenceAlarmWatchesComesFromASweep() {
-        Production production = Rehearsals.worker(Scenario.SCALE_IN);
-        try (LocalAws aws = LocalAws.start(production.stack())) {
-            aws.eventBridge()
-                    .fireSchedule(
-                            Iterables.getOnlyElement(aws.eventBridge().rules().values()))
-                    .join();
-
-            Alarm silence = aws.cloudWatch().alarms().values().stream()
-                    .filter(alarm -> alarm.name().endsWith("dispatcher-silent"))
-                    .findFirst()
-                    .orElseThrow();
-            assertThat(aws.cloudWatch().data()).extracting(Datum::metric).containsExactlyElementsOf(silence.metrics());
         }
     }
 

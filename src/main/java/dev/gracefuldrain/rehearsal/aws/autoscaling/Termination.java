@@ -72,13 +72,6 @@ public final class Termination {
         }
     }
 
-    /** Sends the lifecycle event of each open action again. */
-    public void repeatEvents() {
-        synchronized (account) {
-            open.forEach(this::announce);
-        }
-    }
-
     void begin(List<Hook> hooks) {
         instance.metadata()
                 .setTargetLifecycleState(toPool.map(pool -> "Warmed:" + pool.state())

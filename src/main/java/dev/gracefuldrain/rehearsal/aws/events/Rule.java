@@ -1,15 +1,11 @@
 package dev.gracefuldrain.rehearsal.aws.events;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.google.common.base.Ascii;
 import dev.gracefuldrain.rehearsal.aws.wire.AwsError;
 import java.io.IOException;
-import java.time.Duration;
-import java.time.temporal.ChronoUnit;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import software.amazon.event.ruler.Machine;
 
@@ -18,7 +14,7 @@ public final class Rule {
     private static final int LONGEST_PATTERN = 2048;
     private static final int MOST_TARGETS = 5;
     private static final Pattern RATE =
-            Pattern.compile("rate\\((?:(1) (minute|hour|day)|([2-9]|[1-9]\\d{1,6}) (minute|hour|day)s)\\)");
+            Pattern.compile("rate\\((1 (minute|hour|day)|([2-9]|[1-9]\\d{1,6}) (minute|hour|day)s)\\)");
 
     private final String name;
     private final String arn;
@@ -63,15 +59,6 @@ public final class Rule {
 
     public Optional<String> schedule() {
         return schedule;
-    }
-
-    /** The time between two scheduled events. */
-    public Optional<Duration> period() {
-        return schedule.map(RATE::matcher).filter(Matcher::matches).map(rate -> {
-            int count = rate.group(1) != null ? 1 : 3;
-            ChronoUnit unit = ChronoUnit.valueOf(Ascii.toUpperCase(rate.group(count + 1)) + "S");
-            return Duration.of(Long.parseLong(rate.group(count)), unit);
-        });
     }
 
     public boolean isEnabled() {

@@ -65,11 +65,6 @@ public final class Role {
         return new LinkedHashMap<>(inline);
     }
 
-    /** By ARN. */
-    public synchronized Map<String, Policy> attachedPolicies() {
-        return new LinkedHashMap<>(attached);
-    }
-
     public synchronized void trust(Policy policy) {
         trust = Optional.of(policy);
     }

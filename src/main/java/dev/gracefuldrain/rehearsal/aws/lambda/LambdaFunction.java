@@ -15,17 +15,15 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Supplier;
 
-/** A function, with its queue of asynchronous invocations. */
+/** A function, with its queue of asynchronous invocations. They run one at a time, since each sandbox takes a JVM. */
 public final class LambdaFunction {
     /** A statement of the function's resource policy. */
     public record Permission(String action, String principal, Optional<String> sourceArn) {
@@ -49,9 +47,8 @@ public final class LambdaFunction {
     private final Supplier<Sandbox> sandboxes;
     private final List<Permission> permissions = new CopyOnWriteArrayList<>();
     private final Deque<Attempt> queue = new ArrayDeque<>();
-    private final Deque<Sandbox> warm = new ArrayDeque<>();
-    private final Set<Sandbox> busy = new HashSet<>();
-    private int concurrency = 1;
+    private Optional<Sandbox> current = Optional.empty();
+    private boolean busy;
     private int retries = 2;
     private Optional<String> onFailure = Optional.empty();
     private Duration retryPause = Duration.ofMinutes(1);
@@ -97,11 +94,6 @@ public final class LambdaFunction {
         onFailure = failureDestination;
     }
 
-    /** How many invocations run at once. It starts at one, since each takes a JVM. */
-    public synchronized void setConcurrency(int most) {
-        concurrency = most;
-    }
-
     /** The pause before the first retry, which on AWS is a minute. The second is twice as long. */
     public synchronized void setRetryPause(Duration pause) {
         retryPause = pause;
@@ -114,15 +106,14 @@ public final class LambdaFunction {
         return attempt.ran();
     }
 
-    /** Ends its idle JVMs, and keeps further invocations waiting until {@link #resume}. */
+    /** Ends its JVM once that is idle, and keeps further invocations waiting until {@link #resume}. */
     public void pause() {
-        List<Sandbox> idle;
-        synchronized (this) {
-            paused = true;
-            idle = List.copyOf(warm);
-            warm.clear();
-        }
-        idle.forEach(Sandbox::close);
+        betweenInvocations(() -> {
+            synchronized (this) {
+                paused = true;
+            }
+            closeSandbox();
+        });
     }
 
     public synchronized void resume() {
@@ -135,7 +126,7 @@ public final class LambdaFunction {
         try {
             synchronized (this) {
                 interludes++;
-                while (!busy.isEmpty()) {
+                while (busy) {
                     wait();
                 }
             }
@@ -155,9 +146,16 @@ public final class LambdaFunction {
             closed = true;
             queue.forEach(attempt -> attempt.ran().complete(null));
             queue.clear();
-            warm.addAll(busy);
         }
-        pause();
+        closeSandbox();
+    }
+
+    private void closeSandbox() {
+        Optional<Sandbox> last;
+        synchronized (this) {
+            last = current;
+        }
+        last.ifPresent(Sandbox::close);
     }
 
     private synchronized void enqueue(Attempt attempt) {
@@ -170,10 +168,11 @@ public final class LambdaFunction {
     }
 
     private synchronized void dispatch() {
-        while (!paused && interludes == 0 && !queue.isEmpty() && busy.size() < concurrency) {
+        if (!paused && !busy && interludes == 0 && !queue.isEmpty()) {
             Attempt attempt = queue.remove();
-            Sandbox sandbox = warm.isEmpty() ? sandboxes.get() : warm.pop();
-            busy.add(sandbox);
+            Sandbox sandbox = current.filter(Sandbox::isUsable).orElseGet(sandboxes);
+            current = Optional.of(sandbox);
+            busy = true;
             account.inBackground(() -> run(attempt, sandbox));
         }
     }
@@ -183,11 +182,8 @@ public final class LambdaFunction {
             sandbox.invoke(attempt.requestId(), arn(), attempt.event()).ifPresent(error -> failed(attempt, error));
         } finally {
             synchronized (this) {
-                busy.remove(sandbox);
+                busy = false;
                 notifyAll();
-                if (sandbox.isUsable()) {
-                    warm.push(sandbox);
-                }
                 dispatch();
             }
             attempt.ran().complete(null);
