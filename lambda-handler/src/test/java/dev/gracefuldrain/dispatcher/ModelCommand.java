@@ -9,6 +9,9 @@ final class ModelCommand {
     /** The process is there, which SSM may go on saying after it has gone. */
     boolean running;
 
+    /** It reached the instance, which SSM may suggest when it never did. */
+    boolean delivered;
+
     ModelCommand(Command listed, Termination termination, Timeline timeline) {
         this.listed = listed;
         this.termination = termination;

@@ -78,7 +78,7 @@ final class ModelScript {
     void powerOff() {
         for (ModelCommand command : commands) {
             // Whether SSM remembers that such a command had started is not documented.
-            boolean shownAsStarted = command.status.get().started() && cloud.random.nextBoolean();
+            boolean shownAsStarted = command.delivered && cloud.random.nextBoolean();
             command.running = false;
             timeline.after(
                     cloud.random.nextLong(10 * SECOND, 10 * MINUTE),
@@ -91,6 +91,7 @@ final class ModelScript {
             return;
         }
         command.running = true;
+        command.delivered = true;
         command.status.set(new Run(command.listed, Run.State.RUNNING, true, -1, ""));
         boolean witness = command.listed.mode() == Mode.SPOT ? termination.warned : termination.held;
         if (!witness) {
