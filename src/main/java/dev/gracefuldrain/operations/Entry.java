@@ -31,7 +31,7 @@ public record Entry(Environment environment, Layout layout, GroupRef ref, List<A
         return layout.hook(environment.id());
     }
 
-    /** The name of its rule, function and role. */
+    /** The name of its rule and function. */
     public String dispatcher() {
         return layout.dispatcher(environment.id());
     }
