@@ -91,7 +91,7 @@ final class DeliveryFaults {
     static void agentOffline(Stage stage) {
         stage.launch();
         stage.agent().setState(Agent.State.CONNECTION_LOST);
-        stage.fault("the SSM agent loses its connection, so commands stay Pending");
+        stage.fault("the SSM agent has lost its connection, so no command arrives");
         stage.scaleIn();
         stage.awaitWhileHeld(
                 "a command to be sent", () -> !stage.agent().invocations().isEmpty());
@@ -106,8 +106,7 @@ final class DeliveryFaults {
         stage.judge()
                 .check(
                         minutes >= LEAST_MINUTES_OF_TRYING,
-                        "the command was sent " + stage.agent().invocations().size() + " times in " + minutes
-                                + " minutes",
+                        "the instance was held for " + minutes + " minutes, in case its agent came back",
                         "the instance was given up after only " + minutes + " minutes");
         stage.judge().nothingWasTouched();
         Plays.isReleasedAs(stage, "unreachable");

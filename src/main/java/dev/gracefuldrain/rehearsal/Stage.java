@@ -211,7 +211,7 @@ final class Stage implements AutoCloseable {
         aws.lambda().find(names.function()).orElseThrow().betweenInvocations(() -> {
             termination().age(time);
             if (witness.scriptLines().isEmpty()) {
-                agent().invocations().forEach(invocation -> invocation.age(time, "Deadline"));
+                agent().age(time, "Deadline");
             }
         });
         await("a sweep to finish", schedule.fire()::isDone);

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.gracefuldrain.rehearsal.aws.LocalAws;
 import dev.gracefuldrain.rehearsal.aws.account.Quirk;
+import dev.gracefuldrain.rehearsal.aws.wire.Call;
 import dev.gracefuldrain.rehearsal.instance.Isolation;
 import dev.gracefuldrain.rehearsal.result.EnvironmentResult;
 import dev.gracefuldrain.rehearsal.result.JobSpan;
@@ -67,6 +68,23 @@ class FaultsTest {
             EnumSet.complementOf(EnumSet.of(Quirk.INSTANCE_DIES_BEFORE_REPORT)).forEach(aws.account()::enable);
 
             Rehearsals.assertPassed(Rehearsals.run(production, aws, fault).get(0));
+        }
+    }
+
+    @Test
+    void anUndeliveredCommandThatReadsAsInProgressStillEndsUnreachable() {
+        Production production = Rehearsals.worker(Scenario.AGENT_OFFLINE);
+        try (LocalAws aws = LocalAws.start(production.stack())) {
+            aws.account().enable(Quirk.UNDELIVERED_SHOWS_IN_PROGRESS);
+
+            EnvironmentResult result =
+                    Rehearsals.run(production, aws, Scenario.AGENT_OFFLINE).get(0);
+
+            Rehearsals.assertPassed(result);
+            assertThat(result.outcomes()).containsExactly("unreachable");
+            assertThat(aws.journal().calls("DescribeInstanceInformation"))
+                    .isNotEmpty()
+                    .allMatch(Call::succeeded);
         }
     }
 

@@ -18,6 +18,8 @@ public enum Quirk {
     EC2_FORGETS_TERMINATED,
     /** Run Command's reads show what was true two seconds ago. */
     STALE_COMMAND_READS,
+    /** A command whose agent has lost its connection reads as InProgress, not Pending. */
+    UNDELIVERED_SHOWS_IN_PROGRESS,
     /** A command's status event carries its parameters as one string. */
     EVENT_PARAMETERS_AS_TEXT,
     /** The agent has its credentials from Default Host Management, and points commands at its own file. */

@@ -9,6 +9,7 @@ import dev.gracefuldrain.rehearsal.aws.monitoring.Logs;
 import dev.gracefuldrain.rehearsal.instance.LocalInstance;
 import java.net.URI;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -17,6 +18,9 @@ import java.util.Optional;
 
 /** The SSM agent of one instance. Without a machine to run on, it leaves its commands Pending. */
 public final class Agent {
+    /** SSM calls a connection lost only once several pings are missing. */
+    private static final Duration SILENCE = Duration.ofMinutes(15);
+
     private static final int MOST_AT_ONCE = 5;
     private static final List<String> NEEDED_ACTIONS = List.of(
             "ssm:UpdateInstanceInformation",
@@ -42,6 +46,7 @@ public final class Agent {
     private final List<Execution> running = new ArrayList<>();
     private Duration readLag = Duration.ZERO;
     private State state = State.ONLINE;
+    private Optional<Instant> silentSince = Optional.empty();
     private Optional<LocalInstance> machine = Optional.empty();
     private Map<String, String> variables = Map.of();
 
@@ -82,6 +87,9 @@ public final class Agent {
     public void setState(State other) {
         synchronized (account) {
             state = other;
+            silentSince = other == State.ONLINE
+                    ? Optional.empty()
+                    : Optional.of(Instant.now().minus(SILENCE));
             deliver();
         }
     }
@@ -93,8 +101,27 @@ public final class Agent {
         }
     }
 
-    Duration readLag() {
-        return readLag.isZero() && account.has(Quirk.STALE_COMMAND_READS) ? Duration.ofSeconds(2) : readLag;
+    /** Moves its last ping and its commands into the past. The named parameters hold epoch seconds. */
+    public void age(Duration by, String... timeParameters) {
+        synchronized (account) {
+            silentSince = silentSince.map(time -> time.minus(by));
+            invocations.forEach(invocation -> invocation.age(by, timeParameters));
+        }
+    }
+
+    Instant lastPing() {
+        return silentSince.orElseGet(Instant::now);
+    }
+
+    /** What a read shows of one of its commands. */
+    Optional<Progress> visible(Invocation invocation) {
+        Duration lag = readLag.isZero() && account.has(Quirk.STALE_COMMAND_READS) ? Duration.ofSeconds(2) : readLag;
+        boolean misleading = state == State.CONNECTION_LOST && account.has(Quirk.UNDELIVERED_SHOWS_IN_PROGRESS);
+        return invocation
+                .visible(lag)
+                .map(progress -> misleading && progress.status().equals("Pending")
+                        ? progress.becoming("InProgress", "InProgress")
+                        : progress);
     }
 
     /** The first action that the agent needs and the instance's role lacks. */

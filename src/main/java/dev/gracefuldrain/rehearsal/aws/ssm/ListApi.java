@@ -102,11 +102,8 @@ final class ListApi {
             wanted = wanted.and(filter(request, key, value, ofCommands));
         }
         return ssm.invocations().stream()
-                .flatMap(
-                        each -> each
-                                .visible(ssm.agent(each.instance()).readLag())
-                                .map(progress -> new Seen(each, progress))
-                                .stream())
+                .flatMap(each ->
+                        ssm.agent(each.instance()).visible(each).map(progress -> new Seen(each, progress)).stream())
                 .filter(wanted)
                 .toList();
     }

@@ -28,6 +28,7 @@ public final class Ssm {
         this.api = api;
         new SendApi(account, ec2, this).addTo(api);
         new ListApi(this).addTo(api);
+        new AgentApi(ec2, this).addTo(api);
         account.watch(this::expireCommands);
     }
 
