@@ -11,10 +11,12 @@ start_line() {
     # The agent may point these at its own credentials, where the instance's role is wanted.
     unset AWS_SHARED_CREDENTIALS_FILE AWS_PROFILE
     export HOME=${HOME:-/root} AWS_REGION=$AWS_SSM_REGION_NAME AWS_DEFAULT_REGION=$AWS_SSM_REGION_NAME
+    # In no command line, or `pkill -f` and `pgrep -f` would find the line itself.
+    export DRAIN_LINE=" $3"
     # shellcheck disable=SC2016
     exec timeout --signal=KILL $(($2 > 0 ? $2 : 1)) "$BASH" -c '
-      { "$BASH" -c -- "$1"; echo $? >"$2.status"; } 2>&1 | OUT=$2.out SHELL=$BASH split -b 1M --filter="cat >\"\$OUT\""
-    ' line "$3" "$STATE/$1"
+      { "$BASH" -c "eval \"\$DRAIN_LINE\""; echo $? >"$1.status"; } 2>&1 | OUT=$1.out SHELL=$BASH split -b 1M --filter="cat >\"\$OUT\""
+    ' line "$STATE/$1"
   ) </dev/null >/dev/null 2>&1 &
   disown $! 2>/dev/null
   identify $!

@@ -24,6 +24,7 @@ drain() {
 }
 
 main() {
+  local completed_before=
   check_parameters
   plan
   prepare_calls
@@ -34,7 +35,10 @@ main() {
   [[ $mode != probe ]] || probe
 
   trap clean_up EXIT
+  recall completed && completed_before=1
   seek_witness
+  # A completed action takes no heartbeat, so this is another hold.
+  [[ ! $completed_before || $answer != ok ]] || remember expires 0
   # A command without a witness may join a drain that had one, but never starts a drain or moves its deadline.
   if [[ $verdict == going ]]; then
     append deadlines "$deadline"

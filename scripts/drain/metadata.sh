@@ -37,6 +37,11 @@ json_field() {
 load_credentials() {
   local key secret
   credentials='' metadata_token='' target_state=''
+  if [[ ${AWS_EC2_METADATA_DISABLED,,} == true && $AWS_ACCESS_KEY_ID ]]; then
+    printf -v credentials 'user = "%s:%s"\nheader = "X-Amz-Security-Token:%s"' \
+      "$AWS_ACCESS_KEY_ID" "$AWS_SECRET_ACCESS_KEY" "$AWS_SESSION_TOKEN"
+    return
+  fi
   read_metadata iam/security-credentials/ autoscaling/target-lifecycle-state || return 1
   [[ ${metadata[1]} != *' 200' ]] || target_state=${metadata[1]% 200}
   [[ ${metadata[0]} == *' 200' ]] && read_metadata "iam/security-credentials/${metadata[0]% 200}" || return 1

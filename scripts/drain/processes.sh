@@ -38,11 +38,6 @@ read_command_line() {
   [[ $command_line ]]
 }
 
-# A shell or sudo that only started the real program. A signal would end it and leave that program untold.
-is_wrapper() {
-  [[ $1 =~ ^([^\ ]*/)?((ba|da)?sh\ (-[a-z]+\ )*-[a-z]*c|sudo|su|runuser)\  ]]
-}
-
 # Init, this script and its kin, and the SSM agent above it.
 is_off_limits() {
   local stat pid=$$

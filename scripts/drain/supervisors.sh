@@ -36,26 +36,34 @@ note_parent() {
   identify "$2" && ! is_off_limits "$2" || return 0
   if [[ ${quieted[step]} && ! ${restarters[$id]} ]]; then
     for earlier in ${children_of[$id]}; do
-      ! is_running "$earlier" && restarters[$id]=running && break
+      is_running "$earlier" && continue
+      restarters[$id]=1
+      suspend_supervisor "$2"
+      break
     done
   fi
   children_of[$id]+="$1 "
 }
 
-# Asked when all is idle: succeeds while a parent that outlived its worker may yet replace it. One that has done so
-# is suspended, and only now, because it may be reading the output of workers that were busy.
+# Its busy workers would block on a full pipe, so what it was reading is read in its place.
+suspend_supervisor() {
+  local file flags
+  kill -s STOP "$1" 2>/dev/null && log "Suspended pid $1, which kept restarting its workers" || return 0
+  for file in "/proc/$1/fd/"*; do
+    [[ -p $file && $file != */0 ]] && { read -r _ && read -r _ flags; } <"${file/fd/fdinfo}" && [[ $flags == *0 ]] || continue
+    timeout $((TIMEOUT + LAST_CALL)) cat "$file" </dev/null >/dev/null 2>&1 &
+    disown $!
+  done 2>/dev/null
+}
+
+# Asked when all is idle: succeeds while a parent that outlived its worker may yet replace it.
 restart_may_come() {
   local parent child status=1
   for parent in "${!children_of[@]}"; do
-    is_running "$parent" || continue
-    if [[ ${restarters[$parent]} == running ]]; then
-      restarters[$parent]=suspended status=0
-      kill -s STOP "${parent%:*}" && log "Suspended pid ${parent%:*}, which kept restarting its workers"
-    elif [[ ! ${restarters[$parent]} ]]; then
-      for child in ${children_of[$parent]}; do
-        ! is_running "$child" && ((now < ${watched_until[$parent]:=$((now + 300))})) && status=0 && break
-      done
-    fi
+    [[ ! ${restarters[$parent]} ]] && is_running "$parent" || continue
+    for child in ${children_of[$parent]}; do
+      ! is_running "$child" && ((now < ${watched_until[$parent]:=$((now + 300))})) && status=0 && break
+    done
   done
   return "$status"
 }

@@ -1,5 +1,5 @@
 # shellcheck shell=bash disable=SC2015,SC2034,SC2154
-# requires: processes.sh units.sh
+# requires: wrappers.sh units.sh
 follows_requests["systemd"]=1
 
 # For each step: the unit's full name, the id of its main process, and how far the stop has come:
@@ -29,6 +29,7 @@ systemd_quiet() {
     unit_stage[step]=unanswered why[step]="systemd to answer${systemctl_output:+ ($systemctl_output)}"
   elif make_stop_safe; then
     unit_stage[step]=prepared
+    # A wrapper's death would make systemd kill the real program, so that is signalled first.
     [[ ! ${unit_main[step]} ]] || track_wrapped "${unit_main[step]%:*}"
     signal_new_processes "${option[$step.signal]}"
   else
@@ -48,22 +49,6 @@ make_stop_safe() {
   [[ ! ${unit_main[step]} ]] || settings+=(ExecStop= KillMode=mixed)
   write_drop_in "${unit_name[step]}" stop "${settings[@]}" && run_systemctl daemon-reload
 }
-
-# When the main process is `sh -c`, its death would make systemd kill the real program. That is signalled instead,
-# unless the shell has a trap to pass the signal on.
-track_wrapped() {
-  local wrapper=$1 folder
-  read_command_line "$wrapper" && is_wrapper "$command_line" || return 1
-  [[ ${command_line%% *} == *sh ]] && catches "$wrapper" "${option[$step.signal]}" && return 1
-  for folder in /proc/[1-9]*; do
-    read_stat "${folder#/proc/}" && [[ ${stat[1]} == "$wrapper" ]] || continue
-    track_wrapped "${folder#/proc/}" || track "${folder#/proc/}"
-  done
-  return 0
-}
-
-# catches PID SIGNAL
-catches() { read_stat "$1" && ((stat[31] >> ($(kill -l "$2") - 1) & 1)); }
 
 # Its sockets and timers stop too, or they would start it again.
 stop_unit() {

@@ -43,8 +43,6 @@ record Dispatcher(
     /** The optimising compiler slows a cold start, and never pays off in calls this short. */
     private static final String JAVA_OPTIONS = "-XX:+TieredCompilation -XX:TieredStopAtLevel=1";
 
-    private static final String SETTINGS_IN_LAYER = "graceful-drain/settings.json";
-
     /** The documents are those that it will send, which must exist before it is told of them. */
     static Dispatcher create(
             Site site, Outlets outlets, DispatcherCode code, List<Enrolment> served, List<Resource> documents) {
@@ -137,12 +135,12 @@ record Dispatcher(
                     site.name("settings"),
                     LayerVersionArgs.builder()
                             .layerName(site.layout().scope())
-                            .code(settings.<Archive>applyValue(
-                                    json -> new AssetArchive(Map.of(SETTINGS_IN_LAYER, new StringAsset(json)))))
+                            .code(settings.<Archive>applyValue(json ->
+                                    new AssetArchive(Map.of(DispatcherSettings.PATH_IN_LAYER, new StringAsset(json)))))
                             .build(),
                     site.child());
             function.layers(layer.arn().applyValue(List::of));
-            variables = Output.of(variables("DRAIN_SETTINGS_FILE", "/opt/" + SETTINGS_IN_LAYER));
+            variables = Output.of(variables("DRAIN_SETTINGS_FILE", "/opt/" + DispatcherSettings.PATH_IN_LAYER));
         } else {
             variables = settings.applyValue(json -> variables("DRAIN_SETTINGS", json));
         }

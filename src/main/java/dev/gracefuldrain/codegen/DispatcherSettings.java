@@ -8,6 +8,9 @@ import java.util.Map;
 
 /** All that a dispatcher knows. */
 public final class DispatcherSettings {
+    /** Where a shared dispatcher's settings are in its layer. */
+    public static final String PATH_IN_LAYER = "graceful-drain/settings.json";
+
     private DispatcherSettings() {}
 
     /**

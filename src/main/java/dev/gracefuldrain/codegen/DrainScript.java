@@ -19,6 +19,9 @@ public final class DrainScript {
             "heartbeat.sh",
             "steps.sh");
 
+    /** Past this, the comments give way, so that the user's own lines keep their room in SSM's 64 KB. */
+    private static final int LONGEST_WITH_COMMENTS = 50_000;
+
     private DrainScript() {}
 
     /** The script, with a placeholder for each of {@link DrainDocument}'s parameters. */
@@ -29,6 +32,10 @@ public final class DrainScript {
             pieces.add("after.sh");
         }
         pieces.addAll(List.of("probe.sh", "main.sh"));
-        return ScriptPlan.of(spec) + ScriptPieces.join(pieces);
+        String code = ScriptPieces.join(pieces);
+        return ScriptPlan.of(spec)
+                + (code.length() > LONGEST_WITH_COMMENTS
+                        ? code.replaceAll("(?m)^ *# (?!----|shellcheck).*\n", "")
+                        : code);
     }
 }

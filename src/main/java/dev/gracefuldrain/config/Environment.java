@@ -16,7 +16,7 @@ public record Environment(
         Optional<NewGroupConfig> newGroup,
         Settings settings) {
     /** A key names a folder in {@code render}, and an argument on the command line. */
-    static final String KEY = "\\w[\\w.-]{0,127}";
+    static final String KEY = "(?!resources\\.json$)\\w[\\w.-]{0,127}";
 
     private static final List<String> TARGETS = List.of("beanstalkEnvironment", "autoScalingGroup", "newGroup");
     static final List<String> KEYS = Stream.of(TARGETS, SettingsReader.KEYS, List.of("renamedFrom"))
@@ -77,6 +77,6 @@ public record Environment(
                 "key",
                 key,
                 KEY,
-                "cannot be a key: use up to 128 letters, digits, _ . and -, and name the target inside the entry");
+                "cannot be a key: use up to 128 letters, digits, _ . and - (but not resources.json), and name the target inside the entry");
     }
 }

@@ -14,16 +14,13 @@ import dev.gracefuldrain.config.RawConfig;
 import dev.gracefuldrain.config.Settings;
 import dev.gracefuldrain.config.StackConfig;
 import dev.gracefuldrain.spec.DrainSpec;
-import java.time.Duration;
+import dev.gracefuldrain.spec.Timing;
 import java.util.List;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /** One stack config to one fleet. */
 public final class DrainProgram {
-    /** With a shorter heartbeat timeout, a single late sweep lets the hook expire. */
-    private static final Duration SAFE_HEARTBEAT = Duration.ofMinutes(3);
-
     private DrainProgram() {}
 
     /** Returns the warnings that it has logged. */
@@ -49,8 +46,11 @@ public final class DrainProgram {
         List<String> warnings = Stream.concat(
                         fleet.warnings().stream(),
                         environments.stream()
-                                .filter(e ->
-                                        e.spec().timing().heartbeatTimeout().compareTo(SAFE_HEARTBEAT) < 0)
+                                .filter(e -> e.spec()
+                                                .timing()
+                                                .heartbeatTimeout()
+                                                .compareTo(Timing.SHORTEST_BACKSTOPPED_HEARTBEAT)
+                                        < 0)
                                 .map(e -> e.key()
                                         + ": with a heartbeatTimeout under 3m, the sweep cannot hold an instance"
                                         + " whose own heartbeats fail. Raise it, or remove it"))

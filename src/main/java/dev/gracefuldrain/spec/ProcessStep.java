@@ -10,7 +10,7 @@ public record ProcessStep(Optional<String> pidFile, Optional<String> match, Sign
             throw new InvalidValueException("type", "process", "needs either pidFile or match: give exactly one");
         }
         pidFile.ifPresent(path -> Text.absolutePath("pidFile", path));
-        match.ifPresent(regex -> Text.forScript("match", regex));
+        match.ifPresent(regex -> ExtendedRegex.check("match", Text.forScript("match", regex)));
     }
 
     @Override

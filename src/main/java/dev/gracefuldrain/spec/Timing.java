@@ -18,6 +18,9 @@ public record Timing(Duration timeout, Duration heartbeatTimeout, Duration after
     /** Sidekiq gives its jobs 25 s after TERM, and only then puts them back on the queue. */
     public static final Duration LAST_CALL = Duration.ofSeconds(35);
 
+    /** The dispatcher heartbeats once a minute, and a sweep can be lost. */
+    public static final Duration SHORTEST_BACKSTOPPED_HEARTBEAT = Duration.ofMinutes(3);
+
     /** SSM kills a command with no warning, so the script's own deadline must come well before. */
     private static final Duration STEP_MARGIN = Duration.ofMinutes(2);
 

@@ -77,7 +77,7 @@ class DrainDocumentTest {
 
     @Test
     void allSevenStepTypesLeaveRoomForTheUsersLines() {
-        assertThat(DrainDocument.of(SPEC.withAfter(List.of("x".repeat(3_000)), Duration.ofMinutes(1))))
+        assertThat(DrainDocument.of(SPEC.withAfter(List.of("x".repeat(8_000)), Duration.ofMinutes(1))))
                 .hasSizeLessThan(64 * 1024);
     }
 

@@ -101,6 +101,12 @@ class StackConfigTest {
     }
 
     @Test
+    void escapesAndBracketsInAPatternAreNotTakenForStructure() {
+        String regex = "^(a|b)\\( [(]\\[[][:digit:]] \\\\d\\s)";
+        assertThat(DrainStep.processMatching(regex).match()).contains(regex);
+    }
+
+    @Test
     void anEntryThatIsOffNeedsNoSteps() {
         assertThat(only("environments: {shop: {mode: off}}").isOff()).isTrue();
     }
@@ -129,6 +135,10 @@ class StackConfigTest {
             steps: []                          | .steps: is missing or empty
             steps: [sidekick]                  | .steps[0]: sidekick is not known: did you mean sidekiq?
             steps: [process]                   | .steps[0]: process needs either pidFile or match
+            steps: {type: process, match: 'w-\\d+'}  | write [0-9] for
+            steps: {type: process, match: '(?:a)'}   | write ( for (?:
+            steps: {type: process, match: 'foo('}    | .steps.match: "foo(" is not a POSIX extended regex
+            steps: {type: process, match: '*.py'}    | write .* for any text
             steps: [systemd]                   | .steps[0].unit: is missing
             steps: {type: port, port: 70000}   | .steps.port: 70000 is not a port
             steps: {type: nginx, pidFile: a}   | .steps.pidFile: a is not an absolute path

@@ -126,8 +126,23 @@ class AwkwardTextTest {
                 Arbitraries.strings().withChars("a:@.\\-_").ofMaxLength(12).map(rest -> "u" + rest);
         Arbitrary<String> atTimesHuge = Arbitraries.frequencyOf(
                 Tuple.of(7, text), Tuple.of(1, text.map(part -> part.repeat(30_000 / part.length()))));
-        return Combinators.combine(path, path, text.map(rest -> "^absent " + rest), unit, text, text, atTimesHuge)
+        return Combinators.combine(
+                        path,
+                        path,
+                        text.map(rest -> "^absent " + rest).filter(AwkwardTextTest::isAcceptedAsAPattern),
+                        unit,
+                        text,
+                        text,
+                        atTimesHuge)
                 .as(Texts::new);
+    }
+
+    private static boolean isAcceptedAsAPattern(String regex) {
+        try {
+            return DrainStep.processMatching(regex).match().isPresent();
+        } catch (InvalidValueException refused) {
+            return false;
+        }
     }
 
     @Property(tries = 40, seed = "20260101", shrinking = ShrinkingMode.OFF)

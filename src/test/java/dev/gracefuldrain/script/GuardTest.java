@@ -130,6 +130,36 @@ class GuardTest {
     }
 
     @Test
+    void withMetadataDisabledKeysInTheEnvironmentSignTheCalls() {
+        try (Scene scene = Scene.start()) {
+            scene.environment.put("AWS_EC2_METADATA_DISABLED", "true");
+            scene.environment.putAll(scene.instance.metadata().credentials().environment());
+            scene.listener("worker").start("worker").finish();
+
+            scene.assertReleasedBy(scene.drain(SPEC));
+        }
+    }
+
+    @Test
+    void aSecondHoldWithNoRestartInBetweenIsDrainedAfresh() {
+        try (Scene scene = Scene.start()) {
+            scene.group.setWarmPool(new WarmPool("Stopped", true));
+            scene.listener("first").start("worker").finish();
+            Termination first = scene.scaleIn();
+            scene.assertReleasedBy(scene.send(SPEC));
+            first.finished().join();
+            scene.group.putInService(scene.instance);
+            Listener second = scene.listener("second").start("worker");
+
+            Drain drain = scene.drain(SPEC);
+            scene.assertHeldBy(drain);
+            second.finish();
+
+            scene.assertReleasedBy(drain);
+        }
+    }
+
+    @Test
     void anInstanceBoundForAStoppedPoolDrainsAgainAfterItsNextUse() {
         try (Scene scene = Scene.start()) {
             scene.group.setWarmPool(new WarmPool("Stopped", true));

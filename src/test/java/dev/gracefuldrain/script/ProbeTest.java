@@ -72,7 +72,7 @@ class ProbeTest {
             DrainSpec spec = Scene.spec(
                     DrainStep.sidekiq(),
                     DrainStep.nginx().asOptional(),
-                    DrainStep.processMatching("(").asOptional());
+                    DrainStep.processMatching("[z-a]").asOptional());
 
             assertThat(scene.send(spec, PROBE).endsWith(16, "probe-failed"))
                     .contains(

@@ -187,8 +187,8 @@ class ProcessStepTest {
         try (Scene scene = Scene.start()) {
             Listener worker = scene.listener("worker").start("worker");
 
-            Drain drain = scene.drain(
-                    Scene.spec(DrainStep.processMatching("(unclosed"), DrainStep.processMatching("^worker ")));
+            Drain drain =
+                    scene.drain(Scene.spec(DrainStep.processMatching("[z-a]"), DrainStep.processMatching("^worker ")));
             scene.assertHeldBy(drain);
             worker.finish();
 

@@ -131,13 +131,16 @@ final class Inspector {
      */
     private Drain delivered(Target target, Drain drain, Instant now) {
         if (!drain.any(run -> run.state() == Run.State.RUNNING)
-                || now.isBefore(drain.first().command().requested().plus(Limits.DELIVERY))) {
+                || now.isBefore(drain.first().command().requested().plus(Limits.START))) {
             return drain;
         }
         Instant gone;
         try {
             gone = aws.runCommand().lostSince(target.instance()).orElse(now).plus(Limits.PING);
         } catch (AwsFailure failure) {
+            if (failure.kind() == AwsFailure.Kind.PASSING) {
+                throw failure;
+            }
             log.failure(failure).about(target).write();
             return drain;
         }

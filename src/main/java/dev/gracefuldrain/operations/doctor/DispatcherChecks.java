@@ -25,8 +25,6 @@ import software.amazon.awssdk.services.lambda.model.GetFunctionResponse;
 
 /** The function, and whether it was told what the config now says. */
 final class DispatcherChecks {
-    private static final String SETTINGS_IN_LAYER = "graceful-drain/settings.json";
-
     private final Fleet fleet;
     private final Once<String, Reading<Optional<GetFunctionResponse>>> functions;
     private final Once<String, Reading<Map<String, JsonNode>>> layers;
@@ -168,7 +166,7 @@ final class DispatcherChecks {
                 .location();
         try (ZipInputStream zip = new ZipInputStream(fleet.aws().download(URI.create(link)))) {
             for (ZipEntry file = zip.getNextEntry(); file != null; file = zip.getNextEntry()) {
-                if (file.getName().equals(SETTINGS_IN_LAYER)) {
+                if (file.getName().equals(DispatcherSettings.PATH_IN_LAYER)) {
                     return new String(zip.readAllBytes(), UTF_8);
                 }
             }

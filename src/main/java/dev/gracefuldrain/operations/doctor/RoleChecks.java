@@ -12,7 +12,7 @@ import dev.gracefuldrain.operations.doctor.Simulator.Question;
 import dev.gracefuldrain.spec.Durations;
 import dev.gracefuldrain.spec.GroupRef;
 import dev.gracefuldrain.spec.Text;
-import java.time.Duration;
+import dev.gracefuldrain.spec.Timing;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -26,9 +26,6 @@ import software.amazon.awssdk.services.iam.model.Role;
 
 /** What the instances' role and the dispatcher's role may do. */
 final class RoleChecks {
-    /** The dispatcher heartbeats once a minute, and a sweep can be lost. */
-    private static final Duration SHORTEST_BACKSTOPPED_HEARTBEAT = Duration.ofMinutes(3);
-
     private static final String BOUNDARY =
             "if it stays, look at the role's permissions boundary and the organization's policies";
 
@@ -140,11 +137,12 @@ final class RoleChecks {
     }
 
     private static void cannotHeartbeat(Entry entry, String denied, String fix, Findings findings) {
-        if (entry.spec().timing().heartbeatTimeout().compareTo(SHORTEST_BACKSTOPPED_HEARTBEAT) < 0) {
+        if (entry.spec().timing().heartbeatTimeout().compareTo(Timing.SHORTEST_BACKSTOPPED_HEARTBEAT) < 0) {
             findings.fail(
                     Check.INSTANCE_ROLE,
                     denied + ", and heartbeatTimeout is too short for the dispatcher to do it instead",
-                    "raise heartbeatTimeout to " + Durations.format(SHORTEST_BACKSTOPPED_HEARTBEAT) + "; or " + fix);
+                    "raise heartbeatTimeout to " + Durations.format(Timing.SHORTEST_BACKSTOPPED_HEARTBEAT) + "; or "
+                            + fix);
         } else {
             findings.warn(
                     Check.INSTANCE_ROLE,

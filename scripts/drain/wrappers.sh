@@ -1,0 +1,26 @@
+# shellcheck shell=bash disable=SC2015,SC2034,SC2154
+# requires: processes.sh
+# A signal would end a shell that only started the real program and leave that untold; timeout would signal its pool too.
+catches_signal() { read_stat "$1" && ((stat[31] >> (${signal_number[step]:=$(kill -l "${option[$step.signal]}")} - 1) & 1)); }
+
+# A shell with a trap is trusted to pass the signal on.
+is_wrapper() {
+  read_title "$1"
+  case ${title##*/} in
+    sudo | su | runuser | timeout) ;;
+    sh | bash | dash) ! catches_signal "$1" ;;
+    *) return 1 ;;
+  esac
+}
+
+# Tracks the programs under a wrapper that act on the signal. Fails if there are none.
+track_wrapped() {
+  local folder child status=1
+  is_wrapper "$1" || return 1
+  for folder in /proc/[1-9]*; do
+    child=${folder#/proc/}
+    read_stat "$child" && [[ ${stat[1]} == "$1" ]] || continue
+    track_wrapped "$child" || { catches_signal "$child" && track "$child"; } && status=0
+  done
+  return "$status"
+}
