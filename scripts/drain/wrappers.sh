@@ -1,9 +1,11 @@
 # shellcheck shell=bash disable=SC2015,SC2034,SC2154
 # requires: processes.sh
-# A signal would end a shell that only started the real program and leave that untold; timeout would signal its pool too.
+signal_number=()
+
 catches_signal() { read_stat "$1" && ((stat[31] >> (${signal_number[step]:=$(kill -l "${option[$step.signal]}")} - 1) & 1)); }
 
-# A shell with a trap is trusted to pass the signal on.
+# A signal would end a shell and leave its program untold, unless it has a trap to pass it on. timeout would signal
+# the program's pool too.
 is_wrapper() {
   read_title "$1"
   case ${title##*/} in
