@@ -11,6 +11,7 @@ import software.amazon.awssdk.services.ssm.SsmClient;
 import software.amazon.awssdk.services.ssm.model.CommandFilter;
 import software.amazon.awssdk.services.ssm.model.CommandFilterKey;
 import software.amazon.awssdk.services.ssm.model.GetCommandInvocationResponse;
+import software.amazon.awssdk.services.ssm.model.InstanceInformationStringFilter;
 import software.amazon.awssdk.services.ssm.model.InvalidInstanceIdException;
 import software.amazon.awssdk.services.ssm.model.InvocationDoesNotExistException;
 import software.amazon.awssdk.services.ssm.model.PingStatus;
@@ -82,10 +83,13 @@ final class RunCommandApi implements RunCommand {
 
     @Override
     public Optional<Instant> lostSince(String instance) {
+        InstanceInformationStringFilter only = InstanceInformationStringFilter.builder()
+                .key("InstanceIds")
+                .values(instance)
+                .build();
         return Calls.make(
                         "ssm:DescribeInstanceInformation",
-                        () -> client.describeInstanceInformation(request -> request.filters(
-                                filter -> filter.key("InstanceIds").values(instance))))
+                        () -> client.describeInstanceInformation(request -> request.filters(only)))
                 .instanceInformationList()
                 .stream()
                 .filter(agent -> agent.pingStatus() == PingStatus.CONNECTION_LOST)
