@@ -115,6 +115,12 @@ final class Inspector {
                 () -> !dead(Set.of(target.instance())).isEmpty());
     }
 
+    /** Reads the pool's state afresh: a sweep's listing can be older than the hold, and neither choice can be undone. */
+    Destination destination(Member member) {
+        return Destination.of(
+                member, () -> aws.autoScaling().group(member.group()).flatMap(Group::warmPoolState));
+    }
+
     /** A drain must not wait for EC2's API, so an instance is alive unless EC2 says otherwise. */
     Set<String> dead(Set<String> instances) {
         try {
@@ -157,8 +163,7 @@ final class Inspector {
     private Destination destination(Target target) {
         return aws.autoScaling()
                 .member(target.instance())
-                .map(member -> Destination.of(
-                        member, () -> aws.autoScaling().group(target.group()).flatMap(Group::warmPoolState)))
+                .map(this::destination)
                 .orElse(Destination.UNKNOWN);
     }
 

@@ -22,7 +22,7 @@ import java.util.stream.Collectors;
 
 /** One pass over every group, which makes up for whatever events were lost. */
 final class Sweep {
-    private record Waiting(Target target, Destination destination, Optional<Activity> activity) {}
+    private record Waiting(Target target, Member member, Optional<Activity> activity) {}
 
     private final Settings settings;
     private final AutoScaling autoScaling;
@@ -137,7 +137,7 @@ final class Sweep {
                     member.instance(),
                     new Waiting(
                             new Target(environment, group.name(), member.instance()),
-                            Destination.of(member, group::warmPoolState),
+                            member,
                             Optional.ofNullable(activities.get(member.instance()))));
         }
     }
@@ -148,19 +148,19 @@ final class Sweep {
     }
 
     private void tend(Waiting instance, boolean dead) {
+        Survey survey = new Survey(() -> inspector.destination(instance.member()), instance::activity, () -> dead);
         try {
-            operator.tend(instance.target(), new Survey(instance::destination, instance::activity, () -> dead))
-                    .ifPresent(facts -> {
-                        held.incrementAndGet();
-                        if (facts.refusal().isPresent()
-                                && facts.drain().isEmpty()
-                                && instance.activity().filter(Activity::open).isEmpty()) {
-                            log.error(
-                                            "SSM refuses the command, and no scaling activity shows since when: run `release` for this instance")
-                                    .about(instance.target())
-                                    .write();
-                        }
-                    });
+            operator.tend(instance.target(), survey).ifPresent(facts -> {
+                held.incrementAndGet();
+                if (facts.refusal().isPresent()
+                        && facts.drain().isEmpty()
+                        && instance.activity().filter(Activity::open).isEmpty()) {
+                    log.error(
+                                    "SSM refuses the command, and no scaling activity shows since when: run `release` for this instance")
+                            .about(instance.target())
+                            .write();
+                }
+            });
         } catch (RuntimeException failure) {
             Log.Line line = AwsFailure.passing(failure) && overdue(instance)
                     ? log.error("The instance is overdue, and still: " + failure.getMessage())

@@ -369,7 +369,13 @@ class HandlerTest {
                 "SomethingNew",
                 LoopbackAws.beanstalkTag("env5-prod")
                         + "<WarmPoolConfiguration><PoolState>Hibernated</PoolState></WarmPoolConfiguration>");
-        paged("DescribeAutoScalingGroups", groups(stranger + deleting), groups(rebuilt));
+        aws.on("DescribeAutoScalingGroups", request -> {
+            boolean firstPage =
+                    !request.form().containsKey("NextToken") && !request.form().containsValue("rebuilt");
+            return Reply.query(
+                    request.action(),
+                    firstPage ? groups(stranger + deleting) + "<NextToken>more</NextToken>" : groups(rebuilt));
+        });
         paged(
                 "DescribeWarmPool",
                 "<Instances/>",
@@ -399,6 +405,22 @@ class HandlerTest {
         assertThat(at(line("outcome"), "outcome")).isEqualTo("skipped");
         assertThat(metrics(line("hook-repaired"))).containsExactly("HooksRepaired [stack]");
         assertThat(metrics(line("sweep"))).containsExactly("Sweeps [stack]");
+    }
+
+    @Test
+    void aSweepDrainsAnInstanceWhosePoolBecameAStoppedOneAfterTheListing() {
+        aws.on("DescribeAutoScalingGroups", request -> {
+            String state = aws.requests(request.action()).size() == 1 ? "Running" : "Stopped";
+            String pool = "<WarmPoolConfiguration><PoolState>" + state + "</PoolState></WarmPoolConfiguration>";
+            return Reply.query(request.action(), groups(LoopbackAws.group(JOBS.group(), List.of(), "", pool)));
+        });
+        aws.result(
+                "DescribeWarmPool",
+                "<Instances><member><InstanceId>i-1</InstanceId><LifecycleState>Warmed:Pending:Wait</LifecycleState></member></Instances>");
+
+        handle(Events.schedule());
+
+        assertThat(aws.actions()).endsWith("SendCommand").doesNotContain("CompleteLifecycleAction");
     }
 
     @Test
