@@ -22,6 +22,7 @@ command_busy() {
   [[ ${command_stage[step]} != asking ]] || line_is_running "$step-idle" || idle_ended
   if [[ ${command_stage[step]} == resting ]] && ((now >= command_time[step])); then
     if [[ ${option[$step.idle]} ]]; then
+      [[ ! -s $STATE/$step-idle.out ]] || mv -f "$STATE/$step-idle.out" "$STATE/$step-idle-before.out"
       # A run that hangs is ended, so that the next can answer.
       start_line "$step-idle" 60 "${option[$step.idle]}"
       command_stage[step]=asking command_time[step]=$now
@@ -64,5 +65,7 @@ idle_ended() {
 command_close() {
   kill_line "$step-quiet" && show_output report "$step-quiet"
   kill_line "$step-idle"
-  [[ ${command_stage[step]} == idle ]] || show_output report "$step-idle"
+  [[ ${command_stage[step]} != idle ]] || return 0
+  # The deadline may have cut a run short before it could print.
+  if [[ -s $STATE/$step-idle.out ]]; then show_output report "$step-idle"; else show_output report "$step-idle-before"; fi
 }

@@ -13,6 +13,7 @@ import dev.gracefuldrain.rehearsal.instance.Await;
 import dev.gracefuldrain.rehearsal.instance.Command;
 import dev.gracefuldrain.rehearsal.instance.InstanceOptions;
 import dev.gracefuldrain.rehearsal.instance.LocalInstance;
+import dev.gracefuldrain.rehearsal.instance.TextFiles;
 import dev.gracefuldrain.rehearsal.workload.Supervision;
 import dev.gracefuldrain.rehearsal.workload.Workloads;
 import dev.gracefuldrain.spec.DrainSpec;
@@ -107,6 +108,14 @@ public final class Scene implements AutoCloseable {
         return machine.folder().resolve(name);
     }
 
+    /** Puts lines of bash on the script's PATH, in the place of a program. */
+    void replace(String program, String source) {
+        Path file = file("bin/" + program);
+        TextFiles.write(file, "#!/bin/bash\n" + source + "\n");
+        machine.run(Command.of("chmod", "+x", file.toString())).orThrow();
+        environment.put("PATH", file.getParent() + ":/usr/bin:/bin");
+    }
+
     public Termination scaleIn() {
         return group.scaleIn(instance);
     }
@@ -130,6 +139,10 @@ public final class Scene implements AutoCloseable {
     }
 
     public Command command(DrainSpec spec, Map<String, String> parameters) {
+        return command(BASH, spec, parameters);
+    }
+
+    Command command(String bash, DrainSpec spec, Map<String, String> parameters) {
         Map<String, String> values = new HashMap<>(Map.of("GroupName", group.name(), "HookName", HOOK));
         values.putAll(parameters);
         Path script = file("script-" + ++scripts + ".sh");
@@ -138,7 +151,7 @@ public final class Scene implements AutoCloseable {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-        return Command.of(BASH, script.toString()).with(environment);
+        return Command.of(bash, script.toString()).with(environment);
     }
 
     public List<Call> calls(String action) {

@@ -137,6 +137,21 @@ class SystemdStepTest {
     }
 
     @Test
+    void aSystemdThatNeverAnswersIsNotTakenForIdleAndTheDeadlineStillComes() {
+        try (Scene scene = Scene.withSystemd()) {
+            Listener worker = scene.listener("worker");
+            Units.startService(scene, "web", worker, LISTEN);
+            scene.replace("systemctl", "trap '' TERM; exec sleep 600");
+
+            assertThat(scene.drain(SPEC, Scene.deadlineIn(2)).endsWith(10, "timed-out"))
+                    .contains("still waiting for systemd to answer");
+
+            assertThat(scene.calls(Scene.HEARTBEAT)).hasSizeGreaterThan(1);
+            assertThat(worker.signals()).isEmpty();
+        }
+    }
+
+    @Test
     void aTargetIsNotStoppedSinceThatWouldKillItsServices() {
         try (Scene scene = Scene.withSystemd()) {
             Units.start(scene, "app.target", "");

@@ -101,6 +101,33 @@ class UserLinesTest {
     }
 
     @Test
+    void theLogKeepsIdlesLastAnswerWhenTheDeadlineCutsTheNextRunShort() {
+        try (Scene scene = Scene.start()) {
+            DrainSpec spec = Scene.spec(DrainStep.command(
+                    "true",
+                    "if mkdir %s 2>/dev/null; then echo 3 jobs left; exit 1; fi; touch %s; sleep 600"
+                            .formatted(scene.file("first"), scene.file("second"))));
+            Drain drain = scene.drain(spec);
+            Await.until("a second run", () -> Files.exists(scene.file("second")));
+
+            scene.send(spec, Scene.deadlineIn(0));
+
+            assertThat(drain.endsWith(10, "timed-out")).contains("| 3 jobs left");
+        }
+    }
+
+    @Test
+    void anIdleThatHangsIsEndedSoThatTheNextRunCanAnswer() {
+        try (Scene scene = Scene.start()) {
+            String hangsOnce = "! mkdir " + scene.file("first") + " || sleep 600";
+
+            scene.assertReleasedBy(scene.drain(Scene.spec(DrainStep.command("true", hangsOnce))));
+
+            assertThat(scene.file("first")).exists();
+        }
+    }
+
+    @Test
     void aChildLeftBehindHoldsNeitherTheDrainNorTheCommand() {
         try (Scene scene = Scene.start()) {
             DrainSpec spec = Scene.spec(DrainStep.command("sleep 600 &", "setsid sleep 600 & read -r _; true"))
