@@ -1,12 +1,20 @@
 # shellcheck shell=bash disable=SC2015,SC2034,SC2154
-# Waiting starts no process. A nap is a read that times out, on a pipe that nobody writes to.
-exec 8<> <(:)
+# A read that times out, on a pipe that nobody writes to, waits without starting a process. Before bash 5.2 it can
+# lose its alarm and block for good, so there we start `sleep`, and poll less often. POLL is in hundredths of a second.
+if ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 502)); then
+  readonly POLL=3
+  exec 8<> <(:)
+  sleep_for() { read -r -t "$1" -u 8 _; }
+else
+  readonly POLL=10
+  sleep_for() { sleep "$1"; } >/dev/null 2>&1
+fi
 
 # nap HUNDREDTHS
 nap() {
   local seconds
   printf -v seconds '%d.%02d' $(($1 / 100)) $(($1 % 100))
-  read -r -t "$seconds" -u 8 _
+  sleep_for "$seconds"
   return 0
 }
 

@@ -7,7 +7,6 @@
 ##   TYPE_unchanged  optional: the cheapest sign that the step is still busy, which spares most polls.
 ##   TYPE_last_call  optional: acts at the deadline, and succeeds if that is worth waiting for.
 ##   TYPE_close      optional: called when waiting ends, however it ends.
-readonly POLL=3
 declare -A option takes_requests follows_requests
 types=() sought=() seen=() quieted=() why=() active=()
 
@@ -67,13 +66,14 @@ poll() {
 # Naps until the first busy step may have ended, or for half a second: while it is busy the others cannot end the
 # wait. An idle server exits right after its signal, so the first naps are short.
 doze() {
-  local naps=16
+  local naps=$((50 / POLL)) seconds
   ((now >= eager_until)) || { nap 1; return; }
   for step in "${busy[@]}"; do
     [[ ! ${quieted[step]} ]] || { defined "${types[step]}_unchanged" && "${types[step]}_unchanged"; } || naps=1
   done
   step=${busy[0]}
-  while read -r -t "0.0$POLL" -u 8 _; ((--naps)) && "${types[step]}_unchanged"; do :; done
+  printf -v seconds 0.%02d "$POLL"
+  while sleep_for "$seconds"; ((--naps)) && "${types[step]}_unchanged"; do :; done
 }
 
 log_progress() {
