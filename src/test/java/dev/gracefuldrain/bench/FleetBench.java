@@ -1,6 +1,7 @@
 package dev.gracefuldrain.bench;
 
 import dev.gracefuldrain.rehearsal.stack.DeployedStack;
+import dev.gracefuldrain.testing.Programs;
 import dev.gracefuldrain.testing.Stacks;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -43,8 +44,7 @@ public final class FleetBench {
         List<Run> runs = new ArrayList<>();
         for (int i = 0; i < RUNS; i++) {
             Process child = new ProcessBuilder(
-                            Path.of(System.getProperty("java.home"), "bin", "java")
-                                    .toString(),
+                            Programs.java(),
                             "-Xmx512m",
                             "-XX:TieredStopAtLevel=1",
                             "-XX:+UseSerialGC",

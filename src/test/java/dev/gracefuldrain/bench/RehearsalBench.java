@@ -3,6 +3,7 @@ package dev.gracefuldrain.bench;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.gracefuldrain.cli.Main;
+import dev.gracefuldrain.testing.Programs;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -48,7 +49,7 @@ public final class RehearsalBench {
     private static double rehearse(Path config) throws IOException, InterruptedException {
         long start = System.nanoTime();
         Process process = new ProcessBuilder(
-                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                        Programs.java(),
                         "-XX:TieredStopAtLevel=1",
                         "-XX:+UseSerialGC",
                         "-Xmx256m",

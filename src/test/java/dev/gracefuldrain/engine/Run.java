@@ -42,11 +42,6 @@ public record Run(List<String> command, int status, String out, String err) {
         }
     }
 
-    /** The JVM that runs the tests. */
-    public static String java() {
-        return Path.of(System.getProperty("java.home"), "bin", "java").toString();
-    }
-
     public String text() {
         return out + err;
     }
