@@ -201,6 +201,33 @@ class StatusAndReleaseTest {
     }
 
     @Test
+    void aSpotDrainShowsBeforeAnyHoldAndAsEndedInTheHoldThatFollows() throws Exception {
+        try (Operated on =
+                withoutDispatcher(Operated.NGINX.replace("steps:", "drainOnSpotInterruption: true, steps:"))) {
+            Instance instance = on.instance("web");
+            var nginx = on.bootNginx(instance).get(0);
+            Job request = nginx.start(Work.untilTold());
+            instance.warnOfSpotInterruption(Instant.now().plusSeconds(120));
+            send(on, "spot", Instant.now().plusSeconds(90));
+            Await.until("nginx to be quiet", nginx::isQuiet);
+            assertThat(state(on, 0)).isEqualTo("spot");
+
+            request.finish();
+            request.await(JobState.FINISHED);
+            Await.until(
+                    "the script to end", () -> command(on, instance).progress().isFinal());
+            assertThat(on.run("status").exited(0).out()).contains("No drain in progress");
+
+            on.group("web").scaleIn(instance);
+            assertThat(state(on, 0)).isEqualTo("ended");
+            command(on, instance).age(Duration.ofMinutes(10));
+            assertThat(state(on, 0)).as("the dispatcher still joins it").isEqualTo("ended");
+            command(on, instance).age(Duration.ofMinutes(6));
+            assertThat(state(on, 0)).isEqualTo("no-command");
+        }
+    }
+
+    @Test
     void outcomesAreFoldedNarrowedAndNewestFirstAndTheirTextStaysText() throws IOException {
         try (Operated on = withoutDispatcher("dispatcher: shared\n" + DoctorChecksTest.STACK)) {
             record(on, "mail", "i-0000000a", "step-failed", Duration.ofHours(30));

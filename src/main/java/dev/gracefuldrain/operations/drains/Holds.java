@@ -29,8 +29,8 @@ public final class Holds {
     /** No hook holds an instance for longer. */
     private static final Duration LONGEST = Duration.ofHours(49);
 
-    /** A spot drain starts before the scaling activity that it then joins. */
-    private static final Duration SPOT_LEAD = Duration.ofMinutes(5);
+    /** A spot drain starts before its scaling activity. The dispatcher counts one from this far back. */
+    private static final Duration SPOT_LEAD = Duration.ofMinutes(15);
 
     private final Fleet fleet;
     private final Consumer<Failure> unread;
