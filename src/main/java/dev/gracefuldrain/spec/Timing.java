@@ -25,7 +25,7 @@ public record Timing(Duration timeout, Duration heartbeatTimeout, Duration after
     private static final Duration STEP_MARGIN = Duration.ofMinutes(2);
 
     /** The hook also has to cover the tries to deliver a command, and the sweep that releases the instance. */
-    private static final Duration HOLD_MARGIN = Duration.ofMinutes(15);
+    public static final Duration HOLD_MARGIN = Duration.ofMinutes(15);
 
     /** Lets several sweeps fail before the hook gives up. */
     private static final Duration SHORTEST_DERIVED_HEARTBEAT = Duration.ofMinutes(5);

@@ -7,6 +7,7 @@ import dev.gracefuldrain.operations.Parallel;
 import dev.gracefuldrain.operations.aws.Failure;
 import dev.gracefuldrain.operations.aws.Reading;
 import dev.gracefuldrain.operations.aws.RunCommands;
+import dev.gracefuldrain.spec.Timing;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -30,7 +31,7 @@ public final class Holds {
     private static final Duration LONGEST = Duration.ofHours(49);
 
     /** A spot drain starts before its scaling activity. The dispatcher counts one from this far back. */
-    private static final Duration SPOT_LEAD = Duration.ofMinutes(15);
+    private static final Duration SPOT_LEAD = Timing.HOLD_MARGIN;
 
     private final Fleet fleet;
     private final Consumer<Failure> unread;
