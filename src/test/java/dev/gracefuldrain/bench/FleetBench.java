@@ -1,7 +1,7 @@
 package dev.gracefuldrain.bench;
 
+import dev.gracefuldrain.rehearsal.instance.Command;
 import dev.gracefuldrain.rehearsal.stack.DeployedStack;
-import dev.gracefuldrain.testing.Programs;
 import dev.gracefuldrain.testing.Stacks;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -44,7 +44,7 @@ public final class FleetBench {
         List<Run> runs = new ArrayList<>();
         for (int i = 0; i < RUNS; i++) {
             Process child = new ProcessBuilder(
-                            Programs.java(),
+                            Command.JAVA,
                             "-Xmx512m",
                             "-XX:TieredStopAtLevel=1",
                             "-XX:+UseSerialGC",

@@ -3,7 +3,7 @@ package dev.gracefuldrain.bench;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.gracefuldrain.cli.Main;
-import dev.gracefuldrain.testing.Programs;
+import dev.gracefuldrain.rehearsal.instance.Command;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -49,7 +49,7 @@ public final class RehearsalBench {
     private static double rehearse(Path config) throws IOException, InterruptedException {
         long start = System.nanoTime();
         Process process = new ProcessBuilder(
-                        Programs.java(),
+                        Command.JAVA,
                         "-XX:TieredStopAtLevel=1",
                         "-XX:+UseSerialGC",
                         "-Xmx256m",

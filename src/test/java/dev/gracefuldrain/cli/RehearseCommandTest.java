@@ -128,7 +128,7 @@ class RehearseCommandTest {
         String sidekiq = Programs.require("sidekiq").toRealPath().toString();
         String config = config("jobs: {steps: [sidekiq]}, worker: {" + WORKER + "}");
         Command command = Command.of(
-                        Programs.java(),
+                        Command.JAVA,
                         "-XX:TieredStopAtLevel=1",
                         "-XX:+UseSerialGC",
                         Main.class.getName(),

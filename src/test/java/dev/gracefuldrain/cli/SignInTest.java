@@ -8,7 +8,7 @@ import dev.gracefuldrain.rehearsal.aws.iam.Policy;
 import dev.gracefuldrain.rehearsal.aws.iam.Role;
 import dev.gracefuldrain.rehearsal.aws.wire.Fault;
 import dev.gracefuldrain.rehearsal.aws.wire.Loopback;
-import dev.gracefuldrain.testing.Programs;
+import dev.gracefuldrain.rehearsal.instance.Command;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -162,7 +162,7 @@ class SignInTest {
                     .forEach(on::unset);
             on.rule("mail").setEnabled(false);
             List<String> command = new ArrayList<>(List.of(
-                    Programs.java(),
+                    Command.JAVA,
                     "-XX:TieredStopAtLevel=1",
                     "-XX:+UseSerialGC",
                     "-cp",

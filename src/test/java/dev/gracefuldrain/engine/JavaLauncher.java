@@ -1,7 +1,7 @@
 package dev.gracefuldrain.engine;
 
 import dev.gracefuldrain.program.Main;
-import dev.gracefuldrain.testing.Programs;
+import dev.gracefuldrain.rehearsal.instance.Command;
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -28,8 +28,7 @@ final class JavaLauncher implements Launcher {
                     Engine.CHECKOUT.resolve("target/classes").toString(),
                     Files.readString(Engine.CHECKOUT.resolve("target/classpath.txt")));
             String options = "@" + Engine.CHECKOUT.resolve(".mvn/jvm.config");
-            return Run.in(
-                    project, variables, List.of(Programs.java(), options, "-cp", classpath, Main.class.getName()));
+            return Run.in(project, variables, List.of(Command.JAVA, options, "-cp", classpath, Main.class.getName()));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -12,8 +12,8 @@ import dev.gracefuldrain.operations.standin.LogsApis;
 import dev.gracefuldrain.operations.standin.WiringApis;
 import dev.gracefuldrain.rehearsal.aws.LocalAws;
 import dev.gracefuldrain.rehearsal.aws.wire.Call;
+import dev.gracefuldrain.rehearsal.instance.Command;
 import dev.gracefuldrain.rehearsal.stack.MockedProgram;
-import dev.gracefuldrain.testing.Programs;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -97,7 +97,7 @@ class CliJarIT {
     }
 
     private static Run run(Path folder, Map<String, String> variables, List<String> arguments) {
-        Stream<String> java = Stream.of(Programs.java(), "-XX:TieredStopAtLevel=1", "-jar", jar.toString());
+        Stream<String> java = Stream.of(Command.JAVA, "-XX:TieredStopAtLevel=1", "-jar", jar.toString());
         return Run.in(folder, variables, Stream.concat(java, arguments.stream()).toList());
     }
 }

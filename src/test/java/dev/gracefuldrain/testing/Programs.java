@@ -20,11 +20,6 @@ public final class Programs {
         return found.orElseGet(() -> missing(program + " is not installed; scripts/test installs it"));
     }
 
-    /** The JVM that runs the tests. */
-    public static String java() {
-        return Path.of(System.getProperty("java.home"), "bin", "java").toString();
-    }
-
     /** Never returns, so it can stand for any type, as JUnit's own fail does. */
     @SuppressWarnings("TypeParameterUnusedInFormals")
     public static <T> T missing(String why) {

@@ -13,6 +13,10 @@ import java.util.stream.Stream;
 
 /** A program with its arguments. It gets this environment and a PATH, and nothing of the JVM's own. */
 public record Command(List<String> arguments, Map<String, String> environment) {
+    /** The program that runs this JVM. */
+    public static final String JAVA =
+            Path.of(System.getProperty("java.home"), "bin", "java").toString();
+
     public Command {
         arguments = List.copyOf(arguments);
         environment = ImmutableMap.copyOf(environment);
@@ -34,13 +38,7 @@ public record Command(List<String> arguments, Map<String, String> environment) {
                 .splitToStream(System.getProperty("java.class.path"))
                 .map(entry -> Path.of(entry).toAbsolutePath().toString())
                 .collect(joining(File.pathSeparator));
-        return of(
-                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                        "-XX:TieredStopAtLevel=1",
-                        "-XX:+UseSerialGC",
-                        "-XX:-UsePerfData",
-                        "-Xmx64m",
-                        main.getName())
+        return of(JAVA, "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData", "-Xmx64m", main.getName())
                 .withArguments(List.of(arguments))
                 .with("CLASSPATH", classpath);
     }

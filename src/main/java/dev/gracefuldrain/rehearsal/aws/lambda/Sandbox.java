@@ -9,6 +9,7 @@ import dev.gracefuldrain.rehearsal.aws.account.Notice;
 import dev.gracefuldrain.rehearsal.aws.iam.Iam;
 import dev.gracefuldrain.rehearsal.aws.monitoring.Logs;
 import dev.gracefuldrain.rehearsal.aws.wire.Loopback;
+import dev.gracefuldrain.rehearsal.instance.Command;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -109,7 +110,7 @@ final class Sandbox {
             RuntimeFiles files = RuntimeFiles.get();
             Path taskRoot = files.taskRoot(function.zip());
             ProcessBuilder builder = new ProcessBuilder(
-                    Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                    Command.JAVA,
                     "-XX:+UseSerialGC",
                     "-XX:-UsePerfData",
                     "-Xmx" + function.memoryMb() * 85 / 100 + "m",
