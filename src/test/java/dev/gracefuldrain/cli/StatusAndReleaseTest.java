@@ -224,6 +224,13 @@ class StatusAndReleaseTest {
             assertThat(state(on, 0)).as("the dispatcher still joins it").isEqualTo("ended");
             command(on, instance).age(Duration.ofMinutes(6));
             assertThat(state(on, 0)).isEqualTo("no-command");
+
+            // With no activity to go by, the dispatcher allows for the longest hold too: 40m35s in all.
+            on.aws.faults().add(Fault.deny("DescribeScalingActivities"));
+            command(on, instance).age(Duration.ofMinutes(23));
+            assertThat(state(on, 1)).isEqualTo("ended");
+            command(on, instance).age(Duration.ofMinutes(2));
+            assertThat(state(on, 1)).isEqualTo("no-command");
         }
     }
 

@@ -131,8 +131,9 @@ public final class Holds {
     }
 
     private Hold read(Entry entry, String group, String instance, Optional<Instant> since) {
-        Instant start =
-                since.orElseGet(() -> Instant.now().minus(entry.spec().timing().stepTimeout()));
+        Timing timing = entry.spec().timing();
+        Instant start = since.orElseGet(() ->
+                Instant.now().minus(timing.timeout()).minus(timing.grace()).minus(Timing.HOLD_MARGIN));
         Optional<List<RunCommands.Drain>> commands = new RunCommands(fleet.aws())
                 .since(instance, start.minus(SPOT_LEAD))
                 .orReport(unread)
