@@ -39,7 +39,7 @@ public record Timing(Duration timeout, Duration heartbeatTimeout, Duration after
     public Timing {
         within("heartbeatTimeout", heartbeatTimeout, SHORTEST_HEARTBEAT, LONGEST_HEARTBEAT);
         within("afterTimeout", afterTimeout, Duration.ZERO, LONGEST_AFTER);
-        Duration overhead = LAST_CALL.plus(afterTimeout).plus(HOLD_MARGIN);
+        Duration overhead = overhead(afterTimeout);
         Duration longest = LONGEST_HOLD.minus(overhead);
         if (timeout.compareTo(longest) > 0) {
             throw new InvalidValueException(
@@ -79,6 +79,15 @@ public record Timing(Duration timeout, Duration heartbeatTimeout, Duration after
     /** The SSM step's own limit. */
     public Duration stepTimeout() {
         return timeout.plus(grace()).plus(STEP_MARGIN);
+    }
+
+    /** How long the hook must be able to hold an instance. */
+    public Duration longestHold() {
+        return timeout.plus(overhead(afterTimeout));
+    }
+
+    private static Duration overhead(Duration afterTimeout) {
+        return LAST_CALL.plus(afterTimeout).plus(HOLD_MARGIN);
     }
 
     private static Duration shortestHeartbeatFor(Duration hold) {

@@ -131,9 +131,8 @@ public final class Holds {
     }
 
     private Hold read(Entry entry, String group, String instance, Optional<Instant> since) {
-        Timing timing = entry.spec().timing();
-        Instant start = since.orElseGet(() ->
-                Instant.now().minus(timing.timeout()).minus(timing.grace()).minus(Timing.HOLD_MARGIN));
+        Instant start =
+                since.orElseGet(() -> Instant.now().minus(entry.spec().timing().longestHold()));
         Optional<List<RunCommands.Drain>> commands = new RunCommands(fleet.aws())
                 .since(instance, start.minus(SPOT_LEAD))
                 .orReport(unread)
