@@ -1,0 +1,70 @@
+package dev.gracefuldrain.contract;
+
+import java.util.Arrays;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.OptionalInt;
+
+/** How a drain ended. The script's exit codes, the alarm, the dashboard and {@code status} all follow from this list. */
+public enum Outcome {
+    DRAINED(0, false, "All work finished"),
+    TIMED_OUT(10, true, "Work was left at the deadline"),
+    STEP_FAILED(11, true, "A step or an `after` line failed"),
+    NOTHING_FOUND(12, true, "A step that is not optional matched nothing"),
+    CUT_SHORT(17, true, "A worker was killed or vanished, and nothing shows that it was idle"),
+    UNCOVERED(18, true, "A queue worker that no step covers had a job, or could still take one"),
+    UNREACHABLE(true, "The instance is alive, but SSM could not run the script on it"),
+    GONE(false, "The instance was already dead or stopped"),
+    SKIPPED(15, false, "The drain was skipped"),
+    UNCONFIRMED(false, "The instance went before its command reported");
+
+    private final OptionalInt exitCode;
+    private final boolean alarms;
+    private final String meaning;
+
+    /** An outcome that the script can report. */
+    Outcome(int exitCode, boolean alarms, String meaning) {
+        this.exitCode = OptionalInt.of(exitCode);
+        this.alarms = alarms;
+        this.meaning = meaning;
+    }
+
+    /** An outcome that only the dispatcher can find. */
+    Outcome(boolean alarms, String meaning) {
+        this.exitCode = OptionalInt.empty();
+        this.alarms = alarms;
+        this.meaning = meaning;
+    }
+
+    /** Returns the outcome that a drain with this exit code reached. A script that died reached none. */
+    public static Optional<Outcome> ofExitCode(int code) {
+        return Arrays.stream(values())
+                .filter(outcome -> outcome.exitCode.equals(OptionalInt.of(code)))
+                .findFirst();
+    }
+
+    /** Returns the outcome that logs and metrics call by this name. */
+    public static Optional<Outcome> named(String name) {
+        return Arrays.stream(values())
+                .filter(outcome -> outcome.toString().equals(name))
+                .findFirst();
+    }
+
+    public OptionalInt exitCode() {
+        return exitCode;
+    }
+
+    public boolean alarms() {
+        return alarms;
+    }
+
+    /** Returns a sentence with no full stop, to which the details of one drain can be added. */
+    public String meaning() {
+        return meaning;
+    }
+
+    @Override
+    public String toString() {
+        return name().toLowerCase(Locale.ROOT).replace('_', '-');
+    }
+}
