@@ -43,9 +43,8 @@ public record CommandRun(DrainCommand command, State state, boolean started, int
     /** Reads the fields of a GetCommandInvocation reply. A text that is absent is given as empty, and a code as -1. */
     public static CommandRun of(
             DrainCommand command, String status, String statusDetails, int responseCode, String start, String output) {
-        State state = State.of(status) == State.RUNNING && statusDetails.equals("Delayed")
-                ? State.PENDING
-                : State.of(status);
+        State state =
+                State.of(status) == State.RUNNING && statusDetails.equals("Delayed") ? State.PENDING : State.of(status);
         // Only Success means 0, whatever code a command that never ran may show.
         int exitCode = status.equals("Success") ? 0 : responseCode > 0 ? responseCode : -1;
         boolean started = state == State.RUNNING || exitCode >= 0 || (state != State.PENDING && !start.isEmpty());

@@ -8,6 +8,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** One of a group's scaling activities. It stays open for as long as a hook holds its instance. */
 public record ScalingActivity(String description, Instant start, Optional<Instant> end) {
@@ -17,8 +18,9 @@ public record ScalingActivity(String description, Instant start, Optional<Instan
     private static final Pattern INSTANCE_ID = Pattern.compile("\\bi-\\w+");
 
     /** Finds each instance's latest activity in a group's listing, and reads no more of the listing than it must. */
-    public static Map<String, ScalingActivity> latest(Iterator<ScalingActivity> listing, Set<String> instances) {
+    public static Map<String, ScalingActivity> latest(Stream<ScalingActivity> activities, Set<String> instances) {
         Map<String, ScalingActivity> latest = new HashMap<>();
+        Iterator<ScalingActivity> listing = activities.iterator();
         int finished = 0;
         while (latest.size() < instances.size() && finished < MOST_FINISHED && listing.hasNext()) {
             ScalingActivity activity = listing.next();

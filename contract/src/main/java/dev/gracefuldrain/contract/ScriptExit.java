@@ -23,7 +23,8 @@ public record ScriptExit(String name, int code) {
     public static List<ScriptExit> all() {
         Stream<ScriptExit> outcomes = Arrays.stream(Outcome.values())
                 .filter(outcome -> outcome.exitCode().isPresent())
-                .map(outcome -> new ScriptExit(outcome.toString(), outcome.exitCode().getAsInt()));
+                .map(outcome ->
+                        new ScriptExit(outcome.toString(), outcome.exitCode().getAsInt()));
         return Stream.concat(
                         outcomes, Stream.of(NOT_TERMINATING, NO_WITNESS, PROBE_PASSED, PROBE_FAILED, BAD_PARAMETERS))
                 .toList();

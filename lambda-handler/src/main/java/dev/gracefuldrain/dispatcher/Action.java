@@ -1,10 +1,11 @@
 package dev.gracefuldrain.dispatcher;
 
+import dev.gracefuldrain.contract.CommandMode;
 import java.time.Instant;
 
 /** What the decision table says to do. */
 sealed interface Action {
-    record Send(Mode mode, Instant deadline) implements Action {}
+    record Send(CommandMode mode, Instant deadline) implements Action {}
 
     record Wait(String reason) implements Action {}
 

@@ -1,5 +1,7 @@
 package dev.gracefuldrain.dispatcher;
 
+import dev.gracefuldrain.contract.Member;
+import dev.gracefuldrain.contract.ScalingActivity;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -24,13 +26,13 @@ interface AutoScaling {
     Optional<Member> member(String instance);
 
     /** By instance, for those that a recent activity names. */
-    Map<String, Activity> latestActivities(String group, Set<String> instances);
+    Map<String, ScalingActivity> latestActivities(String group, Set<String> instances);
 
     /** False if this hook does not hold the instance. */
-    boolean heartbeat(Target target);
+    boolean heartbeat(EnrolledInstance enrolled);
 
     /** False if this hook no longer held the instance. */
-    boolean complete(Target target);
+    boolean complete(EnrolledInstance enrolled);
 
     /** The heartbeat timeout of each of the group's hooks, by name. Empty if the group is gone. */
     Optional<Map<String, Duration>> hooks(String group);

@@ -1,14 +1,14 @@
 package dev.gracefuldrain.dispatcher;
 
+import dev.gracefuldrain.contract.Member;
+import dev.gracefuldrain.contract.ScalingActivity;
 import java.time.Duration;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
-import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import software.amazon.awssdk.services.autoscaling.AutoScalingClient;
@@ -24,11 +24,6 @@ import software.amazon.awssdk.services.autoscaling.model.TagDescription;
 final class AutoScalingApi implements AutoScaling {
     private static final String BEANSTALK_TAG = "elasticbeanstalk:environment-name";
     private static final int PAGE = 100;
-
-    /** Open activities come first, and six weeks of finished ones follow. */
-    private static final int MOST_FINISHED_ACTIVITIES = 1000;
-
-    private static final Pattern INSTANCE_ID = Pattern.compile("\\bi-\\w+");
 
     /** The API has no error type for an action, a hook or a group that is not there. */
     private static final Pattern NOT_THERE =
@@ -87,51 +82,43 @@ final class AutoScalingApi implements AutoScaling {
     }
 
     @Override
-    public Map<String, Activity> latestActivities(String group, Set<String> instances) {
-        return ifThere("DescribeScalingActivities", () -> {
-                    Map<String, Activity> latest = new HashMap<>();
-                    int finished = 0;
-                    for (var activity : client.describeScalingActivitiesPaginator(request ->
-                                    request.autoScalingGroupName(group).maxRecords(PAGE))
-                            .activities()) {
-                        // No field names the instance, and the status codes differ from the documented ones.
-                        INSTANCE_ID
-                                .matcher(String.valueOf(activity.description()))
-                                .results()
-                                .map(MatchResult::group)
-                                .filter(instances::contains)
-                                .forEach(id -> latest.putIfAbsent(
-                                        id,
-                                        new Activity(activity.startTime(), Optional.ofNullable(activity.endTime()))));
-                        finished += activity.endTime() == null ? 0 : 1;
-                        if (latest.size() == instances.size() || finished == MOST_FINISHED_ACTIVITIES) {
-                            break;
-                        }
-                    }
-                    return latest;
-                })
+    public Map<String, ScalingActivity> latestActivities(String group, Set<String> instances) {
+        return ifThere(
+                        "DescribeScalingActivities",
+                        () -> ScalingActivity.latest(
+                                client
+                                        .describeScalingActivitiesPaginator(
+                                                request -> request.autoScalingGroupName(group)
+                                                        .maxRecords(PAGE))
+                                        .activities()
+                                        .stream()
+                                        .map(activity -> new ScalingActivity(
+                                                String.valueOf(activity.description()),
+                                                activity.startTime(),
+                                                Optional.ofNullable(activity.endTime()))),
+                                instances))
                 .orElse(Map.of());
     }
 
     @Override
-    public boolean heartbeat(Target target) {
+    public boolean heartbeat(EnrolledInstance enrolled) {
         return ifThere(
                         "RecordLifecycleActionHeartbeat",
-                        () -> client.recordLifecycleActionHeartbeat(
-                                request -> request.autoScalingGroupName(target.group())
-                                        .lifecycleHookName(target.environment().hook())
-                                        .instanceId(target.instance())))
+                        () -> client.recordLifecycleActionHeartbeat(request -> request.autoScalingGroupName(
+                                        enrolled.group())
+                                .lifecycleHookName(enrolled.environment().hook())
+                                .instanceId(enrolled.instance())))
                 .isPresent();
     }
 
     @Override
-    public boolean complete(Target target) {
+    public boolean complete(EnrolledInstance enrolled) {
         return ifThere(
                         "CompleteLifecycleAction",
-                        () -> client.completeLifecycleAction(request -> request.autoScalingGroupName(target.group())
-                                .lifecycleHookName(target.environment().hook())
-                                .instanceId(target.instance())
-                                .lifecycleActionResult(target.environment().result())))
+                        () -> client.completeLifecycleAction(request -> request.autoScalingGroupName(enrolled.group())
+                                .lifecycleHookName(enrolled.environment().hook())
+                                .instanceId(enrolled.instance())
+                                .lifecycleActionResult(enrolled.environment().result())))
                 .isPresent();
     }
 

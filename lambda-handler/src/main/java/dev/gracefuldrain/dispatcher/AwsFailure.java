@@ -6,11 +6,11 @@ final class AwsFailure extends RuntimeException {
 
     enum Kind {
         /** Throttling, a fault at AWS, the network or a stale read: a later try should work. */
-        PASSING,
+        TEMPORARY,
         /** SSM cannot reach the instance, which may or may not pass. */
         REFUSED,
         /** A missing permission or a bug: somebody has to look. */
-        LASTING
+        PERMANENT
     }
 
     private final Kind kind;
@@ -24,7 +24,7 @@ final class AwsFailure extends RuntimeException {
         return kind;
     }
 
-    static boolean passing(RuntimeException failure) {
-        return failure instanceof AwsFailure aws && aws.kind != Kind.LASTING;
+    static boolean temporary(RuntimeException failure) {
+        return failure instanceof AwsFailure aws && aws.kind != Kind.PERMANENT;
     }
 }

@@ -1,11 +1,12 @@
 package dev.gracefuldrain.dispatcher;
 
+import dev.gracefuldrain.query.QueryClient;
 import java.net.URI;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
 import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
-import software.amazon.awssdk.auth.credentials.AwsCredentials;
+import software.amazon.awssdk.auth.credentials.AwsCredentialsProvider;
 import software.amazon.awssdk.auth.credentials.AwsSessionCredentials;
 import software.amazon.awssdk.auth.credentials.StaticCredentialsProvider;
 import software.amazon.awssdk.awscore.client.builder.AwsClientBuilder;
@@ -18,15 +19,18 @@ import software.amazon.awssdk.regions.Region;
 import software.amazon.awssdk.retries.api.BackoffStrategy;
 import software.amazon.awssdk.retries.api.RetryStrategy;
 
-/** What every client shares. All is given outright, because the SDK's discovery slows a cold start. */
+/** What every client shares. The SDK is told every setting, because its own discovery slows a cold start. */
 final class Connection {
     /** One slow call must leave a sweep time for the other instances. */
     private static final Duration CALL_TIMEOUT = Duration.ofSeconds(25);
 
     private static final int ATTEMPTS = 6;
 
+    /** An instance waits on the Query clients' calls, and none of them is essential to it. */
+    private static final int QUERY_ATTEMPTS = 3;
+
     private final Region region;
-    private final AwsCredentials credentials;
+    private final AwsCredentialsProvider credentials;
     private final Optional<URI> endpoint;
     private final SdkHttpClient http = http(Duration.ofSeconds(10));
 
@@ -35,24 +39,25 @@ final class Connection {
         String key = required(variables, "AWS_ACCESS_KEY_ID");
         String secret = required(variables, "AWS_SECRET_ACCESS_KEY");
         String token = variables.get("AWS_SESSION_TOKEN");
-        credentials = token == null
-                ? AwsBasicCredentials.create(key, secret)
-                : AwsSessionCredentials.create(key, secret, token);
+        credentials = StaticCredentialsProvider.create(
+                token == null
+                        ? AwsBasicCredentials.create(key, secret)
+                        : AwsSessionCredentials.create(key, secret, token));
         endpoint = Optional.ofNullable(variables.get("AWS_ENDPOINT_URL")).map(URI::create);
     }
 
     <B extends AwsClientBuilder<B, C> & AwsSyncClientBuilder<B, C>, C> C client(B builder) {
         endpoint.ifPresent(builder::endpointOverride);
         return builder.region(region)
-                .credentialsProvider(StaticCredentialsProvider.create(credentials))
+                .credentialsProvider(credentials)
                 .httpClient(http)
                 .overrideConfiguration(
                         override -> override.retryStrategy(retries(ATTEMPTS)).apiCallTimeout(CALL_TIMEOUT))
                 .build();
     }
 
-    /** With no circuit breaker: a mass scale-in would trip it just when retries matter most. */
-    static RetryStrategy retries(int attempts) {
+    /** There is no circuit breaker, because a mass scale-in would trip it just when retries matter most. */
+    private static RetryStrategy retries(int attempts) {
         return AwsRetryStrategy.standardRetryStrategy().toBuilder()
                 .maxAttempts(attempts)
                 .circuitBreakerEnabled(false)
@@ -62,21 +67,19 @@ final class Connection {
                 .build();
     }
 
-    URI endpoint(String service, Region in) {
-        return endpoint.orElseGet(() -> URI.create("https://" + service + "." + in.id() + "."
+    QueryClient query(String service, String version) {
+        return query(service, version, region, http);
+    }
+
+    QueryClient query(String service, String version, Region in, SdkHttpClient through) {
+        URI address = endpoint.orElseGet(() -> URI.create("https://" + service + "." + in.id() + "."
                 + PartitionMetadata.of(in).dnsSuffix()));
+        return new QueryClient(
+                service, version, address, in, credentials, through, retries(QUERY_ATTEMPTS), CALL_TIMEOUT);
     }
 
     Region region() {
         return region;
-    }
-
-    AwsCredentials credentials() {
-        return credentials;
-    }
-
-    SdkHttpClient http() {
-        return http;
     }
 
     static SdkHttpClient http(Duration patience) {

@@ -1,5 +1,10 @@
 package dev.gracefuldrain.dispatcher;
 
+import dev.gracefuldrain.contract.CommandMode;
+import dev.gracefuldrain.contract.CommandRun;
+import dev.gracefuldrain.contract.Limits;
+import dev.gracefuldrain.contract.Outcome;
+import dev.gracefuldrain.contract.ScriptExit;
 import dev.gracefuldrain.dispatcher.Action.Ignore;
 import dev.gracefuldrain.dispatcher.Action.Release;
 import dev.gracefuldrain.dispatcher.Action.Report;
@@ -20,8 +25,11 @@ final class DecisionTable {
     /** The last call needs 35 s. A long `after` gets a little more, but not the time that jobs could use. */
     private static final Duration LONGEST_SPOT_GRACE = Duration.ofSeconds(50);
 
-    /** EC2's two minutes are approximate. */
-    private static final Duration SPOT_SLACK = Duration.ofSeconds(5);
+    /** A script that fails at once must not use up its tries within seconds. */
+    private static final Duration BETWEEN_TRIES = Duration.ofSeconds(30);
+
+    /** Lambda's recursion detection does not see a loop through SSM and EventBridge. */
+    private static final int MOST_COMMANDS = 10;
 
     private static final int MOST_SPOT_COMMANDS = 3;
 
@@ -40,13 +48,13 @@ final class DecisionTable {
     private static Action held(Facts.Held facts) {
         Drain drain = facts.drain();
         Instant now = facts.now();
-        Optional<Ending> verdict = drain.verdict();
-        Optional<Run> running = drain.latest(run -> run.state() == Run.State.RUNNING);
+        Optional<Ending> result = drain.result();
+        Optional<CommandRun> running = drain.latest(CommandRun::running);
 
         if (facts.dead()) {
-            return new Release(verdict.orElseGet(() -> drain.latest(Run::started)
+            return new Release(result.orElseGet(() -> drain.latest(CommandRun::started)
                     .map(DecisionTable::unconfirmed)
-                    .orElseGet(() -> new Ending(Outcome.GONE, "The instance was already dead or stopped."))));
+                    .orElseGet(() -> new Ending(Outcome.GONE, Outcome.GONE.meaning() + "."))));
         }
         if (drain.isEmpty() && facts.destination() == Destination.PROCESSES_SURVIVE) {
             return new Release(new Ending(
@@ -56,12 +64,12 @@ final class DecisionTable {
         if (drain.isEmpty() && facts.destination() == Destination.UNKNOWN) {
             return new Wait("Auto Scaling does not show where the instance is going yet");
         }
-        if (running.isPresent() && now.isBefore(lastWord(drain, running.get(), now))) {
-            boolean join = !drain.has(Mode.DRAIN) && facts.refusal().isEmpty();
-            return join ? new Send(Mode.DRAIN, drain.deadline(now)) : new Wait("the script is running");
+        if (running.isPresent() && now.isBefore(reportDue(drain, running.get(), now))) {
+            boolean join = !drain.has(CommandMode.DRAIN) && facts.refusal().isEmpty();
+            return join ? new Send(CommandMode.DRAIN, drain.deadline(now)) : new Wait("the script is running");
         }
-        if (verdict.isPresent()) {
-            return new Release(verdict.get());
+        if (result.isPresent()) {
+            return new Release(result.get());
         }
         if (running.isPresent()) {
             return new Release(new Ending(
@@ -72,7 +80,9 @@ final class DecisionTable {
         if (drain.any(run -> mayYetStart(run, now))) {
             return new Wait("the command has not been delivered yet");
         }
-        return drain.latest(Run::started).map(run -> afterDeath(facts, run)).orElseGet(() -> undelivered(facts));
+        return drain.latest(CommandRun::started)
+                .map(run -> afterDeath(facts, run))
+                .orElseGet(() -> undelivered(facts));
     }
 
     /** No script has run yet. */
@@ -98,15 +108,15 @@ final class DecisionTable {
         return sendIfDue(facts);
     }
 
-    /** A script ran and reached no verdict. Its workers may still be busy, so the deadline stands. */
-    private static Action afterDeath(Facts.Held facts, Run died) {
+    /** A script ran and reported no outcome. Its workers may still be busy, so the deadline stands. */
+    private static Action afterDeath(Facts.Held facts, CommandRun died) {
         Drain drain = facts.drain();
         // Within the grace, one more command can still give the last call.
         Duration extra = outOfTries(drain) ? Duration.ZERO : drain.environment().grace();
         if (facts.now().isBefore(drain.deadline(facts.now()).plus(extra))) {
             return sendIfDue(facts);
         }
-        String reason = died.touchedNothing()
+        String reason = died.exitedWith(ScriptExit.NOT_TERMINATING) || died.exitedWith(ScriptExit.NO_WITNESS)
                 ? "The script could not confirm that the instance was terminating, so it drained nothing."
                         + " Check that the instance can reach Auto Scaling or its own metadata."
                 : "The script died" + (died.exitCode() < 0 ? "" : " with exit code " + died.exitCode())
@@ -123,26 +133,26 @@ final class DecisionTable {
             return new Wait("no tries are left, and work may go on until the deadline");
         }
         if (drain.runs().size() > 1
-                && facts.now().isBefore(drain.last().command().requested().plus(Limits.BETWEEN_TRIES))) {
+                && facts.now().isBefore(drain.last().command().requested().plus(BETWEEN_TRIES))) {
             return new Wait("the next try is not due yet");
         }
-        return new Send(Mode.DRAIN, drain.deadline(facts.now()));
+        return new Send(CommandMode.DRAIN, drain.deadline(facts.now()));
     }
 
     private static Action notHeld(Facts.NotHeld facts) {
         Drain drain = facts.drain();
-        Run ended = facts.ended();
-        Optional<Ending> verdict = drain.verdict();
+        CommandRun ended = facts.ended();
+        Optional<Ending> result = drain.result();
 
         if (ended.command().deadline().isEmpty() && ended.exitCode() != 0) {
             return new Ignore("the document was run by hand");
         }
-        if (ended.notTerminating() || drain.isEmpty()) {
+        if (ended.exitedWith(ScriptExit.NOT_TERMINATING) || drain.isEmpty()) {
             return new Ignore("the instance was not terminating");
         }
-        if (verdict.isPresent()) {
-            Ending ending = verdict.get();
-            if (ended.verdict().isEmpty()) {
+        if (result.isPresent()) {
+            Ending ending = result.get();
+            if (ended.outcome().isEmpty()) {
                 return new Ignore("another command tells how this drain ended");
             }
             // A script leaves an unclean drain held, so if the hold is over, the outcome was recorded then.
@@ -150,7 +160,7 @@ final class DecisionTable {
                     ? new Ignore("the instance has been released already")
                     : new Report(ending);
         }
-        if (!ended.equals(drain.last()) || drain.any(run -> run.state() == Run.State.RUNNING)) {
+        if (!ended.equals(drain.last()) || drain.any(CommandRun::running)) {
             return new Ignore("another command tells how this drain ended");
         }
         Instant deadline = drain.deadline(facts.now());
@@ -158,7 +168,7 @@ final class DecisionTable {
             boolean worthIt = drain.runs().size() < MOST_SPOT_COMMANDS
                     && facts.now().isBefore(deadline.plus(spotGrace(drain.environment())));
             return worthIt
-                    ? new Send(Mode.SPOT, deadline)
+                    ? new Send(CommandMode.SPOT, deadline)
                     : new Ignore("the outcome follows when the hook holds the instance");
         }
         if (ended.exitCode() >= 0) {
@@ -166,7 +176,8 @@ final class DecisionTable {
         }
         // SSM reports a command that we gave up on just as it reports one whose instance left too fast.
         Instant undelivered = drain.first().command().requested().plus(Limits.DELIVERY);
-        Instant earliestGivingUp = drain.any(Run::started) ? deadline : Collections.min(List.of(deadline, undelivered));
+        Instant earliestGivingUp =
+                drain.any(CommandRun::started) ? deadline : Collections.min(List.of(deadline, undelivered));
         return facts.left().filter(earliestGivingUp::isAfter).isPresent()
                 ? new Report(unconfirmed(ended))
                 : new Ignore("the command ended without a result, after the instance had been released");
@@ -182,36 +193,37 @@ final class DecisionTable {
         if (!facts.now().isBefore(taken)) {
             return new Ignore("the spot warning is over two minutes old");
         }
-        if (facts.drain().has(Mode.SPOT)) {
+        if (facts.drain().has(CommandMode.SPOT)) {
             return new Ignore("the spot drain has begun already");
         }
-        Instant deadline = taken.minus(SPOT_SLACK).minus(spotGrace(environment));
+        Instant deadline = taken.minus(Limits.SPOT_SLACK).minus(spotGrace(environment));
         return new Send(
-                Mode.SPOT, Collections.min(List.of(deadline, facts.drain().deadline(facts.now()))));
+                CommandMode.SPOT,
+                Collections.min(List.of(deadline, facts.drain().deadline(facts.now()))));
     }
 
     /** By then even a script that started late has given its last call, run `after` and reported. */
-    private static Instant lastWord(Drain drain, Run running, Instant now) {
+    private static Instant reportDue(Drain drain, CommandRun running, Instant now) {
         Instant latestStart = running.command().requested().plus(Limits.START);
         return Collections.max(List.of(drain.deadline(now), latestStart))
                 .plus(drain.environment().grace())
                 .plus(Limits.REPORT);
     }
 
-    private static boolean mayYetStart(Run run, Instant now) {
-        return run.state() == Run.State.PENDING
+    private static boolean mayYetStart(CommandRun run, Instant now) {
+        return run.state() == CommandRun.State.PENDING
                 && now.isBefore(run.command().requested().plus(Limits.START));
     }
 
     private static boolean outOfTries(Drain drain) {
-        return drain.runs().size() >= Limits.MOST_COMMANDS;
+        return drain.runs().size() >= MOST_COMMANDS;
     }
 
     private static Duration spotGrace(Environment environment) {
         return Collections.min(List.of(environment.grace(), LONGEST_SPOT_GRACE));
     }
 
-    private static Ending unconfirmed(Run run) {
-        return new Ending(Outcome.UNCONFIRMED, "The instance went before its command reported.", run);
+    private static Ending unconfirmed(CommandRun run) {
+        return new Ending(Outcome.UNCONFIRMED, Outcome.UNCONFIRMED.meaning() + ".", run);
     }
 }

@@ -1,5 +1,6 @@
 package dev.gracefuldrain.dispatcher;
 
+import dev.gracefuldrain.contract.Member;
 import java.util.Optional;
 import java.util.function.Supplier;
 

@@ -1,5 +1,7 @@
 package dev.gracefuldrain.dispatcher;
 
+import dev.gracefuldrain.contract.CommandRun;
+import dev.gracefuldrain.contract.Outcome;
 import java.util.Optional;
 
 /**
@@ -8,12 +10,23 @@ import java.util.Optional;
  * @param reason one sentence for a person
  * @param command the command whose output tells the story, if any was sent
  */
-record Ending(Outcome outcome, String reason, Optional<Run> command) {
-    Ending(Outcome outcome, String reason, Run command) {
+record Ending(Outcome outcome, String reason, Optional<CommandRun> command) {
+    Ending(Outcome outcome, String reason, CommandRun command) {
         this(outcome, reason, Optional.of(command));
     }
 
     Ending(Outcome outcome, String reason) {
         this(outcome, reason, Optional.empty());
+    }
+
+    /** Returns the end of the drain, if this run reached one. The script's last line tells its causes apart. */
+    static Optional<Ending> reportedBy(CommandRun run) {
+        return run.outcome().map(outcome -> {
+            String meaning =
+                    run.state() == CommandRun.State.CANCELLED ? "An operator cancelled the drain" : outcome.meaning();
+            String reason = run.detail().isEmpty() ? meaning : meaning + ": " + run.detail();
+            // A full stop after a line of config would be pasted along with it.
+            return new Ending(outcome, reason.matches("(?s).*[]}'\".]") ? reason : reason + ".", run);
+        });
     }
 }

@@ -1,5 +1,6 @@
 package dev.gracefuldrain.dispatcher;
 
+import dev.gracefuldrain.contract.HoldRules;
 import java.time.Duration;
 import java.util.Optional;
 
@@ -22,4 +23,8 @@ record Environment(
         Duration heartbeatTimeout,
         String result,
         boolean spot,
-        boolean repair) {}
+        boolean repair) {
+    HoldRules holdRules() {
+        return new HoldRules(hook, timeout, grace);
+    }
+}

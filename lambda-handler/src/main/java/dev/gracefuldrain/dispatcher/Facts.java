@@ -1,5 +1,6 @@
 package dev.gracefuldrain.dispatcher;
 
+import dev.gracefuldrain.contract.CommandRun;
 import java.time.Instant;
 import java.util.Optional;
 
@@ -32,7 +33,8 @@ sealed interface Facts {
      * @param left when the instance's scaling activity ended, or else now; absent if the command is an earlier hold's
      * @param hookToCome a spot instance has yet to reach its hook
      */
-    record NotHeld(Instant now, Drain drain, Run ended, Instant reported, Optional<Instant> left, boolean hookToCome)
+    record NotHeld(
+            Instant now, Drain drain, CommandRun ended, Instant reported, Optional<Instant> left, boolean hookToCome)
             implements Facts {}
 
     /** A spot warning, with what EC2 is about to do: terminate, stop or hibernate. */

@@ -1,5 +1,6 @@
 package dev.gracefuldrain.dispatcher;
 
+import dev.gracefuldrain.contract.Member;
 import java.util.List;
 import java.util.Optional;
 

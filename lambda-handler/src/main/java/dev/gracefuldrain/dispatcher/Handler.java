@@ -17,10 +17,10 @@ import java.util.function.Consumer;
 public final class Handler implements RequestStreamHandler {
     static {
         // The JDK keeps five connections to a host, so a sweep's other threads would pay for a TLS handshake each call.
-        System.setProperty("http.maxConnections", Integer.toString(ThreadWorkers.THREADS));
+        System.setProperty("http.maxConnections", Integer.toString(ThreadTaskRunner.THREADS));
     }
 
-    private final Dispatcher dispatcher;
+    private final TriggerRouter router;
 
     /** Builds the clients at once, because Lambda gives a function more CPU while it initialises. */
     public Handler() {
@@ -37,8 +37,8 @@ public final class Handler implements RequestStreamHandler {
                 new Ec2Api(connection),
                 new LoadBalancersApi(connection),
                 new SnsNotifier(connection, settings, Optional.ofNullable(variables.get("AWS_LAMBDA_LOG_GROUP_NAME"))));
-        dispatcher =
-                new Dispatcher(settings, aws, DecisionTable::decide, new ThreadWorkers(), InstantSource.system(), out);
+        router = new TriggerRouter(
+                settings, aws, DecisionTable::decide, new ThreadTaskRunner(), InstantSource.system(), out);
     }
 
     @Override
@@ -47,6 +47,6 @@ public final class Handler implements RequestStreamHandler {
     }
 
     void handle(InputStream event, Duration remaining) {
-        dispatcher.handle(Trigger.parse(event), remaining);
+        router.handle(Trigger.parse(event), remaining);
     }
 }

@@ -1,6 +1,8 @@
 package dev.gracefuldrain.dispatcher;
 
-/** Attaches an environment's hook to the groups that Beanstalk makes behind Pulumi's back. */
+import dev.gracefuldrain.contract.Metrics;
+
+/** Attaches an environment's hook to the groups that Beanstalk makes after Pulumi has run. */
 final class HookRepair {
     private final AutoScaling autoScaling;
     private final Log log;
@@ -10,7 +12,7 @@ final class HookRepair {
         this.log = log;
     }
 
-    /** Never the group that Pulumi deployed to: there a missing hook is being removed on purpose. */
+    /** The group that Pulumi deployed to is left out, because a hook that is missing there was removed on purpose. */
     static boolean covers(Environment environment, Group group) {
         return environment.repair() && !group.deleting() && !group.name().equals(environment.group());
     }
@@ -25,7 +27,7 @@ final class HookRepair {
                     .with("environment", environment.key())
                     .with("group", group)
                     .with("hook", environment.hook())
-                    .count("HooksRepaired")
+                    .count(Metrics.HOOKS_REPAIRED)
                     .write();
         }
     }

@@ -1,5 +1,7 @@
 package dev.gracefuldrain.dispatcher;
 
+import dev.gracefuldrain.contract.CommandRun;
+import dev.gracefuldrain.contract.Metrics;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -12,7 +14,7 @@ import java.util.function.Consumer;
 
 /** One JSON object a line. CloudWatch takes the metrics out of the lines, so they cost no call. */
 final class Log {
-    private static final List<String> BY_STACK = List.of("Stack");
+    private static final List<String> BY_STACK = List.of(Metrics.STACK_DIMENSION);
 
     private final String scope;
     private final InstantSource clock;
@@ -28,33 +30,35 @@ final class Log {
         return new Line(event);
     }
 
-    Line line(String event, Target target) {
-        return line(event).about(target);
+    Line line(String event, EnrolledInstance enrolled) {
+        return line(event).about(enrolled);
     }
 
     /** Only a failure that will not pass by itself counts towards the alarm. */
     Line failure(RuntimeException failure) {
         String message = failure instanceof AwsFailure ? String.valueOf(failure.getMessage()) : describeBug(failure);
-        return AwsFailure.passing(failure) ? line("deferred").with("message", message) : error(message);
+        return AwsFailure.temporary(failure) ? line("deferred").with("message", message) : error(message);
     }
 
     Line error(String message) {
-        return line("error").with("message", message).count("DispatcherErrors");
+        return line("error").with("message", message).count(Metrics.DISPATCHER_ERRORS);
     }
 
-    void outcome(Target target, Ending ending, Duration took) {
+    void outcome(EnrolledInstance enrolled, Ending ending, Duration took) {
         long seconds = Math.max(0, took.toSeconds());
-        Line line =
-                line("outcome").with("outcome", ending.outcome()).about(target).with("seconds", seconds);
+        Line line = line("outcome")
+                .with("outcome", ending.outcome())
+                .about(enrolled)
+                .with("seconds", seconds);
         ending.command().ifPresent(run -> line.with("commandId", run.command().id()));
         line.with("reason", ending.reason())
-                .with("Outcome", ending.outcome())
-                .metric("Drains", 1, "Count", List.of("Stack", "Outcome"));
-        if (ending.command().filter(Run::started).isPresent()) {
-            line.metric("DrainSeconds", seconds, "Seconds", BY_STACK);
+                .with(Metrics.OUTCOME_DIMENSION, ending.outcome())
+                .metric(Metrics.DRAINS, 1, "Count", List.of(Metrics.STACK_DIMENSION, Metrics.OUTCOME_DIMENSION));
+        if (ending.command().filter(CommandRun::started).isPresent()) {
+            line.metric(Metrics.DRAIN_SECONDS, seconds, "Seconds", BY_STACK);
         }
         if (ending.outcome().alarms()) {
-            line.count("UncleanDrains");
+            line.count(Metrics.UNCLEAN_DRAINS);
         }
         line.write();
     }
@@ -77,10 +81,10 @@ final class Log {
             return this;
         }
 
-        Line about(Target target) {
-            return with("environment", target.environment().key())
-                    .with("instance", target.instance())
-                    .with("group", target.group());
+        Line about(EnrolledInstance enrolled) {
+            return with("environment", enrolled.environment().key())
+                    .with("instance", enrolled.instance())
+                    .with("group", enrolled.group());
         }
 
         Line count(String metric) {
@@ -90,7 +94,7 @@ final class Log {
         void write() {
             with("time", time);
             if (!metrics.isEmpty()) {
-                with("Stack", scope)
+                with(Metrics.STACK_DIMENSION, scope)
                         .with("_aws", Map.of("Timestamp", time.toEpochMilli(), "CloudWatchMetrics", metrics));
             }
             out.accept(Json.write(fields));
@@ -99,7 +103,7 @@ final class Log {
         private Line metric(String name, long value, String unit, List<String> dimensions) {
             metrics.add(Map.of(
                     "Namespace",
-                    "GracefulDrain",
+                    Metrics.NAMESPACE,
                     "Dimensions",
                     List.of(dimensions),
                     "Metrics",

@@ -2,5 +2,5 @@ package dev.gracefuldrain.dispatcher;
 
 /** Tells people of an alarming outcome. */
 interface Notifier {
-    void publish(Target target, Ending ending);
+    void publish(EnrolledInstance enrolled, Ending ending);
 }

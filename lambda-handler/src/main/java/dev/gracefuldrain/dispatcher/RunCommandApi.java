@@ -1,12 +1,15 @@
 package dev.gracefuldrain.dispatcher;
 
+import dev.gracefuldrain.contract.CommandMode;
+import dev.gracefuldrain.contract.CommandParameters;
+import dev.gracefuldrain.contract.CommandRun;
+import dev.gracefuldrain.contract.DrainCommand;
+import dev.gracefuldrain.contract.Limits;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import software.amazon.awssdk.services.ssm.SsmClient;
 import software.amazon.awssdk.services.ssm.model.CommandFilter;
 import software.amazon.awssdk.services.ssm.model.CommandFilterKey;
@@ -20,7 +23,6 @@ import software.amazon.awssdk.services.ssm.model.SendCommandRequest;
 /** {@link RunCommand} on the SDK's client. */
 final class RunCommandApi implements RunCommand {
     private static final int PAGE = 50;
-    private static final Pattern LAST_LINE = Pattern.compile("(?m)^outcome: [a-z-]+: (.{1,500}).*\\s*\\z");
 
     private final SsmClient client;
     private final Optional<String> outputLogGroup;
@@ -31,11 +33,12 @@ final class RunCommandApi implements RunCommand {
     }
 
     @Override
-    public String send(Target target, Mode mode, Instant deadline) {
+    public String send(EnrolledInstance enrolled, CommandMode mode, Instant deadline) {
         SendCommandRequest.Builder request = SendCommandRequest.builder()
-                .documentName(target.environment().document())
-                .instanceIds(target.instance())
-                .parameters(Parameters.of(target, mode, deadline))
+                .documentName(enrolled.environment().document())
+                .instanceIds(enrolled.instance())
+                .parameters(CommandParameters.of(
+                        enrolled.group(), enrolled.environment().hook(), mode, Optional.of(deadline)))
                 .timeoutSeconds(Math.toIntExact(Limits.START.toSeconds()))
                 .comment("graceful-drain");
         outputLogGroup.ifPresent(group -> request.cloudWatchOutputConfig(
@@ -46,7 +49,7 @@ final class RunCommandApi implements RunCommand {
     }
 
     @Override
-    public List<Command> commands(String instance, Instant after) {
+    public List<DrainCommand> commands(String instance, Instant after) {
         CommandFilter recent = CommandFilter.builder()
                 .key(CommandFilterKey.INVOKED_AFTER)
                 .value(after.truncatedTo(ChronoUnit.SECONDS).toString())
@@ -58,8 +61,15 @@ final class RunCommandApi implements RunCommand {
                                 request.instanceId(instance).filters(recent).maxResults(PAGE))
                         .commands()
                         .stream()
-                        .map(command ->
-                                Parameters.read(command.commandId(), command.requestedDateTime(), command.parameters()))
+                        .map(command -> CommandParameters.read(
+                                        command.commandId(), command.requestedDateTime(), command.parameters())
+                                .orElseGet(() -> new DrainCommand(
+                                        command.commandId(),
+                                        "",
+                                        "",
+                                        CommandMode.PROBE,
+                                        command.requestedDateTime(),
+                                        Optional.empty())))
                         .toList();
             } catch (InvalidInstanceIdException neverRegistered) {
                 return List.of();
@@ -68,7 +78,7 @@ final class RunCommandApi implements RunCommand {
     }
 
     @Override
-    public Run run(Command command, String instance) {
+    public CommandRun run(DrainCommand command, String instance) {
         return Calls.make("ssm:GetCommandInvocation", () -> {
             try {
                 return run(
@@ -76,7 +86,7 @@ final class RunCommandApi implements RunCommand {
                         client.getCommandInvocation(
                                 request -> request.commandId(command.id()).instanceId(instance)));
             } catch (InvocationDoesNotExistException notShownYet) {
-                return Run.pending(command);
+                return CommandRun.pending(command);
             }
         });
     }
@@ -97,25 +107,13 @@ final class RunCommandApi implements RunCommand {
                 .findFirst();
     }
 
-    private static Run run(Command command, GetCommandInvocationResponse invocation) {
-        String status = String.valueOf(invocation.statusAsString());
-        // A status that we do not know counts as running, which can only make us wait.
-        Run.State state =
-                switch (status) {
-                    case "Pending", "Delayed" -> Run.State.PENDING;
-                    case "Cancelling", "Cancelled" -> Run.State.CANCELLED;
-                    case "Success", "Failed", "TimedOut" -> Run.State.ENDED;
-                    default -> "Delayed".equals(invocation.statusDetails()) ? Run.State.PENDING : Run.State.RUNNING;
-                };
-        // Only Success means 0, whatever code a command that never ran may show.
-        int reported = Objects.requireNonNullElse(invocation.responseCode(), -1);
-        int exitCode = status.equals("Success") ? 0 : reported > 0 ? reported : -1;
-        boolean started = state == Run.State.RUNNING
-                || exitCode >= 0
-                || (state != Run.State.PENDING
-                        && !Objects.requireNonNullElse(invocation.executionStartDateTime(), "")
-                                .isEmpty());
-        Matcher lastLine = LAST_LINE.matcher(Objects.requireNonNullElse(invocation.standardOutputContent(), ""));
-        return new Run(command, state, started, exitCode, lastLine.find() ? lastLine.group(1) : "");
+    private static CommandRun run(DrainCommand command, GetCommandInvocationResponse invocation) {
+        return CommandRun.of(
+                command,
+                String.valueOf(invocation.statusAsString()),
+                String.valueOf(invocation.statusDetails()),
+                Objects.requireNonNullElse(invocation.responseCode(), -1),
+                Objects.requireNonNullElse(invocation.executionStartDateTime(), ""),
+                String.valueOf(invocation.standardOutputContent()));
     }
 }

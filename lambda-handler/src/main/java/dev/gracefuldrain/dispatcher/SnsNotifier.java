@@ -2,6 +2,7 @@ package dev.gracefuldrain.dispatcher;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.gracefuldrain.contract.CommandRun;
 import java.net.URLEncoder;
 import java.time.Duration;
 import java.util.List;
@@ -11,7 +12,7 @@ import software.amazon.awssdk.regions.Region;
 
 /** Publishes an outcome as a custom notification, the only free-form message that AWS's chat integration forwards. */
 final class SnsNotifier implements Notifier {
-    /** Short, because the instance's release waits for the publish. */
+    /** The wait is short, because the instance is released only after the publish. */
     private static final Duration PATIENCE = Duration.ofSeconds(2);
 
     private final Connection connection;
@@ -25,26 +26,26 @@ final class SnsNotifier implements Notifier {
     }
 
     @Override
-    public void publish(Target target, Ending ending) {
+    public void publish(EnrolledInstance enrolled, Ending ending) {
         settings.alarmTopic().ifPresent(topic -> {
             Region topicRegion = Region.of(topic.split(":", -1)[3]);
             // A subject must be short and ASCII, which an environment's key need not be.
-            String title = "graceful-drain: " + ending.outcome() + " on " + target.instance();
-            new QueryApi(connection, "sns", "2010-03-31", topicRegion, Connection.http(PATIENCE))
-                    .call(
-                            "Publish",
-                            Map.of("TopicArn", topic, "Subject", title, "Message", message(title, target, ending)));
+            String title = "graceful-drain: " + ending.outcome() + " on " + enrolled.instance();
+            Calls.query(
+                    connection.query("sns", "2010-03-31", topicRegion, Connection.http(PATIENCE)),
+                    "Publish",
+                    Map.of("TopicArn", topic, "Subject", title, "Message", message(title, enrolled, ending)));
         });
     }
 
-    private String message(String title, Target target, Ending ending) {
+    private String message(String title, EnrolledInstance enrolled, Ending ending) {
         String description = String.join(
                 "\n",
-                "*Environment:* " + escape(target.environment().key()),
-                "*Instance:* " + target.instance(),
-                "*Group:* " + escape(target.group()),
+                "*Environment:* " + escape(enrolled.environment().key()),
+                "*Instance:* " + enrolled.instance(),
+                "*Group:* " + escape(enrolled.group()),
                 escape(ending.reason()),
-                "<" + logLink(target, ending) + "|Open the log>");
+                "<" + logLink(enrolled, ending) + "|Open the log>");
         return Json.write(Map.of(
                 "version",
                 "1.0",
@@ -55,34 +56,34 @@ final class SnsNotifier implements Notifier {
                 "metadata",
                 Map.of(
                         "threadId",
-                        target.instance(),
+                        enrolled.instance(),
                         "summary",
                         title,
                         "relatedResources",
-                        List.of(target.instance()),
+                        List.of(enrolled.instance()),
                         "additionalContext",
                         Map.of(
                                 "stack",
                                 settings.scope(),
                                 "environment",
-                                target.environment().key(),
+                                enrolled.environment().key(),
                                 "outcome",
                                 ending.outcome()))));
     }
 
     /** The script's output if it ran, and otherwise the dispatcher's own lines about the instance. */
-    private String logLink(Target target, Ending ending) {
+    private String logLink(EnrolledInstance enrolled, Ending ending) {
         String region = connection.region().id();
         String console = region.startsWith("cn-")
                 ? "console.amazonaws.cn"
                 : region.startsWith("us-gov-") ? "console.amazonaws-us-gov.com" : region + ".console.aws.amazon.com";
         Optional<String> scriptLog = ending.command()
-                .filter(Run::started)
+                .filter(CommandRun::started)
                 .flatMap(run -> settings.outputLogGroup()
                         .map(group -> "/log-group/" + fragment(group) + "/log-events/"
-                                + fragment(run.command().id() + "/" + target.instance() + "/drain/stdout")));
+                                + fragment(run.command().id() + "/" + enrolled.instance() + "/drain/stdout")));
         Optional<String> ownLog = ownLogGroup.map(group -> "/log-group/" + fragment(group)
-                + "/log-events$3FfilterPattern$3D" + fragment('"' + target.instance() + '"'));
+                + "/log-events$3FfilterPattern$3D" + fragment('"' + enrolled.instance() + '"'));
         return "https://" + console + "/cloudwatch/home?region=" + region + "#logsV2:log-groups"
                 + scriptLog.or(() -> ownLog).orElse("");
     }

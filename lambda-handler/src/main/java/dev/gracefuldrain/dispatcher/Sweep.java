@@ -1,5 +1,9 @@
 package dev.gracefuldrain.dispatcher;
 
+import dev.gracefuldrain.contract.Limits;
+import dev.gracefuldrain.contract.Member;
+import dev.gracefuldrain.contract.Metrics;
+import dev.gracefuldrain.contract.ScalingActivity;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -22,13 +26,13 @@ import java.util.stream.Collectors;
 
 /** One pass over every group, which makes up for whatever events were lost. */
 final class Sweep {
-    private record Waiting(Target target, Member member, Optional<Activity> activity) {}
+    private record Waiting(EnrolledInstance enrolled, Member member, Optional<ScalingActivity> activity) {}
 
     private final Settings settings;
     private final AutoScaling autoScaling;
-    private final Inspector inspector;
-    private final Operator operator;
-    private final Workers workers;
+    private final FactReader reader;
+    private final ActionRunner actions;
+    private final TaskRunner taskRunner;
     private final InstantSource clock;
     private final Log log;
 
@@ -40,16 +44,16 @@ final class Sweep {
     Sweep(
             Settings settings,
             AutoScaling autoScaling,
-            Inspector inspector,
-            Operator operator,
-            Workers workers,
+            FactReader reader,
+            ActionRunner actions,
+            TaskRunner taskRunner,
             InstantSource clock,
             Log log) {
         this.settings = settings;
         this.autoScaling = autoScaling;
-        this.inspector = inspector;
-        this.operator = operator;
-        this.workers = workers;
+        this.reader = reader;
+        this.actions = actions;
+        this.taskRunner = taskRunner;
         this.clock = clock;
         this.log = log;
     }
@@ -57,29 +61,29 @@ final class Sweep {
     /** Throws only after it has served every group that it could list. */
     void run(Duration limit) {
         Instant end = clock.instant().plus(limit);
-        // Looking may not use up the time for acting.
+        // Each listing gets a third of the time, so that some is always left for the instances.
         int unlisted = inAnyOrder(listings(), limit.dividedBy(3));
-        int unfinished = inAnyOrder(surveys(), limit.dividedBy(3));
-        Set<String> dead = waiting.isEmpty() ? Set.of() : inspector.dead(Set.copyOf(waiting.keySet()));
+        int unfinished = inAnyOrder(searches(), limit.dividedBy(3));
+        Set<String> dead = waiting.isEmpty() ? Set.of() : reader.dead(Set.copyOf(waiting.keySet()));
 
         List<Runnable> tasks = new ArrayList<>(repairs());
-        new TreeMap<>(waiting).forEach((id, instance) -> tasks.add(() -> tend(instance, dead.contains(id))));
+        new TreeMap<>(waiting).forEach((id, instance) -> tasks.add(() -> checkHold(instance, dead.contains(id))));
         unfinished += inAnyOrder(tasks, Duration.between(clock.instant(), end));
 
         if (!listingFailures.isEmpty()) {
             throw listingFailures.stream()
-                    .filter(failure -> !AwsFailure.passing(failure))
+                    .filter(failure -> !AwsFailure.temporary(failure))
                     .findFirst()
                     .orElseGet(listingFailures::element);
         }
         if (unlisted > 0) {
-            throw new AwsFailure(AwsFailure.Kind.PASSING, "The sweep could not list every group in time");
+            throw new AwsFailure(AwsFailure.Kind.TEMPORARY, "The sweep could not list every group in time");
         }
         log.line("sweep")
                 .with("groups", groups.size())
                 .with("held", held.get())
                 .with("unfinished", unfinished)
-                .count("Sweeps")
+                .count(Metrics.SWEEPS)
                 .write();
     }
 
@@ -114,14 +118,14 @@ final class Sweep {
         }
     }
 
-    private List<Runnable> surveys() {
+    private List<Runnable> searches() {
         return forGroups(
                 (environment, group) -> group.warmPoolState().isPresent()
                         || group.members().stream().anyMatch(Member::waiting),
-                this::survey);
+                this::findWaiting);
     }
 
-    private void survey(Environment environment, Group group) {
+    private void findWaiting(Environment environment, Group group) {
         List<Member> members = new ArrayList<>(group.members());
         if (group.warmPoolState().isPresent()) {
             guarded(environment, group, () -> members.addAll(autoScaling.warmPool(group.name())));
@@ -130,13 +134,13 @@ final class Sweep {
         if (members.isEmpty()) {
             return;
         }
-        Map<String, Activity> activities = autoScaling.latestActivities(
+        Map<String, ScalingActivity> activities = autoScaling.latestActivities(
                 group.name(), members.stream().map(Member::instance).collect(Collectors.toSet()));
         for (Member member : members) {
             waiting.put(
                     member.instance(),
                     new Waiting(
-                            new Target(environment, group.name(), member.instance()),
+                            new EnrolledInstance(environment, group.name(), member.instance()),
                             member,
                             Optional.ofNullable(activities.get(member.instance()))));
         }
@@ -147,36 +151,33 @@ final class Sweep {
         return forGroups(HookRepair::covers, (environment, group) -> repair.repair(environment, group.name()));
     }
 
-    private void tend(Waiting instance, boolean dead) {
-        Survey survey = new Survey(() -> inspector.destination(instance.member()), instance::activity, () -> dead);
+    private void checkHold(Waiting instance, boolean dead) {
+        LazyFacts lazyFacts =
+                new LazyFacts(() -> reader.destination(instance.member()), instance::activity, () -> dead);
         try {
-            operator.tend(instance.target(), survey).ifPresent(facts -> {
+            actions.checkHold(instance.enrolled(), lazyFacts).ifPresent(facts -> {
                 held.incrementAndGet();
                 if (facts.refusal().isPresent()
                         && facts.drain().isEmpty()
-                        && instance.activity().filter(Activity::open).isEmpty()) {
+                        && instance.activity().filter(ScalingActivity::open).isEmpty()) {
                     log.error(
                                     "SSM refuses the command, and no scaling activity shows since when: run `release` for this instance")
-                            .about(instance.target())
+                            .about(instance.enrolled())
                             .write();
                 }
             });
         } catch (RuntimeException failure) {
-            Log.Line line = AwsFailure.passing(failure) && overdue(instance)
+            Log.Line line = AwsFailure.temporary(failure) && overdue(instance)
                     ? log.error("The instance is overdue, and still: " + failure.getMessage())
                     : log.failure(failure);
-            line.about(instance.target()).write();
+            line.about(instance.enrolled()).write();
         }
     }
 
-    /** A failure that outlasts the longest possible hold is not passing after all. */
+    /** A failure that outlasts the longest possible hold is not temporary after all. */
     private boolean overdue(Waiting instance) {
-        Environment environment = instance.target().environment();
-        Duration longest = environment
-                .timeout()
-                .plus(environment.grace())
-                .plus(Limits.HOLD_MARGIN)
-                .plus(Limits.LONGEST_DEREGISTRATION);
+        Environment environment = instance.enrolled().environment();
+        Duration longest = environment.holdRules().longestHold().plus(Limits.LONGEST_DEREGISTRATION);
         Instant cutoff = clock.instant().minus(longest);
         return instance.activity()
                 .filter(activity -> activity.open() && activity.start().isBefore(cutoff))
@@ -208,6 +209,6 @@ final class Sweep {
     /** Shuffled, so that sweeps which run out of time do not all leave out the same instances. */
     private int inAnyOrder(List<Runnable> tasks, Duration limit) {
         Collections.shuffle(tasks, new Random(clock.millis()));
-        return tasks.isEmpty() ? 0 : workers.run(tasks, limit);
+        return tasks.isEmpty() ? 0 : taskRunner.run(tasks, limit);
     }
 }

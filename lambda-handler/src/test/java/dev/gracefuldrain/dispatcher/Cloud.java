@@ -16,8 +16,8 @@ import java.util.TreeMap;
 final class Cloud {
     final Timeline timeline = new Timeline();
     final Random random;
-    final Weather weather;
-    final Referee referee = new Referee(this);
+    final FaultRates rates;
+    final PromiseChecks promises = new PromiseChecks(this);
     final ModelLambda lambda;
 
     final Map<String, ModelGroup> groups = new LinkedHashMap<>();
@@ -33,14 +33,14 @@ final class Cloud {
     private int expected;
     private boolean open = true;
 
-    Cloud(Random random, Weather weather) {
+    Cloud(Random random, FaultRates rates) {
         this.random = random;
-        this.weather = weather;
+        this.rates = rates;
         this.lambda = new ModelLambda(this);
     }
 
     static Cloud calm() {
-        return new Cloud(new Random(1), Weather.CALM);
+        return new Cloud(new Random(1), FaultRates.CALM);
     }
 
     Settings settings() {
@@ -89,7 +89,7 @@ final class Cloud {
         while (lambda.inFlight > 0 || commands.values().stream().anyMatch(ModelCommand::open)) {
             timeline.advance(MINUTE + SECOND);
         }
-        return referee.verdict();
+        return promises.finish();
     }
 
     boolean open() {
@@ -106,7 +106,7 @@ final class Cloud {
 
     /** Each service has a bucket that holds two seconds' worth of calls. */
     boolean admits(String action) {
-        if (weather.callsPerSecond() == 0) {
+        if (rates.callsPerSecond() == 0) {
             return true;
         }
         String service = action.substring(0, action.indexOf(':'));
@@ -115,7 +115,7 @@ final class Cloud {
             faults.merge("throttled attempts", 1, Integer::sum);
             return false;
         }
-        nextFreeSlot.put(service, slot + SECOND / weather.callsPerSecond());
+        nextFreeSlot.put(service, slot + SECOND / rates.callsPerSecond());
         return true;
     }
 }

@@ -3,6 +3,10 @@ package dev.gracefuldrain.dispatcher;
 import static dev.gracefuldrain.dispatcher.DecisionTable.decide;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.gracefuldrain.contract.CommandMode;
+import dev.gracefuldrain.contract.CommandRun;
+import dev.gracefuldrain.contract.DrainCommand;
+import dev.gracefuldrain.contract.Member;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -19,24 +23,32 @@ class DecisionTableTest {
 
     @Test
     void sendsTheFirstCommandWithTheWholeTimeout() {
-        assertThat(decide(held(7))).isEqualTo(new Action.Send(Mode.DRAIN, at(607)));
+        assertThat(decide(held(7))).isEqualTo(new Action.Send(CommandMode.DRAIN, at(607)));
     }
 
     @ParameterizedTest
-    @CsvSource({"0,drained", "10,timed-out", "11,step-failed", "12,nothing-found", "15,skipped"})
-    void releasesUnderTheScriptsVerdict(int exitCode, String outcome) {
+    @CsvSource({
+        "0,drained",
+        "10,timed-out",
+        "11,step-failed",
+        "12,nothing-found",
+        "15,skipped",
+        "17,cut-short",
+        "18,uncovered"
+    })
+    void releasesUnderTheScriptsOutcome(int exitCode, String outcome) {
         assertThat(summary(held(5, ended(0, exitCode)))).isEqualTo("release " + outcome);
     }
 
     @Test
     void aCancelledCommandIsSkippedWhateverItsExitCode() {
-        Run cancelled = new Run(command(0), Run.State.CANCELLED, true, 137, "");
+        CommandRun cancelled = new CommandRun(command(0), CommandRun.State.CANCELLED, true, 137, "");
         assertThat(summary(held(5, cancelled))).isEqualTo("release skipped");
         assertThat(summary(notHeld(5, cancelled))).isEqualTo("report skipped");
     }
 
     @Test
-    void anAlarmingVerdictOutranksACleanOne() {
+    void anAlarmingOutcomeOutranksACleanOne() {
         assertThat(summary(held(9, ended(0, 0), ended(1, 11)))).isEqualTo("release step-failed");
     }
 
@@ -53,7 +65,7 @@ class DecisionTableTest {
 
     @Test
     void aScriptSentAfterTheDeadlineStillGetsItsLastCall() {
-        assertThat(decide(held(620, ended(0, 137)))).isEqualTo(new Action.Send(Mode.DRAIN, at(600)));
+        assertThat(decide(held(620, ended(0, 137)))).isEqualTo(new Action.Send(CommandMode.DRAIN, at(600)));
         assertThat(summary(held(800, ended(0, 137), running(620)))).isEqualTo("wait");
     }
 
@@ -67,8 +79,8 @@ class DecisionTableTest {
 
     @ParameterizedTest
     @ValueSource(ints = {1, 13, 14, 127, 137})
-    void aScriptWithNoVerdictIsSentAgainWithTheSameDeadline(int exitCode) {
-        assertThat(decide(held(300, ended(0, exitCode)))).isEqualTo(new Action.Send(Mode.DRAIN, at(600)));
+    void aScriptWithNoOutcomeIsSentAgainWithTheSameDeadline(int exitCode) {
+        assertThat(decide(held(300, ended(0, exitCode)))).isEqualTo(new Action.Send(CommandMode.DRAIN, at(600)));
         assertThat(summary(held(635, ended(0, exitCode)))).isEqualTo("release step-failed");
     }
 
@@ -80,7 +92,8 @@ class DecisionTableTest {
 
     @Test
     void withNoTriesLeftWorkStillHasUntilTheDeadline() {
-        Run[] deaths = IntStream.range(0, 10).mapToObj(i -> ended(30 * i, 137)).toArray(Run[]::new);
+        CommandRun[] deaths =
+                IntStream.range(0, 10).mapToObj(i -> ended(30 * i, 137)).toArray(CommandRun[]::new);
         assertThat(summary(held(599, deaths))).isEqualTo("wait");
         assertThat(summary(held(600, deaths))).isEqualTo("release step-failed");
     }
@@ -135,11 +148,12 @@ class DecisionTableTest {
 
     @Test
     void aRunByHandOnAnInstanceInServiceDoesNotStartTheClock() {
-        Command byHand = new Command("manual", JOBS.hook(), JOBS.group(), Mode.DRAIN, at(0), Optional.empty());
-        Run refused = new Run(byHand, Run.State.ENDED, true, 13, "");
-        assertThat(decide(held(250, refused))).isEqualTo(new Action.Send(Mode.DRAIN, at(850)));
+        DrainCommand byHand =
+                new DrainCommand("manual", JOBS.hook(), JOBS.group(), CommandMode.DRAIN, at(0), Optional.empty());
+        CommandRun refused = new CommandRun(byHand, CommandRun.State.ENDED, true, 13, "");
+        assertThat(decide(held(250, refused))).isEqualTo(new Action.Send(CommandMode.DRAIN, at(850)));
         assertThat(summary(notHeld(1, refused))).isEqualTo("ignore");
-        assertThat(summary(notHeld(1, new Run(byHand, Run.State.ENDED, false, -1, ""))))
+        assertThat(summary(notHeld(1, new CommandRun(byHand, CommandRun.State.ENDED, false, -1, ""))))
                 .isEqualTo("ignore");
     }
 
@@ -149,14 +163,14 @@ class DecisionTableTest {
     }
 
     @ParameterizedTest
-    @ValueSource(ints = {10, 11, 12, 14, 137})
+    @ValueSource(ints = {10, 11, 12, 14, 17, 18, 137})
     void aFailureThatIsReportedAfterTheReleaseRaisesNoAlarm(int exitCode) {
         assertThat(summary(notHeld(40, ended(0, exitCode)))).isEqualTo("ignore");
     }
 
     @Test
     void aCommandThatNeverReportsIsUnconfirmedUnlessWeGaveUpOnIt() {
-        Run silent = new Run(command(0), Run.State.ENDED, false, -1, "");
+        CommandRun silent = new CommandRun(command(0), CommandRun.State.ENDED, false, -1, "");
         assertThat(summary(notHeld(40, silent))).isEqualTo("report unconfirmed");
         assertThat(summary(notHeld(330, silent))).isEqualTo("ignore");
     }
@@ -166,14 +180,14 @@ class DecisionTableTest {
     void aSpotDeadlineLeavesTheLastCallInsideTheTwoMinutes(int timeout, int grace, int deadline) {
         Drain none = new Drain(Environments.timed(Duration.ofSeconds(timeout), Duration.ofSeconds(grace)), List.of());
         assertThat(decide(new Facts.Warned(at(1), none, at(0), "terminate")))
-                .isEqualTo(new Action.Send(Mode.SPOT, at(deadline)));
+                .isEqualTo(new Action.Send(CommandMode.SPOT, at(deadline)));
     }
 
     @Test
     void aSpotWarningThatIsOldRepeatedOrForHibernationStartsNothing() {
         assertThat(summary(new Facts.Warned(at(120), drain(), at(0), "terminate")))
                 .isEqualTo("ignore");
-        assertThat(summary(new Facts.Warned(at(5), drain(spot(Run.State.RUNNING, -1)), at(0), "terminate")))
+        assertThat(summary(new Facts.Warned(at(5), drain(spot(CommandRun.State.RUNNING, -1)), at(0), "terminate")))
                 .isEqualTo("ignore");
         assertThat(summary(new Facts.Warned(at(1), drain(), at(0), "hibernate")))
                 .isEqualTo("ignore");
@@ -181,26 +195,30 @@ class DecisionTableTest {
 
     @Test
     void aLifecycleActionJoinsASpotDrainOnceUnderItsDeadline() {
-        assertThat(decide(held(30, spot(Run.State.RUNNING, -1)))).isEqualTo(new Action.Send(Mode.DRAIN, at(80)));
-        assertThat(summary(held(40, spot(Run.State.RUNNING, -1), running(30)))).isEqualTo("wait");
+        assertThat(decide(held(30, spot(CommandRun.State.RUNNING, -1))))
+                .isEqualTo(new Action.Send(CommandMode.DRAIN, at(80)));
+        assertThat(summary(held(40, spot(CommandRun.State.RUNNING, -1), running(30))))
+                .isEqualTo("wait");
     }
 
     @Test
     void aSpotDrainIsServedBeforeItsHook() {
-        assertThat(summary(beforeHook(90, spot(Run.State.ENDED, 10)))).isEqualTo("report timed-out");
-        assertThat(decide(beforeHook(20, spot(Run.State.ENDED, 137)))).isEqualTo(new Action.Send(Mode.SPOT, at(80)));
-        assertThat(summary(beforeHook(115, spot(Run.State.ENDED, 137)))).isEqualTo("ignore");
-        assertThat(summary(beforeHook(2, spot(Run.State.ENDED, 13)))).isEqualTo("ignore");
+        assertThat(summary(beforeHook(90, spot(CommandRun.State.ENDED, 10)))).isEqualTo("report timed-out");
+        assertThat(decide(beforeHook(20, spot(CommandRun.State.ENDED, 137))))
+                .isEqualTo(new Action.Send(CommandMode.SPOT, at(80)));
+        assertThat(summary(beforeHook(115, spot(CommandRun.State.ENDED, 137)))).isEqualTo("ignore");
+        assertThat(summary(beforeHook(2, spot(CommandRun.State.ENDED, 13)))).isEqualTo("ignore");
     }
 
     @Test
     void aHoldOwnsOnlyItsOwnHooksCommandsSinceItsActivityAndASpotDrainJustBefore() {
-        Command foreign = new Command("foreign", "another-hook", JOBS.group(), Mode.DRAIN, at(101), Optional.empty());
-        Command spot = spot(Run.State.RUNNING, -1).command();
-        assertThat(Drain.ofThisHold(
-                        JOBS, List.of(spot, command(99), command(100), foreign), Optional.of(at(100)), at(200)))
+        DrainCommand foreign =
+                new DrainCommand("foreign", "another-hook", JOBS.group(), CommandMode.DRAIN, at(101), Optional.empty());
+        DrainCommand spot = spot(CommandRun.State.RUNNING, -1).command();
+        assertThat(JOBS.holdRules()
+                        .select(List.of(spot, command(99), command(100), foreign), Optional.of(at(100)), at(200)))
                 .containsExactly(spot, command(100));
-        assertThat(Drain.ofThisHold(JOBS, List.of(command(0), command(5000)), Optional.empty(), at(5100)))
+        assertThat(JOBS.holdRules().select(List.of(command(0), command(5000)), Optional.empty(), at(5100)))
                 .containsExactly(command(5000));
     }
 
@@ -218,50 +236,55 @@ class DecisionTableTest {
         return action instanceof Action.Wait ? "wait" : "ignore";
     }
 
-    private static Facts.Held held(int now, Run... runs) {
+    private static Facts.Held held(int now, CommandRun... runs) {
         return new Facts.Held(at(now), drain(runs), false, Destination.PROCESSES_END, Optional.empty());
     }
 
-    private static Facts dead(Run... runs) {
+    private static Facts dead(CommandRun... runs) {
         return new Facts.Held(at(5), drain(runs), true, Destination.PROCESSES_END, Optional.empty());
     }
 
-    private static Facts notHeld(int left, Run run) {
+    private static Facts notHeld(int left, CommandRun run) {
         return new Facts.NotHeld(at(3000), drain(run), run, at(3000), Optional.of(at(left)), false);
     }
 
-    private static Facts beforeHook(int now, Run run) {
+    private static Facts beforeHook(int now, CommandRun run) {
         return new Facts.NotHeld(at(now), drain(run), run, at(now), Optional.of(at(now)), true);
     }
 
-    private static Drain drain(Run... runs) {
+    private static Drain drain(CommandRun... runs) {
         return new Drain(JOBS, List.of(runs));
     }
 
-    private static Run pending(int requested) {
-        return Run.pending(command(requested));
+    private static CommandRun pending(int requested) {
+        return CommandRun.pending(command(requested));
     }
 
-    private static Run running(int requested) {
-        return new Run(command(requested), Run.State.RUNNING, true, -1, "");
+    private static CommandRun running(int requested) {
+        return new CommandRun(command(requested), CommandRun.State.RUNNING, true, -1, "");
     }
 
-    private static Run ended(int requested, int exitCode) {
-        return new Run(command(requested), Run.State.ENDED, true, exitCode, "");
+    private static CommandRun ended(int requested, int exitCode) {
+        return new CommandRun(command(requested), CommandRun.State.ENDED, true, exitCode, "");
     }
 
-    private static Run spot(Run.State state, int exitCode) {
-        return new Run(
-                new Command("spot", JOBS.hook(), JOBS.group(), Mode.SPOT, at(0), Optional.of(at(80))),
+    private static CommandRun spot(CommandRun.State state, int exitCode) {
+        return new CommandRun(
+                new DrainCommand("spot", JOBS.hook(), JOBS.group(), CommandMode.SPOT, at(0), Optional.of(at(80))),
                 state,
                 true,
                 exitCode,
                 "");
     }
 
-    private static Command command(int requested) {
-        return new Command(
-                "command-" + requested, JOBS.hook(), JOBS.group(), Mode.DRAIN, at(requested), Optional.of(at(600)));
+    private static DrainCommand command(int requested) {
+        return new DrainCommand(
+                "command-" + requested,
+                JOBS.hook(),
+                JOBS.group(),
+                CommandMode.DRAIN,
+                at(requested),
+                Optional.of(at(600)));
     }
 
     private static Instant at(int seconds) {

@@ -3,6 +3,8 @@ package dev.gracefuldrain.dispatcher;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.gracefuldrain.contract.CommandParameters;
+import dev.gracefuldrain.contract.ScalingActivity;
 import dev.gracefuldrain.dispatcher.LoopbackAws.Reply;
 import dev.gracefuldrain.dispatcher.LoopbackAws.Request;
 import java.time.Duration;
@@ -23,6 +25,7 @@ import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import software.amazon.awssdk.protocols.jsoncore.JsonNode;
 
 /** The whole function, with its real clients, against a server on loopback. */
@@ -90,7 +93,8 @@ class HandlerTest {
                 only("SendCommand").json().field("Parameters").orElseThrow().asObject().entrySet().stream()
                         .collect(Collectors.toMap(Map.Entry::getKey, entry -> List.of(at(entry.getValue(), "0"))));
         assertThat(parameters.get("GroupName")).containsExactly(encoded ? "-" : group);
-        assertThat(Parameters.read("id", start, parameters).group()).isEqualTo(group);
+        assertThat(CommandParameters.read("id", start, parameters).orElseThrow().group())
+                .isEqualTo(group);
         assertThat(log).singleElement().asString().doesNotContain("\n");
         assertThat(at(line("sent"), "group")).isEqualTo(group);
     }
@@ -135,6 +139,42 @@ class HandlerTest {
                         "&lt;!channel&gt;",
                         "<https://eu-west-1.console.aws.amazon.com/cloudwatch/home?region=eu-west-1#logsV2:log-groups/log-group/"
                                 + "$252Fgraceful-drain$252Fstack$252Fscripts/log-events/c-1$252Fi-1$252Fdrain$252Fstdout|");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"17,cut-short", "18,uncovered"})
+    void aLostJobAlarms(int exitCode, String outcome) {
+        commandEnded("drain", "Failed", exitCode, "");
+
+        handle(statusEvent());
+
+        assertThat(metrics(line("outcome"))).contains("Drains [stack, " + outcome + "]", "UncleanDrains [stack]");
+        assertThat(aws.actions()).endsWith("Publish", "CompleteLifecycleAction");
+    }
+
+    @Test
+    void theMessageForUncoveredWorkEndsWithTheLinesToPaste() {
+        String advice = "celery worker, ".repeat(60) + "add `- sidekiq` to steps, or ignore: [sidekiq]";
+        commandEnded("drain", "Failed", 18, "outcome: uncovered: " + advice + "\n");
+
+        handle(statusEvent());
+
+        JsonNode message = JsonNode.parser().parse(only("Publish").form().get("Message"));
+        assertThat(at(message, "content", "description")).contains(advice + "\n");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "someone else ended the lifecycle action",
+                "this instance is bound for Warmed:Running, and would come back quiet"
+            })
+    void aSkippedDrainIsRecordedWithItsOwnCause(String cause) {
+        commandEnded("drain", "Failed", 15, "outcome: skipped: " + cause + "\n");
+
+        handle(statusEvent());
+
+        assertThat(at(line("outcome"), "reason")).isEqualTo("The drain was skipped: " + cause + ".");
     }
 
     @Test
@@ -428,7 +468,9 @@ class HandlerTest {
         paged("DescribeScalingActivities", activities("i-12", start), activities("i-1", start.minusSeconds(5)));
 
         assertThat(new AutoScalingApi(new Connection(aws.variables())).latestActivities("group", Set.of("i-1")))
-                .containsExactly(Map.entry("i-1", new Activity(start.minusSeconds(5), Optional.empty())));
+                .containsExactly(Map.entry(
+                        "i-1",
+                        new ScalingActivity("Terminating EC2 instance: i-1", start.minusSeconds(5), Optional.empty())));
     }
 
     @Test

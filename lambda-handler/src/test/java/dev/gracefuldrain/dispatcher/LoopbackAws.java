@@ -195,9 +195,9 @@ final class LoopbackAws implements AutoCloseable {
     private void serve(HttpExchange exchange) throws IOException {
         try (exchange) {
             String body = new String(exchange.getRequestBody().readAllBytes(), UTF_8);
-            String target = exchange.getRequestHeaders().getFirst("X-Amz-Target");
+            String enrolled = exchange.getRequestHeaders().getFirst("X-Amz-Target");
             String action =
-                    target != null ? target.replace("AmazonSSM.", "") : body.replaceFirst("^Action=(\\w+).*", "$1");
+                    enrolled != null ? enrolled.replace("AmazonSSM.", "") : body.replaceFirst("^Action=(\\w+).*", "$1");
             Request request = new Request(
                     action,
                     body,

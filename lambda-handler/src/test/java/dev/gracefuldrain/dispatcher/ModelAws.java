@@ -1,5 +1,10 @@
 package dev.gracefuldrain.dispatcher;
 
+import dev.gracefuldrain.contract.CommandMode;
+import dev.gracefuldrain.contract.CommandRun;
+import dev.gracefuldrain.contract.DrainCommand;
+import dev.gracefuldrain.contract.Member;
+import dev.gracefuldrain.contract.ScalingActivity;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
@@ -24,13 +29,13 @@ final class ModelAws implements AutoScaling, RunCommand, Ec2, LoadBalancers, Not
 
     @Override
     public List<Group> groupsNamed(List<String> names) {
-        cloud.referee.check(names.size() <= 50, "asked for more than 50 groups by name");
+        cloud.promises.check(names.size() <= 50, "asked for more than 50 groups by name");
         return groups(group -> names.contains(group.name));
     }
 
     @Override
     public List<Group> groupsOfBeanstalk(List<String> names) {
-        cloud.referee.check(names.size() <= 5, "put more than 5 values in a filter");
+        cloud.promises.check(names.size() <= 5, "put more than 5 values in a filter");
         return groups(group ->
                 group.environment.beanstalkEnvironment().filter(names::contains).isPresent());
     }
@@ -57,18 +62,19 @@ final class ModelAws implements AutoScaling, RunCommand, Ec2, LoadBalancers, Not
     }
 
     @Override
-    public Map<String, Activity> latestActivities(String group, Set<String> instances) {
+    public Map<String, ScalingActivity> latestActivities(String group, Set<String> instances) {
         return paged(
                 "autoscaling:DescribeScalingActivities",
                 cloud.groups.get(group).activities.size(),
                 () -> {
                     long time = network.readTime();
-                    Map<String, Activity> latest = new HashMap<>();
+                    Map<String, ScalingActivity> latest = new HashMap<>();
                     for (ModelGroup.ModelActivity activity : cloud.groups.get(group).activities) {
                         if (activity.start <= time && instances.contains(activity.instance)) {
                             latest.put(
                                     activity.instance,
-                                    new Activity(
+                                    new ScalingActivity(
+                                            "",
                                             Timeline.instant(activity.start),
                                             Optional.of(activity.end)
                                                     .filter(end -> end <= time)
@@ -80,15 +86,15 @@ final class ModelAws implements AutoScaling, RunCommand, Ec2, LoadBalancers, Not
     }
 
     @Override
-    public boolean heartbeat(Target target) {
-        return withAction("autoscaling:RecordLifecycleActionHeartbeat", target, Termination::heartbeat);
+    public boolean heartbeat(EnrolledInstance enrolled) {
+        return withAction("autoscaling:RecordLifecycleActionHeartbeat", enrolled, Termination::heartbeat);
     }
 
     @Override
-    public boolean complete(Target target) {
+    public boolean complete(EnrolledInstance enrolled) {
         return withAction(
                 "autoscaling:CompleteLifecycleAction",
-                target,
+                enrolled,
                 termination -> termination.release(Termination.Releaser.DISPATCHER));
     }
 
@@ -104,26 +110,26 @@ final class ModelAws implements AutoScaling, RunCommand, Ec2, LoadBalancers, Not
     public boolean putHook(Environment environment, String name) {
         ModelGroup group = cloud.groups.get(name);
         return network.call("autoscaling:PutLifecycleHook", () -> {
-            cloud.referee.check(environment.equals(group.environment), "put a hook on another environment's group");
-            cloud.referee.check(!name.equals(environment.group()), "put a hook on the group that Pulumi deployed to");
+            cloud.promises.check(environment.equals(group.environment), "put a hook on another environment's group");
+            cloud.promises.check(!name.equals(environment.group()), "put a hook on the group that Pulumi deployed to");
             group.hooks.put(environment.hook(), environment.heartbeatTimeout());
             return !group.deleted;
         });
     }
 
     @Override
-    public String send(Target target, Mode mode, Instant deadline) {
-        ModelInstance instance = cloud.instances.get(target.instance());
-        cloud.referee.sending(instance, mode, deadline);
+    public String send(EnrolledInstance enrolled, CommandMode mode, Instant deadline) {
+        ModelInstance instance = cloud.instances.get(enrolled.instance());
+        cloud.promises.sending(instance, mode, deadline);
         return network.call("ssm:SendCommand", () -> {
                     Termination termination = instance.termination;
                     if (termination == null || (!termination.agentOnline() && !termination.plan.acceptsWhileOffline)) {
                         return Optional.<String>empty();
                     }
-                    Command listed = new Command(
+                    DrainCommand listed = new DrainCommand(
                             "command-" + cloud.commands.size(),
-                            target.environment().hook(),
-                            target.group(),
+                            enrolled.environment().hook(),
+                            enrolled.group(),
                             mode,
                             cloud.timeline.instant(),
                             Optional.of(deadline));
@@ -137,7 +143,7 @@ final class ModelAws implements AutoScaling, RunCommand, Ec2, LoadBalancers, Not
     }
 
     @Override
-    public List<Command> commands(String instance, Instant after) {
+    public List<DrainCommand> commands(String instance, Instant after) {
         return network.call("ssm:ListCommands", () -> {
             Instant time = Timeline.instant(network.readTime());
             return cloud.instances.get(instance).commands.stream()
@@ -149,7 +155,7 @@ final class ModelAws implements AutoScaling, RunCommand, Ec2, LoadBalancers, Not
     }
 
     @Override
-    public Run run(Command command, String instance) {
+    public CommandRun run(DrainCommand command, String instance) {
         return network.call(
                 "ssm:GetCommandInvocation",
                 () -> cloud.commands.get(command.id()).status.asOf(network.readTime()));
@@ -185,19 +191,19 @@ final class ModelAws implements AutoScaling, RunCommand, Ec2, LoadBalancers, Not
     }
 
     @Override
-    public void publish(Target target, Ending ending) {
-        network.call("sns:Publish", () -> cloud.published.add(ending.outcome() + " " + target.instance()));
+    public void publish(EnrolledInstance enrolled, Ending ending) {
+        network.call("sns:Publish", () -> cloud.published.add(ending.outcome() + " " + enrolled.instance()));
     }
 
-    private boolean withAction(String action, Target target, Consumer<Termination> effect) {
-        ModelInstance instance = cloud.instances.get(target.instance());
+    private boolean withAction(String action, EnrolledInstance enrolled, Consumer<Termination> effect) {
+        ModelInstance instance = cloud.instances.get(enrolled.instance());
         return network.call(action, () -> {
             boolean open = instance.held()
-                    && instance.group.name.equals(target.group())
+                    && instance.group.name.equals(enrolled.group())
                     && instance.group
                             .environment
                             .hook()
-                            .equals(target.environment().hook());
+                            .equals(enrolled.environment().hook());
             if (open) {
                 effect.accept(instance.termination);
             }

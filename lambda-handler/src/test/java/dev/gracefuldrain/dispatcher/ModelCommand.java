@@ -1,10 +1,13 @@
 package dev.gracefuldrain.dispatcher;
 
+import dev.gracefuldrain.contract.CommandRun;
+import dev.gracefuldrain.contract.DrainCommand;
+
 /** A command in the model. */
 final class ModelCommand {
-    final Command listed;
+    final DrainCommand listed;
     final Termination termination;
-    final History<Run> status;
+    final History<CommandRun> status;
 
     /** The process is there, which SSM may go on saying after it has gone. */
     boolean running;
@@ -12,13 +15,13 @@ final class ModelCommand {
     /** It reached the instance, which SSM may suggest when it never did. */
     boolean delivered;
 
-    ModelCommand(Command listed, Termination termination, Timeline timeline) {
+    ModelCommand(DrainCommand listed, Termination termination, Timeline timeline) {
         this.listed = listed;
         this.termination = termination;
-        this.status = new History<>(timeline, Run.pending(listed));
+        this.status = new History<>(timeline, CommandRun.pending(listed));
     }
 
     boolean open() {
-        return status.get().state() == Run.State.PENDING || status.get().state() == Run.State.RUNNING;
+        return status.get().state() == CommandRun.State.PENDING || status.get().state() == CommandRun.State.RUNNING;
     }
 }

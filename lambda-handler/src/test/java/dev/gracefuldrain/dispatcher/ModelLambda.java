@@ -41,13 +41,13 @@ final class ModelLambda {
 
     /** @param handled runs if an invocation returns */
     void emit(String event, Runnable handled) {
-        Weather weather = cloud.weather;
-        int copies = cloud.chance(weather.lostEvent(), "lost events")
+        FaultRates rates = cloud.rates;
+        int copies = cloud.chance(rates.lostEvent(), "lost events")
                 ? 0
-                : cloud.chance(weather.repeatedEvent(), "repeated events") ? 2 : 1;
+                : cloud.chance(rates.repeatedEvent(), "repeated events") ? 2 : 1;
         for (int copy = 0; copy < copies; copy++) {
             long delay =
-                    cloud.random.nextLong(50, cloud.chance(weather.lateEvent(), "late events") ? 8 * MINUTE : SECOND);
+                    cloud.random.nextLong(50, cloud.chance(rates.lateEvent(), "late events") ? 8 * MINUTE : SECOND);
             invokeLater(delay, event, 0, handled);
         }
     }
@@ -62,9 +62,9 @@ final class ModelLambda {
     private void tick() {
         timeline.after(MINUTE, this::tick);
         sweepsBegun++;
-        cloud.referee.tick();
+        cloud.promises.tick();
         boolean spared = sweepsBegun % 2 == 0;
-        if (sweeps && cloud.open() && (spared || !cloud.chance(cloud.weather.lostEvent(), "lost events"))) {
+        if (sweeps && cloud.open() && (spared || !cloud.chance(cloud.rates.lostEvent(), "lost events"))) {
             inFlight++;
             timeline.fork(() -> invoke(Events.schedule(), spared, RETRIES, () -> {}));
         }
@@ -81,7 +81,7 @@ final class ModelLambda {
         ModelAws model = new ModelAws(cloud, network);
         Aws aws = tamperWithAws.apply(new Aws(model, model, model, model, model));
         try {
-            new Dispatcher(
+            new TriggerRouter(
                             cloud.settings(),
                             aws,
                             table,
@@ -107,7 +107,7 @@ final class ModelLambda {
         Queue<Runnable> queue = new ArrayDeque<>(tasks);
         AtomicInteger unfinished = new AtomicInteger(tasks.size());
         network.abortAt(timeline.now() + limit.toMillis());
-        timeline.forkAndJoin(Collections.nCopies(Math.min(ThreadWorkers.THREADS, tasks.size()), () -> {
+        timeline.forkAndJoin(Collections.nCopies(Math.min(ThreadTaskRunner.THREADS, tasks.size()), () -> {
             try {
                 while (!queue.isEmpty()) {
                     queue.remove().run();
@@ -125,6 +125,6 @@ final class ModelLambda {
     private void log(String text) {
         JsonNode line = JsonNode.parser().parse(text);
         lines.add(line);
-        cloud.referee.logged(line);
+        cloud.promises.logged(line);
     }
 }

@@ -27,18 +27,16 @@ final class ModelNetwork {
     }
 
     <T> T call(String action, Supplier<T> effect) {
-        Weather weather = cloud.weather;
-        boolean outage = !spared && cloud.chance(weather.outage(), "calls that failed every retry");
+        FaultRates rates = cloud.rates;
+        boolean outage = !spared && cloud.chance(rates.outage(), "calls that failed every retry");
         for (int attempt = 1; attempt <= ATTEMPTS; attempt++) {
             pause(cloud.random.nextLong(10, 60));
             maybeCrash();
             cloud.calls.merge(action, 1, Integer::sum);
             boolean mayFail = !spared || attempt < 3;
-            if (outage
-                    || !cloud.admits(action)
-                    || (mayFail && cloud.chance(weather.throttled(), "throttled attempts"))) {
+            if (outage || !cloud.admits(action) || (mayFail && cloud.chance(rates.throttled(), "throttled attempts"))) {
                 pause(cloud.random.nextLong(Math.min(4 * SECOND, 250L << (attempt - 1))));
-            } else if (mayFail && cloud.chance(weather.serverError(), "5xx replies")) {
+            } else if (mayFail && cloud.chance(rates.serverError(), "5xx replies")) {
                 if (cloud.random.nextBoolean()) {
                     T unused = effect.get();
                 }
@@ -49,12 +47,12 @@ final class ModelNetwork {
                 return result;
             }
         }
-        throw new AwsFailure(AwsFailure.Kind.PASSING, action + ": Rate exceeded");
+        throw new AwsFailure(AwsFailure.Kind.TEMPORARY, action + ": Rate exceeded");
     }
 
     /** The moment that a read shows. */
     long readTime() {
-        boolean stale = !spared && cloud.chance(cloud.weather.staleRead(), "stale reads");
+        boolean stale = !spared && cloud.chance(cloud.rates.staleRead(), "stale reads");
         return timeline.now() - (stale ? cloud.random.nextLong(20 * SECOND) : 0);
     }
 
@@ -75,7 +73,7 @@ final class ModelNetwork {
     }
 
     private void maybeCrash() {
-        if (!spared && cloud.chance(cloud.weather.crash() / 2, "crashed invocations")) {
+        if (!spared && cloud.chance(cloud.rates.crash() / 2, "crashed invocations")) {
             killedAt = timeline.now();
             stopIfDue();
         }

@@ -4,6 +4,8 @@ import static dev.gracefuldrain.dispatcher.Timeline.MINUTE;
 import static dev.gracefuldrain.dispatcher.Timeline.NEVER;
 import static dev.gracefuldrain.dispatcher.Timeline.SECOND;
 
+import dev.gracefuldrain.contract.CommandMode;
+import dev.gracefuldrain.contract.CommandRun;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -53,7 +55,7 @@ final class ModelScript {
     void accept(ModelCommand command) {
         commands.add(command);
         if (plan.inProgressWhileOffline && !termination.agentOnline()) {
-            command.status.set(new Run(command.listed, Run.State.RUNNING, true, -1, ""));
+            command.status.set(new CommandRun(command.listed, CommandRun.State.RUNNING, true, -1, ""));
         }
         long delivery = Math.max(timeline.now(), termination.holdStart + plan.agentBack)
                 + cloud.random.nextLong(100, 3 * SECOND);
@@ -67,12 +69,12 @@ final class ModelScript {
                             .plus(termination.environment().grace())
                             .toMillis()
                     + 2 * MINUTE;
-            timeline.after(START_LIMIT + stepLimit, () -> report(command, Run.State.ENDED, false, -1));
+            timeline.after(START_LIMIT + stepLimit, () -> report(command, CommandRun.State.ENDED, false, -1));
         }
     }
 
     void cancel() {
-        commands.forEach(command -> report(command, Run.State.CANCELLED, command.running, 137));
+        commands.forEach(command -> report(command, CommandRun.State.CANCELLED, command.running, 137));
     }
 
     void powerOff() {
@@ -82,7 +84,7 @@ final class ModelScript {
             command.running = false;
             timeline.after(
                     cloud.random.nextLong(10 * SECOND, 10 * MINUTE),
-                    () -> report(command, Run.State.ENDED, shownAsStarted, -1));
+                    () -> report(command, CommandRun.State.ENDED, shownAsStarted, -1));
         }
     }
 
@@ -92,8 +94,8 @@ final class ModelScript {
         }
         command.running = true;
         command.delivered = true;
-        command.status.set(new Run(command.listed, Run.State.RUNNING, true, -1, ""));
-        boolean witness = command.listed.mode() == Mode.SPOT ? termination.warned : termination.held;
+        command.status.set(new CommandRun(command.listed, CommandRun.State.RUNNING, true, -1, ""));
+        boolean witness = command.listed.mode() == CommandMode.SPOT ? termination.warned : termination.held;
         if (!witness) {
             exit(command, 13);
         } else if (++starts <= plan.witnessless) {
@@ -124,7 +126,7 @@ final class ModelScript {
         result = result < 0 ? exitCode : result;
         List<ModelCommand> joined =
                 commands.stream().filter(command -> command.running).toList();
-        boolean completes = joined.stream().anyMatch(command -> command.listed.mode() == Mode.DRAIN);
+        boolean completes = joined.stream().anyMatch(command -> command.listed.mode() == CommandMode.DRAIN);
         if (result == 0 && plan.mayCallAutoScaling && termination.held && completes) {
             termination.release(Termination.Releaser.SCRIPT);
             if (plan.reportLost) {
@@ -133,24 +135,24 @@ final class ModelScript {
             }
         }
         joined.forEach(command -> exit(command, result));
-        cloud.referee.done(termination);
+        cloud.promises.done(termination);
     }
 
     private void exit(ModelCommand command, int exitCode) {
         if (command.running) {
             lastRanAt = timeline.now();
-            report(command, Run.State.ENDED, true, exitCode);
+            report(command, CommandRun.State.ENDED, true, exitCode);
         }
     }
 
-    private void report(ModelCommand command, Run.State state, boolean started, int exitCode) {
+    private void report(ModelCommand command, CommandRun.State state, boolean started, int exitCode) {
         if (!command.open()) {
             return;
         }
         command.running = false;
-        command.status.set(new Run(command.listed, state, started, exitCode, ""));
-        String status = state == Run.State.CANCELLED ? "Cancelled" : exitCode == 0 ? "Success" : "Failed";
-        boolean tellsTheEnd = exitCode == 0 || state == Run.State.CANCELLED;
+        command.status.set(new CommandRun(command.listed, state, started, exitCode, ""));
+        String status = state == CommandRun.State.CANCELLED ? "Cancelled" : exitCode == 0 ? "Success" : "Failed";
+        boolean tellsTheEnd = exitCode == 0 || state == CommandRun.State.CANCELLED;
         cloud.lambda.emit(
                 Events.commandEnded(command.listed.id(), termination.instance.id, status, timeline.instant()),
                 () -> termination.endSeen |= tellsTheEnd && termination.equals(termination.instance.termination));

@@ -18,7 +18,7 @@ class ScaleTest {
     @ParameterizedTest
     @ValueSource(doubles = {0, 1})
     void fiveHundredInstancesAtOnceAllDrainUnderThrottlingWithOrWithoutEvents(double lostEvents) {
-        Cloud cloud = new Cloud(new Random(5), new Weather(lostEvents, 0, 0, 0, 0, 0, 0, 0, CALLS_PER_SECOND));
+        Cloud cloud = new Cloud(new Random(5), new FaultRates(lostEvents, 0, 0, 0, 0, 0, 0, 0, CALLS_PER_SECOND));
         ModelGroup group = cloud.deploy(Environments.plain("jobs"));
         for (int i = 0; i < 500; i++) {
             Plan plan = Plan.busyFor(cloud.random.nextLong(7 * MINUTE));
@@ -27,7 +27,7 @@ class ScaleTest {
         }
 
         // A rate limit spares no sweep, so here a release may take more than two.
-        assertThat(cloud.run()).allMatch(broken -> broken.contains(Referee.LATE));
+        assertThat(cloud.run()).allMatch(broken -> broken.contains(PromiseChecks.LATE));
         assertThat(cloud.terminations).allMatch(termination -> termination.script.result == 0);
         assertThat(cloud.faults.get("throttled attempts")).isGreaterThan(2000);
         assertThat(cloud.lambda.longestInvocation).isLessThan(110 * SECOND);

@@ -12,7 +12,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Single stories on the virtual clock. In each, the referee also checks all the general promises. */
+/** Single stories on the virtual clock. In each, {@link PromiseChecks} also checks all the general promises. */
 class ScenarioTest {
     private static final Environment TWO_HOURS = Environments.timed(Duration.ofHours(2), Duration.ofSeconds(35));
 

@@ -4,6 +4,7 @@ import static dev.gracefuldrain.dispatcher.Timeline.MINUTE;
 import static dev.gracefuldrain.dispatcher.Timeline.NEVER;
 import static dev.gracefuldrain.dispatcher.Timeline.SECOND;
 
+import dev.gracefuldrain.contract.CommandRun;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -15,7 +16,7 @@ import java.util.TreeMap;
 import java.util.stream.IntStream;
 
 /**
- * Random accounts in random weather. With no arguments it runs 10,000 terminations and prints counts; with a seed, it
+ * Random accounts in random faults. With no arguments it runs 10,000 terminations and prints counts; with a seed, it
  * prints that run's log. It exits with 1 if a promise was broken.
  */
 public final class Simulation {
@@ -31,7 +32,7 @@ public final class Simulation {
 
     static Cloud build(long seed) {
         Random random = new Random(new SplittableRandom(seed).nextLong());
-        Cloud cloud = new Cloud(random, Weather.random(random));
+        Cloud cloud = new Cloud(random, FaultRates.random(random));
         List<ModelGroup> groups = IntStream.range(0, random.nextInt(1, 9))
                 .mapToObj(index -> group(cloud, index))
                 .toList();
@@ -91,7 +92,7 @@ public final class Simulation {
     private static Plan plan(Random random, ModelGroup group, boolean mayBeReused) {
         long timeout = group.environment.timeout().toMillis();
         Plan plan = Plan.busyFor(random.nextInt(5) == 0 ? 0 : random.nextLong(timeout * 5 / 4));
-        plan.exitCode = random.nextInt(8) == 0 ? random.nextInt(11, 13) : 0;
+        plan.exitCode = random.nextInt(8) == 0 ? List.of(11, 12, 17, 18).get(random.nextInt(4)) : 0;
         plan.mayCallAutoScaling = random.nextInt(3) > 0;
         plan.acceptsWhileOffline = random.nextBoolean();
         plan.reportLost = random.nextInt(10) == 0;
@@ -135,7 +136,7 @@ public final class Simulation {
                         "outcome: " + termination.outcomes.stream().findFirst().orElse(unseen), 1, Integer::sum);
                 int kills = (int) termination.script.commands.stream()
                         .map(command -> command.status.get())
-                        .filter(run -> run.state() == Run.State.ENDED && run.exitCode() == 137)
+                        .filter(run -> run.state() == CommandRun.State.ENDED && run.exitCode() == 137)
                         .count();
                 counts.merge("fault: killed scripts", kills, Integer::sum);
             }

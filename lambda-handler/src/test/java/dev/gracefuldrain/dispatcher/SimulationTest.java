@@ -2,6 +2,9 @@ package dev.gracefuldrain.dispatcher;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.gracefuldrain.contract.CommandRun;
+import dev.gracefuldrain.contract.Outcome;
+import dev.gracefuldrain.contract.ScalingActivity;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
 import java.time.Duration;
@@ -28,7 +31,7 @@ class SimulationTest {
     private static final int SEEDS = 40;
 
     @Test
-    void everyPromiseHoldsInAnyWeather() {
+    void everyPromiseHoldsUnderAnyFaults() {
         Set<String> outcomes = new HashSet<>();
         for (long seed = 0; seed < SEEDS; seed++) {
             Cloud cloud = Simulation.build(seed);
@@ -63,33 +66,33 @@ class SimulationTest {
 
     static Stream<Arguments> catchesADispatcherThat() {
         return Stream.of(
-                fault("has no sweep, and holds instances", Referee.LATE, lambda -> lambda.sweeps = false),
-                fault("has no sweep, and loses work", Referee.EARLY, lambda -> lambda.sweeps = false),
-                fault("repairs no hook", Referee.UNHOOKED, answering("putHook", real -> true)),
+                fault("has no sweep, and holds instances", PromiseChecks.LATE, lambda -> lambda.sweeps = false),
+                fault("has no sweep, and loses work", PromiseChecks.EARLY, lambda -> lambda.sweeps = false),
+                fault("repairs no hook", PromiseChecks.UNHOOKED, answering("putHook", real -> true)),
                 fault(
                         "trusts events without a heartbeat",
-                        Referee.TOUCHED,
+                        PromiseChecks.TOUCHED,
                         answering("heartbeat", real -> real.get() != null)),
-                fault("sends no heartbeat of its own", Referee.EXPIRED, answering("heartbeat", real -> true)),
-                fault("never asks EC2", Referee.LATE, answering("dead", real -> Set.of())),
+                fault("sends no heartbeat of its own", PromiseChecks.EXPIRED, answering("heartbeat", real -> true)),
+                fault("never asks EC2", PromiseChecks.LATE, answering("dead", real -> Set.of())),
                 fault(
                         "ignores the deregistration delay",
-                        Referee.EARLY,
+                        PromiseChecks.EARLY,
                         answering("deregistrationDelay", real -> Duration.ZERO)),
                 fault(
                         "counts an earlier hold's commands",
-                        Referee.EARLY,
+                        PromiseChecks.EARLY,
                         answering(
                                 "latestActivities",
                                 real -> ((Map<?, ?>) real.get())
                                         .keySet().stream()
                                                 .collect(Collectors.toMap(
                                                         id -> id,
-                                                        id -> new Activity(
-                                                                Instant.EPOCH, Optional.of(Instant.EPOCH)))))),
+                                                        id -> new ScalingActivity(
+                                                                "", Instant.EPOCH, Optional.of(Instant.EPOCH)))))),
                 fault(
                         "restarts the deadline",
-                        Referee.MOVED,
+                        PromiseChecks.MOVED,
                         deciding((facts, action) -> action instanceof Action.Send send && facts instanceof Facts.Held
                                 ? new Action.Send(
                                         send.mode(),
@@ -100,34 +103,34 @@ class SimulationTest {
                                 : action)),
                 fault(
                         "never sends again",
-                        Referee.NEGLECTED,
+                        PromiseChecks.NEGLECTED,
                         deciding((facts, action) ->
                                 action instanceof Action.Send && !facts.drain().isEmpty()
                                         ? new Action.Wait("broken")
                                         : action)),
                 fault(
                         "releases when a script dies",
-                        Referee.EARLY,
+                        PromiseChecks.EARLY,
                         deciding((facts, action) ->
-                                action instanceof Action.Send && facts.drain().any(Run::over)
+                                action instanceof Action.Send && facts.drain().any(CommandRun::over)
                                         ? new Action.Release(new Ending(Outcome.STEP_FAILED, "broken"))
                                         : action)),
                 fault(
                         "never gives up on an unreachable instance",
-                        Referee.OVERDUE,
+                        PromiseChecks.OVERDUE,
                         deciding((facts, action) -> action instanceof Action.Release release
                                         && release.ending().outcome() == Outcome.UNREACHABLE
                                 ? new Action.Wait("broken")
                                 : action)),
                 fault(
                         "calls every end clean",
-                        Referee.WRONG,
+                        PromiseChecks.WRONG,
                         deciding((facts, action) -> action instanceof Action.Release
                                 ? new Action.Release(new Ending(Outcome.DRAINED, "broken"))
                                 : action)),
                 fault(
                         "does not record a drain that released itself",
-                        Referee.UNRECORDED,
+                        PromiseChecks.UNRECORDED,
                         deciding((facts, action) ->
                                 action instanceof Action.Report ? new Action.Ignore("broken") : action)));
     }

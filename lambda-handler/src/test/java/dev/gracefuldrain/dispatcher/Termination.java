@@ -79,7 +79,7 @@ final class Termination {
         held = false;
         releaser = by;
         releasedAt = timeline.now();
-        cloud.referee.released(this);
+        cloud.promises.released(this);
         proceed();
     }
 
@@ -95,7 +95,7 @@ final class Termination {
             cloud.lambda.emit(Events.lifecycle("another-tool", instance.group.name, instance.id, "EC2"), () -> {});
         }
         if (!instance.group.hooked()) {
-            cloud.referee.unhooked(this);
+            cloud.promises.unhooked(this);
             proceed();
             return;
         }
@@ -103,7 +103,7 @@ final class Termination {
         everHeld = true;
         heartbeat();
         cloud.lambda.emit(event(), () -> {});
-        cloud.referee.held(this);
+        cloud.promises.held(this);
         watchTheHook();
     }
 
@@ -163,7 +163,7 @@ final class Termination {
         if (!over && instance.alive.get()) {
             script.diedAt = timeline.now();
             powerOff();
-            cloud.referee.done(this);
+            cloud.promises.done(this);
         }
     }
 

@@ -6,53 +6,53 @@ import java.util.Optional;
 import java.util.function.Function;
 
 /** Does what the decision table says for one instance. */
-final class Operator {
+final class ActionRunner {
     private final Aws aws;
-    private final Inspector inspector;
+    private final FactReader reader;
     private final Function<Facts, Action> table;
     private final Log log;
 
-    Operator(Aws aws, Inspector inspector, Function<Facts, Action> table, Log log) {
+    ActionRunner(Aws aws, FactReader reader, Function<Facts, Action> table, Log log) {
         this.aws = aws;
-        this.inspector = inspector;
+        this.reader = reader;
         this.table = table;
         this.log = log;
     }
 
     /** Returns what it found, or nothing, having done nothing, if our hook does not hold the instance. */
-    Optional<Facts.Held> tend(Target target, Survey survey) {
-        if (!inspector.heartbeat(target)) {
+    Optional<Facts.Held> checkHold(EnrolledInstance enrolled, LazyFacts lazyFacts) {
+        if (!reader.heartbeat(enrolled)) {
             return Optional.empty();
         }
-        Facts.Held facts = inspector.held(target, survey);
+        Facts.Held facts = reader.held(enrolled, lazyFacts);
         Action action = table.apply(facts);
         try {
-            perform(target, facts, action);
+            perform(enrolled, facts, action);
             return Optional.of(facts);
         } catch (AwsFailure failure) {
-            if (!(action instanceof Action.Send) || failure.kind() == AwsFailure.Kind.PASSING) {
+            if (!(action instanceof Action.Send) || failure.kind() == AwsFailure.Kind.TEMPORARY) {
                 throw failure;
             }
             Optional<Instant> heldSince = facts.drain().isEmpty()
-                    ? survey.activity().get().flatMap(activity -> inspector.heldSince(target, activity))
+                    ? lazyFacts.activity().get().flatMap(activity -> reader.heldSince(enrolled, activity))
                     : Optional.empty();
             Facts.Held refused = facts.refused(new Facts.Refusal(String.valueOf(failure.getMessage()), heldSince));
-            act(target, refused);
-            if (failure.kind() == AwsFailure.Kind.LASTING) {
+            act(enrolled, refused);
+            if (failure.kind() == AwsFailure.Kind.PERMANENT) {
                 throw failure;
             }
             return Optional.of(refused);
         }
     }
 
-    void act(Target target, Facts facts) {
-        perform(target, facts, table.apply(facts));
+    void act(EnrolledInstance enrolled, Facts facts) {
+        perform(enrolled, facts, table.apply(facts));
     }
 
-    private void perform(Target target, Facts facts, Action action) {
+    private void perform(EnrolledInstance enrolled, Facts facts, Action action) {
         if (action instanceof Action.Send send) {
-            String id = aws.runCommand().send(target, send.mode(), send.deadline());
-            log.line("sent", target)
+            String id = aws.runCommand().send(enrolled, send.mode(), send.deadline());
+            log.line("sent", enrolled)
                     .with("commandId", id)
                     .with("mode", send.mode())
                     .with("deadline", send.deadline())
@@ -60,30 +60,30 @@ final class Operator {
                     .write();
         } else if (action instanceof Action.Release release) {
             // In this order, a crash between the two repeats the record and cannot lose it.
-            record(target, release.ending(), took(facts));
-            if (aws.autoScaling().complete(target)) {
-                log.line("released", target)
-                        .with("result", target.environment().result())
+            record(enrolled, release.ending(), took(facts));
+            if (aws.autoScaling().complete(enrolled)) {
+                log.line("released", enrolled)
+                        .with("result", enrolled.environment().result())
                         .write();
             }
         } else if (action instanceof Action.Report report) {
-            record(target, report.ending(), took(facts));
+            record(enrolled, report.ending(), took(facts));
         } else if (action instanceof Action.Wait wait) {
-            log.line("waiting", target).with("reason", wait.reason()).write();
+            log.line("waiting", enrolled).with("reason", wait.reason()).write();
         } else if (action instanceof Action.Ignore ignore) {
-            log.line("ignored", target).with("reason", ignore.reason()).write();
+            log.line("ignored", enrolled).with("reason", ignore.reason()).write();
         }
     }
 
-    private void record(Target target, Ending ending, Duration took) {
-        log.outcome(target, ending, took);
+    private void record(EnrolledInstance enrolled, Ending ending, Duration took) {
+        log.outcome(enrolled, ending, took);
         if (ending.outcome().alarms()) {
             try {
-                aws.notifier().publish(target, ending);
+                aws.notifier().publish(enrolled, ending);
             } catch (RuntimeException failure) {
                 // The metric still raises the alarm, so this is no reason to hold the instance.
                 log.error("The outcome was not published: " + failure.getMessage())
-                        .about(target)
+                        .about(enrolled)
                         .write();
             }
         }

@@ -8,9 +8,9 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 
-/** Workers on threads that end with the call, since Lambda freezes whatever outlives it. */
-final class ThreadWorkers implements Workers {
-    /** Enough to hide the calls' latency. More would only be throttled. */
+/** Runs tasks on threads that end with the call, since Lambda freezes whatever outlives it. */
+final class ThreadTaskRunner implements TaskRunner {
+    /** This many threads hide the calls' latency, and more would only be throttled. */
     static final int THREADS = 16;
 
     @Override

@@ -9,7 +9,7 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Semaphore;
 import org.junit.jupiter.api.Test;
 
-class ThreadWorkersTest {
+class ThreadTaskRunnerTest {
     @Test
     void tasksThatHangAreCountedAndLeftBehind() {
         Semaphore never = new Semaphore(0);
@@ -21,13 +21,13 @@ class ThreadWorkersTest {
             }
         };
 
-        assertThat(new ThreadWorkers().run(List.of(hangs, hangs), Duration.ofMillis(50)))
+        assertThat(new ThreadTaskRunner().run(List.of(hangs, hangs), Duration.ofMillis(50)))
                 .isEqualTo(2);
     }
 
     @Test
     void tasksRunSideBySide() {
-        CountDownLatch all = new CountDownLatch(ThreadWorkers.THREADS);
+        CountDownLatch all = new CountDownLatch(ThreadTaskRunner.THREADS);
         Runnable meets = () -> {
             all.countDown();
             try {
@@ -37,7 +37,8 @@ class ThreadWorkersTest {
             }
         };
 
-        assertThat(new ThreadWorkers().run(Collections.nCopies(ThreadWorkers.THREADS, meets), Duration.ofMinutes(1)))
+        assertThat(new ThreadTaskRunner()
+                        .run(Collections.nCopies(ThreadTaskRunner.THREADS, meets), Duration.ofMinutes(1)))
                 .isZero();
     }
 }

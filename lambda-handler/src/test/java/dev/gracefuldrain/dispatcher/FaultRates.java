@@ -11,7 +11,7 @@ import java.util.Random;
  * @param crash that the function dies at a call, before or after it takes effect
  * @param callsPerSecond each service's limit, or 0 for none
  */
-record Weather(
+record FaultRates(
         double lostEvent,
         double repeatedEvent,
         double lateEvent,
@@ -21,10 +21,10 @@ record Weather(
         double staleRead,
         double crash,
         int callsPerSecond) {
-    static final Weather CALM = new Weather(0, 0, 0, 0, 0, 0, 0, 0, 0);
+    static final FaultRates CALM = new FaultRates(0, 0, 0, 0, 0, 0, 0, 0, 0);
 
-    static Weather random(Random random) {
-        return new Weather(
+    static FaultRates random(Random random) {
+        return new FaultRates(
                 upTo(random, 0.7),
                 upTo(random, 0.6),
                 upTo(random, 0.5),

@@ -4,6 +4,7 @@ import static dev.gracefuldrain.dispatcher.Timeline.MINUTE;
 import static dev.gracefuldrain.dispatcher.Timeline.NEVER;
 import static dev.gracefuldrain.dispatcher.Timeline.SECOND;
 
+import dev.gracefuldrain.contract.CommandMode;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -14,7 +15,7 @@ import java.util.TreeSet;
 import software.amazon.awssdk.protocols.jsoncore.JsonNode;
 
 /** Holds the dispatcher to its promises, from what really happened in the model. */
-final class Referee {
+final class PromiseChecks {
     static final String EARLY = "released with work before its deadline";
     static final String TOUCHED = "sent a command, though our hook never held it";
     static final String LATE = "held for more than two sweeps after it was done";
@@ -26,14 +27,14 @@ final class Referee {
     static final String WRONG = "given the wrong outcome";
     static final String UNRECORDED = "released with no outcome on record";
 
-    private static final Map<Integer, String> EXIT_CODES =
-            Map.of(0, "drained", 10, "timed-out", 11, "step-failed", 12, "nothing-found");
+    private static final Map<Integer, String> EXIT_CODES = Map.of(
+            0, "drained", 10, "timed-out", 11, "step-failed", 12, "nothing-found", 17, "cut-short", 18, "uncovered");
 
     private final Cloud cloud;
     private final Set<String> broken = new LinkedHashSet<>();
     private final Map<Termination, Integer> doneAtSweep = new HashMap<>();
 
-    Referee(Cloud cloud) {
+    PromiseChecks(Cloud cloud) {
         this.cloud = cloud;
     }
 
@@ -61,11 +62,11 @@ final class Referee {
     }
 
     /** The script's own guard would save the instance, but the dispatcher must not lean on it. */
-    void sending(ModelInstance instance, Mode mode, Instant deadline) {
+    void sending(ModelInstance instance, CommandMode mode, Instant deadline) {
         Termination termination = instance.termination;
         boolean justified = termination != null
                 && !termination.keepsProcesses()
-                && (mode == Mode.SPOT
+                && (mode == CommandMode.SPOT
                         ? termination.warned && termination.environment().spot()
                         : termination.everHeld);
         check(justified, instance.id + " was " + TOUCHED);
@@ -128,7 +129,7 @@ final class Referee {
         return now() - cloud.instances.get(Json.text(line, "instance").orElseThrow()).termination.holdStart < MINUTE;
     }
 
-    List<String> verdict() {
+    List<String> finish() {
         for (Termination termination : cloud.terminations) {
             Set<String> right = rightOutcomes(termination);
             check(

@@ -1,5 +1,7 @@
 package dev.gracefuldrain.dispatcher;
 
+import dev.gracefuldrain.contract.CommandRun;
+import dev.gracefuldrain.contract.DrainCommand;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.List;
@@ -7,9 +9,9 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
-/** Turns each trigger into a look at the instances that it concerns. It keeps nothing between calls. */
-final class Dispatcher {
-    /** Left over for a sweep's last line, and for calls that are slow to abort. */
+/** Turns each trigger into a check of the instances that it concerns. It keeps nothing between calls. */
+final class TriggerRouter {
+    /** A sweep stops this early, which leaves time for its last log line and for calls that are slow to abort. */
     private static final Duration RESERVE = Duration.ofSeconds(15);
 
     /** Lambda's last retry comes three minutes after an event. A read that is stale even then is no dead letter. */
@@ -17,26 +19,26 @@ final class Dispatcher {
 
     private final Settings settings;
     private final Aws aws;
-    private final Workers workers;
+    private final TaskRunner taskRunner;
     private final InstantSource clock;
     private final Log log;
-    private final Inspector inspector;
-    private final Operator operator;
+    private final FactReader reader;
+    private final ActionRunner actions;
 
-    Dispatcher(
+    TriggerRouter(
             Settings settings,
             Aws aws,
             Function<Facts, Action> table,
-            Workers workers,
+            TaskRunner taskRunner,
             InstantSource clock,
             Consumer<String> out) {
         this.settings = settings;
         this.aws = aws;
-        this.workers = workers;
+        this.taskRunner = taskRunner;
         this.clock = clock;
         this.log = new Log(settings.scope(), clock, out);
-        this.inspector = new Inspector(aws, clock, log);
-        this.operator = new Operator(aws, inspector, table, log);
+        this.reader = new FactReader(aws, clock, log);
+        this.actions = new ActionRunner(aws, reader, table, log);
     }
 
     /** Throws when Lambda should try the event again, and in the end put it in the dead-letter queue. */
@@ -47,7 +49,7 @@ final class Dispatcher {
             log.failure(failure).with("trigger", trigger).write();
             // The next sweep does all that these two would have done, so a retry would only add to the throttling.
             boolean sweepCoversIt = trigger instanceof Trigger.Schedule || trigger instanceof Trigger.LifecycleAction;
-            if (!sweepCoversIt || !AwsFailure.passing(failure)) {
+            if (!sweepCoversIt || !AwsFailure.temporary(failure)) {
                 throw failure;
             }
         }
@@ -55,7 +57,7 @@ final class Dispatcher {
 
     private void route(Trigger trigger, Duration remaining) {
         if (trigger instanceof Trigger.Schedule) {
-            new Sweep(settings, aws.autoScaling(), inspector, operator, workers, clock, log)
+            new Sweep(settings, aws.autoScaling(), reader, actions, taskRunner, clock, log)
                     .run(remaining.minus(RESERVE));
         } else if (trigger instanceof Trigger.LifecycleAction action) {
             lifecycleAction(action);
@@ -74,15 +76,16 @@ final class Dispatcher {
             ignore(event, "not one of this dispatcher's hooks");
             return;
         }
-        Target target = new Target(environment.get(), event.group(), event.instance());
-        if (operator.tend(target, inspector.survey(target, event.toWarmPool())).isEmpty()) {
+        EnrolledInstance enrolled = new EnrolledInstance(environment.get(), event.group(), event.instance());
+        if (actions.checkHold(enrolled, reader.lazyFacts(enrolled, event.toWarmPool()))
+                .isEmpty()) {
             ignore(event, "the hook no longer holds the instance");
         }
     }
 
     private void commandEnded(Trigger.CommandEnded event) {
-        List<Command> commands = inspector.commands(event.instance());
-        Optional<Command> command = commands.stream()
+        List<DrainCommand> commands = reader.commands(event.instance());
+        Optional<DrainCommand> command = commands.stream()
                 .filter(listed -> listed.id().equals(event.commandId()))
                 .findFirst();
         if (command.isEmpty()) {
@@ -94,12 +97,13 @@ final class Dispatcher {
             ignore(event, "not a drain for one of this dispatcher's hooks");
             return;
         }
-        Target target = new Target(environment.get(), command.get().group(), event.instance());
-        Run run = aws.runCommand().run(command.get(), event.instance());
+        EnrolledInstance enrolled =
+                new EnrolledInstance(environment.get(), command.get().group(), event.instance());
+        CommandRun run = aws.runCommand().run(command.get(), event.instance());
         if (!run.over()) {
             notShownYet(event);
-        } else if (operator.tend(target, inspector.survey(target, true)).isEmpty()) {
-            operator.act(target, inspector.notHeld(target, commands, run, event.time()));
+        } else if (actions.checkHold(enrolled, reader.lazyFacts(enrolled, true)).isEmpty()) {
+            actions.act(enrolled, reader.notHeld(enrolled, commands, run, event.time()));
         }
     }
 
@@ -107,23 +111,23 @@ final class Dispatcher {
     private void notShownYet(Trigger.CommandEnded event) {
         if (clock.instant().isBefore(event.time().plus(WORTH_A_RETRY))) {
             throw new AwsFailure(
-                    AwsFailure.Kind.PASSING, "SSM does not show the end of command " + event.commandId() + " yet");
+                    AwsFailure.Kind.TEMPORARY, "SSM does not show the end of command " + event.commandId() + " yet");
         }
         ignore(event, "SSM does not show that the command has ended");
     }
 
     private void spotWarning(Trigger.SpotWarning event) {
-        Optional<Target> target = aws.autoScaling()
+        Optional<EnrolledInstance> enrolled = aws.autoScaling()
                 .member(event.instance())
                 .flatMap(member -> settings.deployedTo(member.group())
                         .or(() -> aws.autoScaling().group(member.group()).flatMap(settings::owning))
                         .filter(Environment::spot)
-                        .map(environment -> new Target(environment, member.group(), event.instance())));
-        if (target.isEmpty()) {
+                        .map(environment -> new EnrolledInstance(environment, member.group(), event.instance())));
+        if (enrolled.isEmpty()) {
             ignore(event, "not an instance that this dispatcher drains on a spot warning");
             return;
         }
-        operator.act(target.get(), inspector.warned(target.get(), event));
+        actions.act(enrolled.get(), reader.warned(enrolled.get(), event));
     }
 
     private void ignore(Trigger trigger, String reason) {
