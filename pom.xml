@@ -22,23 +22,10 @@
     <!-- Pulumi overrides these two to ask which plugins the program needs. -->
     <mainClass>dev.gracefuldrain.program.Main</mainClass>
     <mainArgs/>
-    <skipTests>false</skipTests>
-    <dispatcher.skipTests>${skipTests}</dispatcher.skipTests>
-    <test.jvm>-Djava.util.concurrent.ForkJoinPool.common.parallelism=4 -Dsun.net.httpserver.nodelay=true -XX:TieredStopAtLevel=1 -XX:+UseSerialGC</test.jvm>
+    <tests.phase>test</tests.phase>
   </properties>
 
-  <dependencyManagement>
-    <dependencies>
-      <dependency>
-        <groupId>software.amazon.awssdk</groupId>
-        <artifactId>bom</artifactId>
-        <version>2.59.7</version>
-        <type>pom</type>
-        <scope>import</scope>
-      </dependency>
-    </dependencies>
-  </dependencyManagement>
-
+  <!-- `pulumi up` downloads every dependency here, of any scope, so the tools and all tests have theirs in tools/. -->
   <dependencies>
     <dependency>
       <groupId>com.pulumi</groupId>
@@ -71,178 +58,28 @@
       <artifactId>protobuf-java</artifactId>
       <version>3.25.5</version>
     </dependency>
-
-    <!-- For the program, the CLI and the rehearsal. Optional, so that users of the library get none of them. -->
-    <dependency>
-      <groupId>info.picocli</groupId>
-      <artifactId>picocli</artifactId>
-      <version>4.7.7</version>
-      <optional>true</optional>
-    </dependency>
     <dependency>
       <groupId>org.yaml</groupId>
       <artifactId>snakeyaml</artifactId>
       <version>2.5</version>
-      <optional>true</optional>
     </dependency>
     <dependency>
       <groupId>org.apache.commons</groupId>
       <artifactId>commons-text</artifactId>
       <version>1.15.0</version>
-      <optional>true</optional>
-    </dependency>
-    <dependency>
-      <groupId>software.amazon.event.ruler</groupId>
-      <artifactId>event-ruler</artifactId>
-      <version>1.8.1</version>
-      <optional>true</optional>
     </dependency>
     <dependency>
       <groupId>com.google.re2j</groupId>
       <artifactId>re2j</artifactId>
       <version>1.8</version>
-      <optional>true</optional>
-    </dependency>
-    <dependency>
-      <groupId>com.amazonaws</groupId>
-      <artifactId>aws-lambda-java-runtime-interface-client</artifactId>
-      <version>2.10.1</version>
-      <scope>runtime</scope>
-      <optional>true</optional>
-    </dependency>
-    <dependency>
-      <groupId>org.slf4j</groupId>
-      <artifactId>slf4j-nop</artifactId>
-      <version>1.7.36</version>
-      <optional>true</optional>
-    </dependency>
-    <dependency>
-      <groupId>software.amazon.awssdk</groupId>
-      <artifactId>autoscaling</artifactId>
-      <optional>true</optional>
-      <exclusions>
-        <exclusion><groupId>software.amazon.awssdk</groupId><artifactId>apache-client</artifactId></exclusion>
-        <exclusion><groupId>software.amazon.awssdk</groupId><artifactId>apache5-client</artifactId></exclusion>
-        <exclusion><groupId>software.amazon.awssdk</groupId><artifactId>netty-nio-client</artifactId></exclusion>
-      </exclusions>
-    </dependency>
-    <dependency>
-      <groupId>software.amazon.awssdk</groupId>
-      <artifactId>cloudwatchlogs</artifactId>
-      <optional>true</optional>
-      <exclusions>
-        <exclusion><groupId>software.amazon.awssdk</groupId><artifactId>apache-client</artifactId></exclusion>
-        <exclusion><groupId>software.amazon.awssdk</groupId><artifactId>apache5-client</artifactId></exclusion>
-        <exclusion><groupId>software.amazon.awssdk</groupId><artifactId>netty-nio-client</artifactId></exclusion>
-      </exclusions>
-    </dependency>
-    <dependency>
-      <groupId>software.amazon.awssdk</groupId>
-      <artifactId>eventbridge</artifactId>
-      <optional>true</optional>
-      <exclusions>
-        <exclusion><groupId>software.amazon.awssdk</groupId><artifactId>apache-client</artifactId></exclusion>
-        <exclusion><groupId>software.amazon.awssdk</groupId><artifactId>apache5-client</artifactId></exclusion>
-        <exclusion><groupId>software.amazon.awssdk</groupId><artifactId>netty-nio-client</artifactId></exclusion>
-      </exclusions>
-    </dependency>
-    <dependency>
-      <groupId>software.amazon.awssdk</groupId>
-      <artifactId>iam</artifactId>
-      <optional>true</optional>
-      <exclusions>
-        <exclusion><groupId>software.amazon.awssdk</groupId><artifactId>apache-client</artifactId></exclusion>
-        <exclusion><groupId>software.amazon.awssdk</groupId><artifactId>apache5-client</artifactId></exclusion>
-        <exclusion><groupId>software.amazon.awssdk</groupId><artifactId>netty-nio-client</artifactId></exclusion>
-      </exclusions>
-    </dependency>
-    <dependency>
-      <groupId>software.amazon.awssdk</groupId>
-      <artifactId>lambda</artifactId>
-      <optional>true</optional>
-      <exclusions>
-        <exclusion><groupId>software.amazon.awssdk</groupId><artifactId>apache-client</artifactId></exclusion>
-        <exclusion><groupId>software.amazon.awssdk</groupId><artifactId>apache5-client</artifactId></exclusion>
-        <exclusion><groupId>software.amazon.awssdk</groupId><artifactId>netty-nio-client</artifactId></exclusion>
-      </exclusions>
-    </dependency>
-    <dependency>
-      <groupId>software.amazon.awssdk</groupId>
-      <artifactId>ssm</artifactId>
-      <optional>true</optional>
-      <exclusions>
-        <exclusion><groupId>software.amazon.awssdk</groupId><artifactId>apache-client</artifactId></exclusion>
-        <exclusion><groupId>software.amazon.awssdk</groupId><artifactId>apache5-client</artifactId></exclusion>
-        <exclusion><groupId>software.amazon.awssdk</groupId><artifactId>netty-nio-client</artifactId></exclusion>
-      </exclusions>
-    </dependency>
-    <dependency>
-      <groupId>software.amazon.awssdk</groupId>
-      <artifactId>sso</artifactId>
-      <optional>true</optional>
-      <exclusions>
-        <exclusion><groupId>software.amazon.awssdk</groupId><artifactId>apache-client</artifactId></exclusion>
-        <exclusion><groupId>software.amazon.awssdk</groupId><artifactId>apache5-client</artifactId></exclusion>
-        <exclusion><groupId>software.amazon.awssdk</groupId><artifactId>netty-nio-client</artifactId></exclusion>
-      </exclusions>
-    </dependency>
-    <dependency>
-      <groupId>software.amazon.awssdk</groupId>
-      <artifactId>ssooidc</artifactId>
-      <optional>true</optional>
-      <exclusions>
-        <exclusion><groupId>software.amazon.awssdk</groupId><artifactId>apache-client</artifactId></exclusion>
-        <exclusion><groupId>software.amazon.awssdk</groupId><artifactId>apache5-client</artifactId></exclusion>
-        <exclusion><groupId>software.amazon.awssdk</groupId><artifactId>netty-nio-client</artifactId></exclusion>
-      </exclusions>
-    </dependency>
-    <dependency>
-      <groupId>software.amazon.awssdk</groupId>
-      <artifactId>sts</artifactId>
-      <optional>true</optional>
-      <exclusions>
-        <exclusion><groupId>software.amazon.awssdk</groupId><artifactId>apache-client</artifactId></exclusion>
-        <exclusion><groupId>software.amazon.awssdk</groupId><artifactId>apache5-client</artifactId></exclusion>
-        <exclusion><groupId>software.amazon.awssdk</groupId><artifactId>netty-nio-client</artifactId></exclusion>
-      </exclusions>
-    </dependency>
-    <dependency>
-      <groupId>software.amazon.awssdk</groupId>
-      <artifactId>url-connection-client</artifactId>
-      <optional>true</optional>
-    </dependency>
-
-    <dependency>
-      <groupId>org.junit.jupiter</groupId>
-      <artifactId>junit-jupiter</artifactId>
-      <version>5.14.5</version>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.assertj</groupId>
-      <artifactId>assertj-core</artifactId>
-      <version>3.27.3</version>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>net.jqwik</groupId>
-      <artifactId>jqwik</artifactId>
-      <version>1.9.3</version>
-      <scope>test</scope>
     </dependency>
   </dependencies>
 
   <build>
     <resources>
-      <resource><directory>src/main/resources</directory></resource>
       <resource>
         <directory>scripts/drain</directory>
         <targetPath>dev/gracefuldrain/drain</targetPath>
-      </resource>
-      <resource>
-        <directory>.</directory>
-        <includes><include>Pulumi.dev.yaml</include></includes>
-        <targetPath>dev/gracefuldrain/config</targetPath>
       </resource>
       <resource>
         <directory>lambda-handler/target</directory>
@@ -250,34 +87,28 @@
         <targetPath>dev/gracefuldrain</targetPath>
       </resource>
     </resources>
+    <!-- Maven downloads each plugin before this one to find `exec`, and each one whose execution names no phase. -->
     <plugins>
-      <!-- A jar project cannot have modules, and `pulumi up` stops at `compile`, so the zip is built from here. -->
       <plugin>
-        <artifactId>maven-invoker-plugin</artifactId>
-        <version>3.9.1</version>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>exec-maven-plugin</artifactId>
+        <version>3.5.1</version>
         <configuration>
-          <pom>lambda-handler/pom.xml</pom>
-          <!-- Plugin discovery needs a silent stdout. -->
-          <streamLogsOnFailures>true</streamLogsOnFailures>
+          <mainClass>${mainClass}</mainClass>
+          <commandlineArgs>${mainArgs}</commandlineArgs>
         </configuration>
+      </plugin>
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>build-helper-maven-plugin</artifactId>
+        <version>3.6.1</version>
         <executions>
+          <!-- The contract is compiled in, so that the library stays one artifact. -->
           <execution>
-            <id>dispatcher-zip</id>
-            <phase>generate-resources</phase>
-            <goals><goal>run</goal></goals>
+            <phase>generate-sources</phase>
+            <goals><goal>add-source</goal></goals>
             <configuration>
-              <goals><goal>package</goal></goals>
-              <properties><maven.test.skip>true</maven.test.skip></properties>
-            </configuration>
-          </execution>
-          <execution>
-            <id>dispatcher-tests</id>
-            <phase>test</phase>
-            <goals><goal>run</goal></goals>
-            <configuration>
-              <goals><goal>test</goal></goals>
-              <streamLogs>true</streamLogs>
-              <skipInvocation>${dispatcher.skipTests}</skipInvocation>
+              <sources><source>contract/src/main/java</source></sources>
             </configuration>
           </execution>
         </executions>
@@ -294,76 +125,12 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <version>3.5.4</version>
         <configuration>
-          <argLine>${test.jvm}</argLine>
-          <!-- No test may reach real AWS, whatever the developer's shell holds. -->
-          <environmentVariables>
-            <AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED>
-            <AWS_ENDPOINT_URL>http://127.0.0.1:9</AWS_ENDPOINT_URL>
-            <AWS_CONFIG_FILE>/dev/null</AWS_CONFIG_FILE>
-            <AWS_SHARED_CREDENTIALS_FILE>/dev/null</AWS_SHARED_CREDENTIALS_FILE>
-          </environmentVariables>
-          <excludedEnvironmentVariables>AWS_PROFILE,AWS_ACCESS_KEY_ID,AWS_SECRET_ACCESS_KEY,AWS_SESSION_TOKEN</excludedEnvironmentVariables>
+          <skip>true</skip>
         </configuration>
-      </plugin>
-      <plugin>
-        <artifactId>maven-failsafe-plugin</artifactId>
-        <version>3.5.4</version>
-        <configuration>
-          <argLine>${test.jvm}</argLine>
-          <!-- No test may reach real AWS, whatever the developer's shell holds. -->
-          <environmentVariables>
-            <AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED>
-            <AWS_ENDPOINT_URL>http://127.0.0.1:9</AWS_ENDPOINT_URL>
-            <AWS_CONFIG_FILE>/dev/null</AWS_CONFIG_FILE>
-            <AWS_SHARED_CREDENTIALS_FILE>/dev/null</AWS_SHARED_CREDENTIALS_FILE>
-          </environmentVariables>
-          <excludedEnvironmentVariables>AWS_PROFILE,AWS_ACCESS_KEY_ID,AWS_SECRET_ACCESS_KEY,AWS_SESSION_TOKEN</excludedEnvironmentVariables>
-          <!-- The library's jar lacks the rehearsal, which these tests use. -->
-          <classesDirectory>${project.build.outputDirectory}</classesDirectory>
-          <systemPropertyVariables>
-            <project.version>${project.version}</project.version>
-            <local.repository>${settings.localRepository}</local.repository>
-          </systemPropertyVariables>
-        </configuration>
-        <executions>
-          <execution>
-            <goals><goal>integration-test</goal><goal>verify</goal></goals>
-          </execution>
-        </executions>
       </plugin>
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>
         <version>3.5.0</version>
-        <executions>
-          <!-- The library: only what works without the optional dependencies. -->
-          <execution>
-            <id>default-jar</id>
-            <configuration>
-              <includes>
-                <include>dev/gracefuldrain/*.*</include>
-                <include>dev/gracefuldrain/codegen/**</include>
-                <include>dev/gracefuldrain/drain/**</include>
-                <include>dev/gracefuldrain/spec/**</include>
-              </includes>
-            </configuration>
-          </execution>
-          <!-- The rest, on its way into the runnable jar. -->
-          <execution>
-            <id>tools-jar</id>
-            <goals><goal>jar</goal></goals>
-            <configuration>
-              <classifier>tools</classifier>
-              <attach>false</attach>
-              <outputDirectory>${project.build.directory}/parts</outputDirectory>
-              <excludes>
-                <exclude>dev/gracefuldrain/*.*</exclude>
-                <exclude>dev/gracefuldrain/codegen/**</exclude>
-                <exclude>dev/gracefuldrain/drain/**</exclude>
-                <exclude>dev/gracefuldrain/spec/**</exclude>
-              </excludes>
-            </configuration>
-          </execution>
-        </executions>
       </plugin>
       <plugin>
         <artifactId>maven-source-plugin</artifactId>
@@ -373,6 +140,7 @@
         </configuration>
         <executions>
           <execution>
+            <phase>package</phase>
             <goals><goal>jar-no-fork</goal></goals>
           </execution>
         </executions>
@@ -393,188 +161,76 @@
         </configuration>
         <executions>
           <execution>
+            <phase>package</phase>
             <goals><goal>jar</goal></goals>
           </execution>
         </executions>
       </plugin>
+      <!-- Pulumi needs a jar project here, and that cannot have modules, so the other modules are built by calling Maven. -->
       <plugin>
-        <artifactId>maven-shade-plugin</artifactId>
-        <version>3.6.1</version>
+        <artifactId>maven-invoker-plugin</artifactId>
+        <version>3.9.1</version>
+        <configuration>
+          <pom>pom-all.xml</pom>
+          <!-- Plugin discovery needs a silent stdout. -->
+          <streamLogsOnFailures>true</streamLogsOnFailures>
+          <!-- A build that began in pom-all.xml reaches those modules by itself. -->
+          <skipInvocation>${session.topLevelProject.properties(allModules)}</skipInvocation>
+        </configuration>
         <executions>
+          <execution>
+            <id>dispatcher-zip</id>
+            <phase>generate-resources</phase>
+            <goals><goal>run</goal></goals>
+            <configuration>
+              <pom>lambda-handler/pom.xml</pom>
+              <goals><goal>package</goal></goals>
+              <properties><maven.test.skip>true</maven.test.skip></properties>
+              <skipInvocation>${dispatcher.built}</skipInvocation>
+            </configuration>
+          </execution>
+          <execution>
+            <id>tests</id>
+            <phase>${tests.phase}</phase>
+            <goals><goal>run</goal></goals>
+            <configuration>
+              <goals><goal>test</goal></goals>
+              <properties>
+                <dispatcher.built>true</dispatcher.built>
+                <test>${test}</test>
+              </properties>
+              <streamLogs>true</streamLogs>
+            </configuration>
+          </execution>
           <execution>
             <id>cli-jar</id>
-            <goals><goal>shade</goal></goals>
+            <phase>package</phase>
+            <goals><goal>run</goal></goals>
             <configuration>
-              <outputFile>${project.build.directory}/graceful-drain-cli.jar</outputFile>
-              <createDependencyReducedPom>false</createDependencyReducedPom>
-              <extraJars>
-                <extraJar>${project.build.directory}/parts/${project.build.finalName}-tools.jar</extraJar>
-              </extraJars>
-              <!-- The CLI runs the program under mocks, so it never talks to an engine or exports a trace. -->
-              <artifactSet>
-                <excludes>
-                  <exclude>io.grpc:grpc-netty-shaded</exclude>
-                  <exclude>io.opentelemetry:opentelemetry-exporter-*</exclude>
-                  <exclude>com.squareup.*:*</exclude>
-                  <exclude>org.jetbrains*:*</exclude>
-                  <exclude>org.reflections:*</exclude>
-                  <exclude>org.javassist:*</exclude>
-                </excludes>
-              </artifactSet>
-              <filters>
-                <!-- Of the provider's 200 services, those that the component creates resources in. -->
-                <filter>
-                  <artifact>com.pulumi:aws</artifact>
-                  <includes>
-                    <include>com/pulumi/aws/*.*</include>
-                    <include>com/pulumi/aws/autoscaling/**</include>
-                    <include>com/pulumi/aws/cloudwatch/**</include>
-                    <include>com/pulumi/aws/iam/**</include>
-                    <include>com/pulumi/aws/inputs/**</include>
-                    <include>com/pulumi/aws/lambda/**</include>
-                    <include>com/pulumi/aws/outputs/**</include>
-                    <include>com/pulumi/aws/s3/**</include>
-                    <include>com/pulumi/aws/sns/**</include>
-                    <include>com/pulumi/aws/sqs/**</include>
-                    <include>com/pulumi/aws/ssm/**</include>
-                  </includes>
-                </filter>
-                <filter>
-                  <artifact>*:*</artifact>
-                  <excludes>
-                    <exclude>**/module-info.class</exclude>
-                    <exclude>**/*.proto</exclude>
-                    <exclude>codegen-resources/**</exclude>
-                    <exclude>META-INF/MANIFEST.MF</exclude>
-                    <exclude>META-INF/maven/**</exclude>
-                    <exclude>META-INF/native-image/**</exclude>
-                  </excludes>
-                </filter>
-              </filters>
-              <transformers>
-                <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
-                  <mainClass>dev.gracefuldrain.cli.Main</mainClass>
-                  <manifestEntries><Multi-Release>true</Multi-Release></manifestEntries>
-                </transformer>
-                <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer"/>
-                <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
-                  <resource>META-INF/LICENSE</resource>
-                </transformer>
-                <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
-                  <resource>META-INF/LICENSE.txt</resource>
-                </transformer>
-                <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
-                  <resource>META-INF/NOTICE</resource>
-                </transformer>
-                <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
-                  <resource>META-INF/NOTICE.txt</resource>
-                </transformer>
-              </transformers>
+              <goals><goal>--projects tools --also-make package</goal></goals>
+              <properties>
+                <dispatcher.built>true</dispatcher.built>
+                <maven.test.skip>true</maven.test.skip>
+                <maven.javadoc.skip>true</maven.javadoc.skip>
+                <maven.source.skip>true</maven.source.skip>
+              </properties>
             </configuration>
           </execution>
         </executions>
-      </plugin>
-      <plugin>
-        <groupId>com.diffplug.spotless</groupId>
-        <artifactId>spotless-maven-plugin</artifactId>
-        <version>3.5.0</version>
-        <configuration>
-          <java>
-            <palantirJavaFormat><version>2.89.0</version></palantirJavaFormat>
-          </java>
-        </configuration>
-      </plugin>
-      <plugin>
-        <artifactId>maven-dependency-plugin</artifactId>
-        <version>3.8.1</version>
-        <executions>
-          <execution>
-            <id>cli-classpath</id>
-            <phase>process-classes</phase>
-            <goals><goal>build-classpath</goal></goals>
-            <configuration>
-              <includeScope>runtime</includeScope>
-              <outputFile>${project.build.directory}/classpath.txt</outputFile>
-              <regenerateFile>true</regenerateFile>
-            </configuration>
-          </execution>
-        </executions>
-      </plugin>
-      <plugin>
-        <groupId>org.codehaus.mojo</groupId>
-        <artifactId>exec-maven-plugin</artifactId>
-        <version>3.5.1</version>
-        <configuration>
-          <mainClass>${mainClass}</mainClass>
-          <commandlineArgs>${mainArgs}</commandlineArgs>
-        </configuration>
       </plugin>
     </plugins>
   </build>
 
   <profiles>
-    <!-- Apart from the ordinary build, so that `pulumi up` never waits for a linter. -->
     <profile>
-      <id>lint</id>
-      <build>
-        <directory>${project.basedir}/target/lint</directory>
-        <plugins>
-          <plugin>
-            <artifactId>maven-compiler-plugin</artifactId>
-            <configuration>
-              <fork>true</fork>
-              <showWarnings>true</showWarnings>
-              <compilerArgs>
-                <arg>-J--add-exports=jdk.compiler/com.sun.tools.javac.api=ALL-UNNAMED</arg>
-                <arg>-J--add-exports=jdk.compiler/com.sun.tools.javac.file=ALL-UNNAMED</arg>
-                <arg>-J--add-exports=jdk.compiler/com.sun.tools.javac.main=ALL-UNNAMED</arg>
-                <arg>-J--add-exports=jdk.compiler/com.sun.tools.javac.model=ALL-UNNAMED</arg>
-                <arg>-J--add-exports=jdk.compiler/com.sun.tools.javac.parser=ALL-UNNAMED</arg>
-                <arg>-J--add-exports=jdk.compiler/com.sun.tools.javac.processing=ALL-UNNAMED</arg>
-                <arg>-J--add-exports=jdk.compiler/com.sun.tools.javac.tree=ALL-UNNAMED</arg>
-                <arg>-J--add-exports=jdk.compiler/com.sun.tools.javac.util=ALL-UNNAMED</arg>
-                <arg>-J--add-opens=jdk.compiler/com.sun.tools.javac.code=ALL-UNNAMED</arg>
-                <arg>-J--add-opens=jdk.compiler/com.sun.tools.javac.comp=ALL-UNNAMED</arg>
-                <arg>-J-XX:TieredStopAtLevel=1</arg>
-                <arg>-XDcompilePolicy=simple</arg>
-                <arg>--should-stop=ifError=FLOW</arg>
-                <arg>-Werror</arg>
-              </compilerArgs>
-              <annotationProcessorPaths>
-                <path>
-                  <groupId>com.google.errorprone</groupId>
-                  <artifactId>error_prone_core</artifactId>
-                  <version>2.42.0</version>
-                </path>
-                <path>
-                  <groupId>com.uber.nullaway</groupId>
-                  <artifactId>nullaway</artifactId>
-                  <version>0.12.10</version>
-                </path>
-              </annotationProcessorPaths>
-            </configuration>
-            <executions>
-              <execution>
-                <id>default-compile</id>
-                <configuration>
-                  <compilerArgs combine.children="append">
-                    <arg>-Xlint:all</arg>
-                    <arg>-Xplugin:ErrorProne -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.gracefuldrain</arg>
-                  </compilerArgs>
-                </configuration>
-              </execution>
-              <execution>
-                <id>default-testCompile</id>
-                <configuration>
-                  <compilerArgs combine.children="append">
-                    <arg>-Xplugin:ErrorProne -Xep:NullAway:OFF</arg>
-                  </compilerArgs>
-                </configuration>
-              </execution>
-            </executions>
-          </plugin>
-        </plugins>
-      </build>
+      <id>skip-tests</id>
+      <activation><property><name>skipTests</name></property></activation>
+      <properties><tests.phase>none</tests.phase></properties>
+    </profile>
+    <profile>
+      <id>skip-test-sources</id>
+      <activation><property><name>maven.test.skip</name></property></activation>
+      <properties><tests.phase>none</tests.phase></properties>
     </profile>
   </profiles>
 </project>

@@ -3,29 +3,15 @@
          xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 http://maven.apache.org/xsd/maven-4.0.0.xsd">
   <modelVersion>4.0.0</modelVersion>
 
-  <groupId>dev.gracefuldrain</groupId>
+  <parent>
+    <groupId>dev.gracefuldrain</groupId>
+    <artifactId>graceful-drain-all</artifactId>
+    <version>0.1.0</version>
+    <relativePath>../pom-all.xml</relativePath>
+  </parent>
   <artifactId>graceful-drain-contract</artifactId>
-  <version>0.1.0</version>
   <description>
     What the script, the dispatcher and the tools agree on. The library and the dispatcher compile these sources into
     their own jars, so nothing has to be installed first. This build shows that they need only the JDK.
   </description>
-
-  <properties>
-    <maven.compiler.release>17</maven.compiler.release>
-    <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
-  </properties>
-
-  <build>
-    <plugins>
-      <plugin>
-        <artifactId>maven-resources-plugin</artifactId>
-        <version>3.3.1</version>
-      </plugin>
-      <plugin>
-        <artifactId>maven-compiler-plugin</artifactId>
-        <version>3.14.1</version>
-      </plugin>
-    </plugins>
-  </build>
 </project>

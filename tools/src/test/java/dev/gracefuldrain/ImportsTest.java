@@ -12,11 +12,13 @@ import java.util.Set;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.FieldSource;
 
-/** Imports run one way. "api" is the root package. */
+/** Imports run one way. "api" is the root package, and every layer may use the contract. */
 class ImportsTest {
-    private static final Path ROOT = Path.of("src/main/java/dev/gracefuldrain");
+    static final List<Path> ROOTS =
+            List.of(Path.of("src/main/java/dev/gracefuldrain"), Path.of("tools/src/main/java/dev/gracefuldrain"));
     private static final Map<String, Set<String>> MAY_USE = Map.of(
             "spec", Set.of(),
             "codegen", Set.of("spec"),
@@ -35,20 +37,24 @@ class ImportsTest {
             "com.google.re2j.", Set.of("config", "rehearsal"));
     private static final Pattern OURS = Pattern.compile("\\bdev\\.gracefuldrain\\.(\\w+)");
 
-    @Test
-    void noLayerReachesUpOrSideways() throws IOException {
+    @ParameterizedTest
+    @FieldSource("ROOTS")
+    void noLayerReachesUpOrSideways(Path root) throws IOException {
         List<Path> files;
-        try (Stream<Path> tree = Files.walk(ROOT)) {
+        try (Stream<Path> tree = Files.walk(root)) {
             files = tree.filter(Files::isRegularFile).toList();
         }
         List<String> breaches = new ArrayList<>();
         for (Path file : files) {
-            String layer = file.getParent().equals(ROOT)
+            String layer = file.getParent().equals(root)
                     ? "api"
-                    : ROOT.relativize(file).getName(0).toString();
+                    : root.relativize(file).getName(0).toString();
             // Text in quotes, like the Lambda's handler name, is no import.
             String code = Files.readString(file).replaceAll("\"[^\"\n]*\"", "");
             for (MatchResult use : OURS.matcher(code).results().toList()) {
+                if (use.group(1).equals("contract")) {
+                    continue;
+                }
                 String used = MAY_USE.containsKey(use.group(1)) ? use.group(1) : "api";
                 if (!used.equals(layer) && !MAY_USE.get(layer).contains(used)) {
                     breaches.add(file + " uses " + used);

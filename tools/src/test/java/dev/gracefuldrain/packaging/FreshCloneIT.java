@@ -59,6 +59,9 @@ class FreshCloneIT {
                 .as("the first byte that differs")
                 .isEqualTo(-1);
         assertThat(Files.size(deployed)).isLessThan(15_000_000);
+        assertThat(clone.resolve("tools/target"))
+                .as("what compiling a tool leaves")
+                .doesNotExist();
         assertThat(Run.in(clone, "git", "status", "--porcelain").succeeded().out())
                 .isEmpty();
     }

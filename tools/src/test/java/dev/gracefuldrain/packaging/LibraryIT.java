@@ -19,7 +19,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Pattern;
 import java.util.spi.ToolProvider;
 import java.util.stream.Stream;
 import java.util.zip.ZipEntry;
@@ -97,22 +96,16 @@ class LibraryIT {
     }
 
     @Test
-    void bringsNoneOfTheToolsDependencies() throws IOException {
-        List<String> optional = Pattern.compile(
-                        "<artifactId>([^<]+)</artifactId>(?:\\s*<(?:version|scope)>.*)*\\s*<optional>true")
-                .matcher(Files.readString(Engine.CHECKOUT.resolve("pom.xml")))
-                .results()
-                .map(found -> found.group(1))
-                // Pulumi's SDK needs this one itself.
-                .filter(artifact -> !artifact.equals("snakeyaml"))
-                .toList();
-
-        assertThat(optional).contains("picocli", "event-ruler", "ssm", "aws-lambda-java-runtime-interface-client");
+    void holdsNoToolAndBringsNoneOfTheirDependencies() throws IOException {
+        assertThat(entries(built(".jar")))
+                .contains("dev/gracefuldrain/GracefulDrainComponent.class")
+                .noneMatch(name -> name.matches(".*/(cli|operations|rehearsal)/.*") || name.endsWith(".yaml"));
+        assertThat(Engine.CHECKOUT.resolve("pom.xml")).content().doesNotContain("<optional>", "<scope>", "<parent>");
         assertThat(classpath)
                 .noneMatch(jar -> jar.contains("/software/amazon/") || jar.contains("/com/amazonaws/"))
                 .map(jar -> Path.of(jar).getParent().getParent().getFileName().toString())
                 .contains("graceful-drain", "pulumi", "aws")
-                .doesNotContainAnyElementsOf(optional);
+                .doesNotContain("picocli", "slf4j-nop");
     }
 
     @Test

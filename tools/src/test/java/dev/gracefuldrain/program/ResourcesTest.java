@@ -60,7 +60,8 @@ class ResourcesTest {
                 .sorted()
                 .toList();
 
-        assertThat(lines).isEqualTo(Files.readAllLines(Path.of("src/test/resources/names/" + dispatcher + ".txt")));
+        assertThat(lines)
+                .isEqualTo(Files.readAllLines(Path.of("tools/src/test/resources/names/" + dispatcher + ".txt")));
     }
 
     @ParameterizedTest

@@ -12,7 +12,7 @@ import software.amazon.event.ruler.Ruler;
 /** The sample events follow AWS's documented fields. None is a capture. */
 class EventPatternTest {
     private static String event(String sample, Layout sender, String id) throws Exception {
-        return Files.readString(Path.of("src/test/resources/events/" + sample + ".json"))
+        return Files.readString(Path.of("tools/src/test/resources/events/" + sample + ".json"))
                 .replace("\"drain\"", '"' + sender.hook(id) + '"')
                 .replace("\"example-drain\"", '"' + sender.document(id, "{}") + '"');
     }
