@@ -19,16 +19,17 @@ final class Alarms {
     /** Long enough that one silent dispatcher among hundreds stands out from the jitter of their schedules. */
     private static final int SILENCE_MINUTES = 15;
 
-    private final Site site;
-    private final Outlets outlets;
+    private final ResourceContext context;
+    private final MonitoringResources monitoring;
 
-    private Alarms(Site site, Outlets outlets) {
-        this.site = site;
-        this.outlets = outlets;
+    private Alarms(ResourceContext context, MonitoringResources monitoring) {
+        this.context = context;
+        this.monitoring = monitoring;
     }
 
-    static List<MetricAlarm> create(Site site, Outlets outlets, List<Dispatcher> dispatchers) {
-        Alarms alarms = new Alarms(site, outlets);
+    static List<MetricAlarm> create(
+            ResourceContext context, MonitoringResources monitoring, List<DispatcherResources> dispatchers) {
+        Alarms alarms = new Alarms(context, monitoring);
         return List.of(
                 alarms.create(
                         "unclean-drain",
@@ -46,34 +47,36 @@ final class Alarms {
                         "dead-letters",
                         "An event could not be delivered or handled. Read the dead-letter queue, then purge it.",
                         aboveZero("AWS/SQS", "ApproximateNumberOfMessagesVisible", "Maximum")
-                                .dimensions(
-                                        outlets.deadLetters().name().applyValue(name -> Map.of("QueueName", name)))));
+                                .dimensions(monitoring
+                                        .deadLetters()
+                                        .name()
+                                        .applyValue(name -> Map.of("QueueName", name)))));
     }
 
-    static Dashboard dashboard(Site site, List<MetricAlarm> alarms) {
+    static Dashboard dashboard(ResourceContext context, List<MetricAlarm> alarms) {
         return new Dashboard(
-                site.name("dashboard"),
+                context.name("dashboard"),
                 DashboardArgs.builder()
                         // Dashboard names are global to the account.
-                        .dashboardName(
-                                site.layout().scope() + "-" + site.account().region())
-                        .dashboardBody(
-                                Output.all(alarms.stream().map(MetricAlarm::arn).toList())
-                                        .applyValue(arns -> DashboardBody.of(site.account(), site.layout(), arns)))
+                        .dashboardName(context.layout().scope() + "-"
+                                + context.account().region())
+                        .dashboardBody(Output.all(
+                                        alarms.stream().map(MetricAlarm::arn).toList())
+                                .applyValue(arns -> DashboardBody.of(context.account(), context.layout(), arns)))
                         .build(),
-                site.child());
+                context.child());
     }
 
     private MetricAlarm create(String part, String description, MetricAlarmArgs.Builder args) {
         return new MetricAlarm(
-                site.name(part),
-                args.name(site.layout().scope() + "-" + part)
+                context.name(part),
+                args.name(context.layout().scope() + "-" + part)
                         .alarmDescription(description)
                         .comparisonOperator("GreaterThanThreshold")
-                        .alarmActions(outlets.alarmTopic().applyValue(List::of))
-                        .tags(site.tags())
+                        .alarmActions(monitoring.alarmTopic().applyValue(List::of))
+                        .tags(context.tags())
                         .build(),
-                site.child());
+                context.child());
     }
 
     private MetricAlarmArgs.Builder anyOf(String metric) {
@@ -92,7 +95,7 @@ final class Alarms {
     }
 
     /** Periods before the newest function was deployed count as full, or each enrolment would raise the alarm. */
-    private MetricAlarmArgs.Builder missedSweeps(List<Dispatcher> dispatchers) {
+    private MetricAlarmArgs.Builder missedSweeps(List<DispatcherResources> dispatchers) {
         int expected = dispatchers.size() * SILENCE_MINUTES;
         Output<String> missed = Output.all(
                         dispatchers.stream().map(Alarms::deployedAt).toList())
@@ -129,7 +132,7 @@ final class Alarms {
     }
 
     /** Lambda gives the time in UTC, with an offset that is not ISO's. Users' own mocks often leave it out. */
-    private static Output<Long> deployedAt(Dispatcher dispatcher) {
+    private static Output<Long> deployedAt(DispatcherResources dispatcher) {
         return dispatcher
                 .function()
                 .lastModified()
@@ -140,6 +143,6 @@ final class Alarms {
     }
 
     private Map<String, String> dimensions() {
-        return Map.of(Metrics.DIMENSION, site.layout().scope());
+        return Map.of(Metrics.DIMENSION, context.layout().scope());
     }
 }

@@ -37,24 +37,24 @@ final class DispatcherCode {
     }
 
     /** One upload for any number of functions. */
-    static DispatcherCode uploaded(Site site) {
+    static DispatcherCode uploaded(ResourceContext context) {
         BucketV2 bucket = new BucketV2(
-                site.name("code"),
+                context.name("code"),
                 BucketV2Args.builder()
-                        .bucketPrefix(site.layout().stackPrefix() + "-")
+                        .bucketPrefix(context.layout().stackPrefix() + "-")
                         .forceDestroy(true)
-                        .tags(site.tags())
+                        .tags(context.tags())
                         .build(),
-                site.child());
+                context.child());
         // Untagged: an object takes only 10 tags. Keyed by content, so that new code updates every function.
         BucketObjectv2 zip = new BucketObjectv2(
-                site.name("code"),
+                context.name("code"),
                 BucketObjectv2Args.builder()
                         .bucket(bucket.id())
                         .key("dispatcher-" + ZIP.get().hash() + ".zip")
                         .source(new FileAsset(ZIP.get().path()))
                         .build(),
-                site.child());
+                context.child());
         return new DispatcherCode(function -> function.s3Bucket(zip.bucket()).s3Key(zip.key()));
     }
 

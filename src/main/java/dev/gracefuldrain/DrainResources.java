@@ -22,38 +22,40 @@ public final class DrainResources {
     private final Optional<Group> newGroup;
     private final Output<String> groupName;
     private final Document document;
-    private final Dispatcher dispatcher;
+    private final DispatcherResources dispatcher;
     private final Optional<LifecycleHook> hook;
     private final Output<String> instancePolicy;
-    private final Outlets outlets;
+    private final MonitoringResources monitoring;
 
-    DrainResources(Resource component, Commons commons, Enrolment enrolment) {
-        Site site = commons.site.within(component, enrolment.args().tags);
-        newGroup = enrolment.args().target instanceof Target.Created created
-                ? Optional.of(NewGroup.create(site, site.layout().newGroup(enrolment.id()), created))
+    DrainResources(Resource component, SharedResources shared, ResolvedEnvironment environment) {
+        ResourceContext context = shared.context.within(component, environment.args().tags);
+        newGroup = environment.args().target instanceof Target.Created created
+                ? Optional.of(NewGroup.create(context, context.layout().newGroup(environment.id()), created))
                 : Optional.empty();
-        groupName = newGroup.map(Group::name).orElse(enrolment.group());
-        document = commons.document(site, enrolment);
-        dispatcher = commons.dispatcher(site, enrolment, document);
-        outlets = commons.outlets;
-        instancePolicy =
-                enrolment.ref().applyValue(ref -> site.policies().instances().inlinePolicy(List.of(ref)));
+        groupName = newGroup.map(Group::name).orElse(environment.group());
+        document = shared.document(context, environment);
+        dispatcher = shared.dispatcher(context, environment, document);
+        monitoring = shared.monitoring;
+        instancePolicy = environment
+                .ref()
+                .applyValue(ref -> context.policies().instances().inlinePolicy(List.of(ref)));
 
         // The hook holds instances, so it is created after all that releases them, and deleted before.
-        List<Resource> needs = new ArrayList<>(commons.instancePolicies.neededBy(enrolment));
+        List<Resource> needs = new ArrayList<>(shared.instancePolicies.neededBy(environment));
         needs.addAll(List.of(
                 document, dispatcher.function(), dispatcher.rule(), dispatcher.permission(), dispatcher.target()));
-        hook = enrolment.hooked() ? Optional.of(hook(site, enrolment, groupName, needs)) : Optional.empty();
+        hook = environment.hooked() ? Optional.of(hook(context, environment, groupName, needs)) : Optional.empty();
     }
 
-    private static LifecycleHook hook(Site site, Enrolment enrolment, Output<String> group, List<Resource> needs) {
+    private static LifecycleHook hook(
+            ResourceContext context, ResolvedEnvironment environment, Output<String> group, List<Resource> needs) {
         return new LifecycleHook(
-                site.name("hook"),
+                context.name("hook"),
                 LifecycleHookArgs.builder()
-                        .name(site.layout().hook(enrolment.id()))
+                        .name(context.layout().hook(environment.id()))
                         .autoscalingGroupName(group)
                         .lifecycleTransition("autoscaling:EC2_INSTANCE_TERMINATING")
-                        .heartbeatTimeout((int) enrolment
+                        .heartbeatTimeout((int) environment
                                 .args()
                                 .spec
                                 .timing()
@@ -62,7 +64,7 @@ public final class DrainResources {
                         .defaultResult("CONTINUE")
                         .build(),
                 // The provider would treat a new group as an update, and leave the hook on the old one too.
-                site.after(needs).replaceOnChanges("autoscalingGroupName").build());
+                context.after(needs).replaceOnChanges("autoscalingGroupName").build());
     }
 
     /** The name of the group that the stack was deployed to. */
@@ -122,20 +124,20 @@ public final class DrainResources {
 
     /** The ARN of the topic that alarms and unclean outcomes go to. */
     public Output<String> alarmTopic() {
-        return outlets.alarmTopic();
+        return monitoring.alarmTopic();
     }
 
     /** Holds the events that could not be delivered or handled. */
     public Queue deadLetterQueue() {
-        return outlets.deadLetters();
+        return monitoring.deadLetters();
     }
 
     /** Holds the drain scripts' output. */
     public LogGroup scriptLogGroup() {
-        return outlets.scriptLogs();
+        return monitoring.scriptLogs();
     }
 
-    Dispatcher dispatcher() {
+    DispatcherResources dispatcher() {
         return dispatcher;
     }
 }

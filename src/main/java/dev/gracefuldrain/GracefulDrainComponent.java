@@ -42,29 +42,32 @@ public final class GracefulDrainComponent extends ComponentResource {
     public GracefulDrainComponent(
             String name, GracefulDrainArgs args, CommonArgs common, ComponentResourceOptions options) {
         super(TYPE, args.renamedFrom.orElse(name), options);
-        Site site = Site.of(this, Placement.PER_ENVIRONMENT, common).within(this, args.tags);
-        Enroller.Result found = Enroller.enrol(site, Map.of(name, args));
-        List<Enrolment> enrolled = found.enrolled();
+        ResourceContext context =
+                ResourceContext.of(this, Placement.PER_ENVIRONMENT, common).within(this, args.tags);
+        TargetResolver.Result found = TargetResolver.resolve(context, Map.of(name, args));
+        List<ResolvedEnvironment> resolved = found.resolved();
         warnings = found.warnings();
-        if (enrolled.isEmpty()) {
+        if (resolved.isEmpty()) {
             resources = Optional.empty();
             alarms = List.of();
         } else {
-            Commons commons = new Commons(site, enrolled, DispatcherCode.direct());
-            DrainResources own = new DrainResources(this, commons, enrolled.get(0));
+            SharedResources shared = new SharedResources(context, resolved, DispatcherCode.direct());
+            DrainResources own = new DrainResources(this, shared, resolved.get(0));
             resources = Optional.of(own);
-            alarms = Alarms.create(site, commons.outlets, List.of(own.dispatcher()));
+            alarms = Alarms.create(context, shared.monitoring, List.of(own.dispatcher()));
         }
         registerOutputs(Map.of());
     }
 
     /** As a member of a fleet. */
-    GracefulDrainComponent(Commons commons, Enrolment enrolment) {
+    GracefulDrainComponent(SharedResources shared, ResolvedEnvironment environment) {
         super(
                 TYPE,
-                enrolment.id(),
-                ComponentResourceOptions.builder().parent(commons.site.parent()).build());
-        resources = Optional.of(new DrainResources(this, commons, enrolment));
+                environment.id(),
+                ComponentResourceOptions.builder()
+                        .parent(shared.context.parent())
+                        .build());
+        resources = Optional.of(new DrainResources(this, shared, environment));
         alarms = List.of();
         warnings = List.of();
         registerOutputs(Map.of());

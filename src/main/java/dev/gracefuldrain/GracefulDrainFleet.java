@@ -30,9 +30,9 @@ public final class GracefulDrainFleet extends ComponentResource {
     /** With a provider, a parent or other options. */
     public GracefulDrainFleet(String name, GracefulDrainFleetArgs args, ComponentResourceOptions options) {
         super(TYPE, name, options);
-        Site site = Site.of(this, args.placement, args.common);
-        Enroller.Result found = Enroller.enrol(site, args.environments);
-        List<Enrolment> fleet = found.enrolled();
+        ResourceContext context = ResourceContext.of(this, args.placement, args.common);
+        TargetResolver.Result found = TargetResolver.resolve(context, args.environments);
+        List<ResolvedEnvironment> fleet = found.resolved();
         warnings = found.warnings();
         if (fleet.isEmpty()) {
             environments = Map.of();
@@ -40,20 +40,23 @@ public final class GracefulDrainFleet extends ComponentResource {
             dashboard = Optional.empty();
         } else {
             QuotaCheck.check(
-                    site,
+                    context,
                     fleet,
-                    args.quotas.apply(Quotas.defaults(site.account().region())));
-            DispatcherCode code = site.layout().shared() ? DispatcherCode.direct() : DispatcherCode.uploaded(site);
-            Commons commons = new Commons(site, fleet, code);
+                    args.quotas.apply(Quotas.defaults(context.account().region())));
+            DispatcherCode code =
+                    context.layout().shared() ? DispatcherCode.direct() : DispatcherCode.uploaded(context);
+            SharedResources shared = new SharedResources(context, fleet, code);
             environments = fleet.stream()
                     .collect(ImmutableSortedMap.toImmutableSortedMap(
-                            String::compareTo, Enrolment::key, member -> new GracefulDrainComponent(commons, member)));
-            List<Dispatcher> dispatchers = environments.values().stream()
+                            String::compareTo,
+                            ResolvedEnvironment::key,
+                            member -> new GracefulDrainComponent(shared, member)));
+            List<DispatcherResources> dispatchers = environments.values().stream()
                     .map(member -> member.resources().orElseThrow().dispatcher())
                     .distinct()
                     .toList();
-            alarms = Alarms.create(site, commons.outlets, dispatchers);
-            dashboard = Optional.of(Alarms.dashboard(site, alarms));
+            alarms = Alarms.create(context, shared.monitoring, dispatchers);
+            dashboard = Optional.of(Alarms.dashboard(context, alarms));
         }
         registerOutputs(Map.of());
     }

@@ -16,32 +16,32 @@ final class InstancePolicies {
 
     private final Map<String, List<Resource>> granted = new TreeMap<>();
 
-    InstancePolicies(Site site, List<Enrolment> fleet) {
-        Output<RoleRights> rights = Output.of(site.policies().instances());
+    InstancePolicies(ResourceContext context, List<ResolvedEnvironment> fleet) {
+        Output<RoleRights> rights = Output.of(context.policies().instances());
         byRole(fleet).forEach((key, members) -> {
             Output<String> role = members.get(0).args().role.orElseThrow().name();
-            granted.put(key, RolePolicies.grant(site, "instances/" + key, role, rights, split(site, members)));
+            granted.put(key, RolePolicies.grant(context, "instances/" + key, role, rights, split(context, members)));
         });
     }
 
     /** What has to exist before this environment's instances can drain. */
-    List<Resource> neededBy(Enrolment enrolment) {
-        return enrolment.args().role.map(InstanceRole::key).map(granted::get).orElse(List.of());
+    List<Resource> neededBy(ResolvedEnvironment environment) {
+        return environment.args().role.map(InstanceRole::key).map(granted::get).orElse(List.of());
     }
 
-    static Map<String, List<Enrolment>> byRole(List<Enrolment> fleet) {
-        Map<String, List<Enrolment>> members = new TreeMap<>();
-        for (Enrolment enrolment : fleet) {
-            enrolment
+    static Map<String, List<ResolvedEnvironment>> byRole(List<ResolvedEnvironment> fleet) {
+        Map<String, List<ResolvedEnvironment>> members = new TreeMap<>();
+        for (ResolvedEnvironment environment : fleet) {
+            environment
                     .args()
                     .role
                     .ifPresent(role -> members.computeIfAbsent(role.key(), key -> new ArrayList<>())
-                            .add(enrolment));
+                            .add(environment));
         }
         return members;
     }
 
-    static List<List<Enrolment>> split(Site site, List<Enrolment> members) {
-        return site.policies().instances().split(members, Enrolment::roomiest, INLINE_ROOM);
+    static List<List<ResolvedEnvironment>> split(ResourceContext context, List<ResolvedEnvironment> members) {
+        return context.policies().instances().split(members, ResolvedEnvironment::roomiest, INLINE_ROOM);
     }
 }

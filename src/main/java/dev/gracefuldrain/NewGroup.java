@@ -22,7 +22,7 @@ final class NewGroup {
 
     private NewGroup() {}
 
-    static Group create(Site site, String name, Target.Created target) {
+    static Group create(ResourceContext context, String name, Target.Created target) {
         GroupSizing sizing = target.sizing;
         GroupArgs.Builder args = GroupArgs.builder()
                 .name(name)
@@ -32,7 +32,7 @@ final class NewGroup {
                 .maxSize(sizing.maxSize())
                 // The provider would wait for exactly the capacity in its state, which scaling has made stale.
                 .waitForCapacityTimeout("0")
-                .tags(site.tags().entrySet().stream()
+                .tags(context.tags().entrySet().stream()
                         .map(tag -> GroupTagArgs.builder()
                                 .key(tag.getKey())
                                 .value(tag.getValue())
@@ -42,17 +42,17 @@ final class NewGroup {
         sizing.desiredCapacity().ifPresent(args::desiredCapacity);
         // Once the group exists, its capacity is Auto Scaling's to set.
         Group group = new Group(
-                site.name("group"),
+                context.name("group"),
                 args.build(),
-                site.after(List.of()).ignoreChanges("desiredCapacity").build());
+                context.after(List.of()).ignoreChanges("desiredCapacity").build());
         sizing.scaleOn().ifPresent(backlog -> {
-            scale(site, name, group, backlog, true);
-            scale(site, name, group, backlog, false);
+            scale(context, name, group, backlog, true);
+            scale(context, name, group, backlog, false);
         });
         return group;
     }
 
-    private static void scale(Site site, String name, Group group, Backlog backlog, boolean out) {
+    private static void scale(ResourceContext context, String name, Group group, Backlog backlog, boolean out) {
         String part = out ? "scale-out" : "scale-in";
         PolicyStepAdjustmentArgs step = out
                 ? PolicyStepAdjustmentArgs.builder()
@@ -64,7 +64,7 @@ final class NewGroup {
                         .scalingAdjustment(-1)
                         .build();
         Policy policy = new Policy(
-                site.name(part),
+                context.name(part),
                 PolicyArgs.builder()
                         .name(part)
                         .autoscalingGroupName(group.name())
@@ -74,9 +74,9 @@ final class NewGroup {
                         .estimatedInstanceWarmup(WARMUP_SECONDS)
                         .stepAdjustments(step)
                         .build(),
-                site.child());
+                context.child());
         new MetricAlarm(
-                site.name(part),
+                context.name(part),
                 MetricAlarmArgs.builder()
                         .name(name + "/" + part)
                         .namespace(backlog.namespace())
@@ -90,8 +90,8 @@ final class NewGroup {
                         // A publisher that has died says nothing about the backlog.
                         .treatMissingData("notBreaching")
                         .alarmActions(policy.arn().applyValue(List::of))
-                        .tags(site.tags())
+                        .tags(context.tags())
                         .build(),
-                site.child());
+                context.child());
     }
 }

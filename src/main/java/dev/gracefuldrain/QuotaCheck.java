@@ -18,15 +18,15 @@ final class QuotaCheck {
 
     private QuotaCheck() {}
 
-    static void check(Site site, List<Enrolment> fleet, Quotas quotas) {
+    static void check(ResourceContext context, List<ResolvedEnvironment> fleet, Quotas quotas) {
         QuotaCheck check = new QuotaCheck();
-        boolean shared = site.layout().shared();
+        boolean shared = context.layout().shared();
         String share = "Set dispatcher: shared";
         String split = "Split the fleet into several stacks";
         check.fits(shared ? 1 : fleet.size(), "EventBridge rules", quotas.rules(), share, "rules");
         check.fits(
                 fleet.stream()
-                        .map(e -> e.documentName(site.layout()))
+                        .map(e -> e.documentName(context.layout()))
                         .distinct()
                         .count(),
                 "SSM documents",
@@ -43,14 +43,14 @@ final class QuotaCheck {
                 "groups");
         InstancePolicies.byRole(fleet)
                 .forEach((role, members) -> check.fits(
-                        InstancePolicies.split(site, members).size() - 1L + POLICIES_OF_OTHERS,
+                        InstancePolicies.split(context, members).size() - 1L + POLICIES_OF_OTHERS,
                         "managed policies on role " + role + ", counting Beanstalk's own " + POLICIES_OF_OTHERS,
                         quotas.policiesPerRole(),
                         "Spread the environments over more instance roles",
                         "policiesPerRole"));
         if (shared) {
             check.fits(
-                    dispatcherSplit(site, fleet).size() - 1L,
+                    dispatcherSplit(context, fleet).size() - 1L,
                     "managed policies on the shared dispatcher's role",
                     quotas.policiesPerRole(),
                     split,
@@ -62,10 +62,10 @@ final class QuotaCheck {
     }
 
     /** A dispatcher's role is ours alone, so its inline policy may take all the room. */
-    static List<List<Enrolment>> dispatcherSplit(Site site, List<Enrolment> served) {
-        return site.policies()
+    static List<List<ResolvedEnvironment>> dispatcherSplit(ResourceContext context, List<ResolvedEnvironment> served) {
+        return context.policies()
                 .dispatcher(served.get(0).id(), LONGEST_TOPIC)
-                .split(served, Enrolment::roomiest, RoleRights.INLINE_LIMIT);
+                .split(served, ResolvedEnvironment::roomiest, RoleRights.INLINE_LIMIT);
     }
 
     private void fits(long needed, String what, int quota, String wayOut, String key) {

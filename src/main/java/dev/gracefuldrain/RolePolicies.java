@@ -20,42 +20,46 @@ final class RolePolicies {
 
     /** The parts are those of {@link RoleRights#split}. */
     static List<Resource> grant(
-            Site site, String purpose, Output<String> role, Output<RoleRights> rights, List<List<Enrolment>> parts) {
+            ResourceContext context,
+            String purpose,
+            Output<String> role,
+            Output<RoleRights> rights,
+            List<List<ResolvedEnvironment>> parts) {
         // IAM is global: a stack of the same name in another region would silently overwrite an inline policy.
-        String prefix = site.layout().scope() + "-" + site.account().region();
+        String prefix = context.layout().scope() + "-" + context.account().region();
         List<Resource> granted = new ArrayList<>();
         granted.add(new RolePolicy(
-                site.name(purpose),
+                context.name(purpose),
                 RolePolicyArgs.builder()
                         .name(prefix)
                         .role(role)
                         .policy(rights.apply(r -> refs(parts.get(0)).applyValue(r::inlinePolicy)))
                         .build(),
-                site.child()));
+                context.child()));
         for (int i = 1; i < parts.size(); i++) {
             Output<List<GroupRef>> groups = refs(parts.get(i));
-            String name = site.name(purpose + "/" + i);
+            String name = context.name(purpose + "/" + i);
             Policy policy = new Policy(
                     name,
                     PolicyArgs.builder()
                             .name(prefix + "-" + Layout.slug(purpose) + "-" + i)
-                            .path(site.common().rolePath)
+                            .path(context.common().rolePath)
                             .policy(rights.apply(r -> groups.applyValue(r::overflowPolicy)))
-                            .tags(site.tags())
+                            .tags(context.tags())
                             .build(),
-                    site.child());
+                    context.child());
             granted.add(new RolePolicyAttachment(
                     name,
                     RolePolicyAttachmentArgs.builder()
                             .role(role)
                             .policyArn(policy.arn())
                             .build(),
-                    site.child()));
+                    context.child()));
         }
         return granted;
     }
 
-    private static Output<List<GroupRef>> refs(List<Enrolment> part) {
-        return Output.all(part.stream().map(Enrolment::ref).toList());
+    private static Output<List<GroupRef>> refs(List<ResolvedEnvironment> part) {
+        return Output.all(part.stream().map(ResolvedEnvironment::ref).toList());
     }
 }

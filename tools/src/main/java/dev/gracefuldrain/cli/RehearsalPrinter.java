@@ -1,8 +1,8 @@
 package dev.gracefuldrain.cli;
 
 import com.google.common.base.CharMatcher;
-import dev.gracefuldrain.rehearsal.Audience;
 import dev.gracefuldrain.rehearsal.Options;
+import dev.gracefuldrain.rehearsal.RehearsalListener;
 import dev.gracefuldrain.rehearsal.result.Check;
 import dev.gracefuldrain.rehearsal.result.EnvironmentResult;
 import dev.gracefuldrain.rehearsal.result.Moment;
@@ -16,7 +16,7 @@ import java.util.stream.Collectors;
 import picocli.CommandLine.Help.Ansi;
 
 /** Shows a rehearsal to a person. A large one gets a line for each environment, and details only where it failed. */
-final class RehearsalPrinter implements Audience {
+final class RehearsalPrinter implements RehearsalListener {
     private static final int MOST_IN_DETAIL = 10;
 
     private final PrintWriter out;

@@ -6,7 +6,7 @@ import dev.gracefuldrain.config.Environment;
 import dev.gracefuldrain.config.RawConfig;
 import dev.gracefuldrain.config.Suggestion;
 import dev.gracefuldrain.rehearsal.Options;
-import dev.gracefuldrain.rehearsal.Production;
+import dev.gracefuldrain.rehearsal.RehearsedStack;
 import dev.gracefuldrain.rehearsal.Scenario;
 import dev.gracefuldrain.rehearsal.instance.Isolation;
 import dev.gracefuldrain.rehearsal.instance.IsolationUnavailableException;
@@ -91,8 +91,8 @@ final class RehearseCommand implements Callable<Integer> {
         }
         Options how =
                 new Options(scenario(), noIsolation ? Isolation.NONE : Isolation.NAMESPACES, parallel, report != null);
-        Production production = produce(how.scenario());
-        List<Environment> chosen = options.select(production.environments());
+        RehearsedStack rehearsed = produce(how.scenario());
+        List<Environment> chosen = options.select(rehearsed.environments());
         RehearsalPrinter printer = new RehearsalPrinter(
                 options.json() ? new PrintWriter(Writer.nullWriter()) : options.out(),
                 Ansi.AUTO,
@@ -100,7 +100,7 @@ final class RehearseCommand implements Callable<Integer> {
         printer.begin(how);
         Results results;
         try {
-            results = production.rehearse(chosen, how, printer);
+            results = rehearsed.rehearse(chosen, how, printer);
         } catch (IsolationUnavailableException e) {
             throw new ConfigException(String.valueOf(e.getMessage()));
         }
@@ -124,17 +124,17 @@ final class RehearseCommand implements Callable<Integer> {
         }
     }
 
-    private Production produce(Scenario scenario) {
+    private RehearsedStack produce(Scenario scenario) {
         RawConfig raw = options.readOrSample();
-        Production production = Production.of(options.stackName(), raw, scenario, runCommands);
-        production.stack().warnings().forEach(options::warn);
+        RehearsedStack rehearsed = RehearsedStack.of(options.stackName(), raw, scenario, runCommands);
+        rehearsed.stack().warnings().forEach(options::warn);
         if (raw.get(RawConfig.PROJECT + ":discover").isPresent()) {
             options.warn("discover needs an account, so each of its rules is rehearsed with one made-up match");
         }
         if (raw.secretKeys().stream().anyMatch(key -> key.startsWith(RawConfig.PROJECT))) {
             options.warn("only pulumi can decrypt secure values, so placeholders stand for them");
         }
-        return production;
+        return rehearsed;
     }
 
     private Scenario scenario() {

@@ -20,55 +20,55 @@ final class DeliveryFaults {
 
     private DeliveryFaults() {}
 
-    static void lostEvent(Stage stage) {
-        stage.launch();
-        stage.aws().eventBridge().lose(lifecycleEventOf(stage));
-        stage.scaleIn();
-        stage.fault("EventBridge loses the lifecycle event");
-        stage.linger();
-        stage.sweep();
-        stage.awaitQuiet();
-        Plays.drainsCleanly(stage);
-        stage.judge().conclude("the event was lost, and the next sweep drained the instance");
+    static void lostEvent(ScenarioRunner runner) {
+        runner.launch();
+        runner.aws().eventBridge().lose(lifecycleEventOf(runner));
+        runner.scaleIn();
+        runner.fault("EventBridge loses the lifecycle event");
+        runner.linger();
+        runner.sweep();
+        runner.awaitQuiet();
+        Scenarios.drainsCleanly(runner);
+        runner.checks().conclude("the event was lost, and the next sweep drained the instance");
     }
 
-    static void duplicateEvent(Stage stage) {
-        stage.launch();
-        Predicate<JsonNode> ours = lifecycleEventOf(stage);
+    static void duplicateEvent(ScenarioRunner runner) {
+        runner.launch();
+        Predicate<JsonNode> ours = lifecycleEventOf(runner);
         List<JsonNode> events = new CopyOnWriteArrayList<>();
-        stage.aws().account().onEvent(event -> Optional.of(event).filter(ours).ifPresent(events::add));
-        stage.aws().eventBridge().duplicate(ours);
-        stage.agent().setReadLag(Duration.ofHours(1));
-        stage.fault("EventBridge will deliver the event twice, while SSM does not list new commands yet");
-        stage.scaleIn();
-        stage.awaitWhileHeld("two commands to start", () -> stage.commandsStarted() >= 2);
-        stage.agent().setReadLag(Duration.ZERO);
-        stage.awaitQuiet();
-        Plays.drainsCleanly(stage);
-        stage.judge().nothingWasSignalledTwice();
+        runner.aws().account().onEvent(event -> Optional.of(event).filter(ours).ifPresent(events::add));
+        runner.aws().eventBridge().duplicate(ours);
+        runner.agent().setReadLag(Duration.ofHours(1));
+        runner.fault("EventBridge will deliver the event twice, while SSM does not list new commands yet");
+        runner.scaleIn();
+        runner.waiter().whileHeld("two commands to start", () -> runner.commandsStarted() >= 2);
+        runner.agent().setReadLag(Duration.ZERO);
+        runner.awaitQuiet();
+        Scenarios.drainsCleanly(runner);
+        runner.checks().nothingWasSignalledTwice();
 
-        int sent = stage.agent().invocations().size();
-        stage.fault("the event comes again, after the instance has gone");
-        events.forEach(stage.aws().eventBridge()::put);
-        stage.awaitOutcome();
-        stage.judge()
+        int sent = runner.agent().invocations().size();
+        runner.fault("the event comes again, after the instance has gone");
+        events.forEach(runner.aws().eventBridge()::put);
+        runner.awaitOutcome();
+        runner.checks()
                 .check(
-                        stage.agent().invocations().size() == sent
-                                && stage.witness().outcomes().stream()
+                        runner.agent().invocations().size() == sent
+                                && runner.recorder().outcomes().stream()
                                         .allMatch(outcome -> outcome.name().equals("drained")),
                         "the late event changed nothing",
                         "the late event led to another command or outcome");
-        stage.judge().conclude(sent + " commands ran on the instance, and made one drain");
+        runner.checks().conclude(sent + " commands ran on the instance, and made one drain");
     }
 
-    static void throttled(Stage stage) {
-        stage.launch();
-        String id = stage.instance().id();
+    static void throttled(ScenarioRunner runner) {
+        runner.launch();
+        String id = runner.instance().id();
         Predicate<Call> aboutInstance = call -> call.input().toString().contains(id);
         List<Faults.Injected> faults = Stream.of(
                         Fault.throttle("SendCommand").when(aboutInstance).times(2),
                         Fault.throttle("RecordLifecycleActionHeartbeat")
-                                .from(stage.names().function())
+                                .from(runner.names().function())
                                 .when(aboutInstance)
                                 .times(1),
                         Fault.throttle("RecordLifecycleActionHeartbeat")
@@ -77,46 +77,48 @@ final class DeliveryFaults {
                         Fault.throttle("CompleteLifecycleAction")
                                 .when(aboutInstance)
                                 .times(1))
-                .map(stage.aws().faults()::add)
+                .map(runner.aws().faults()::add)
                 .toList();
-        stage.fault("AWS will throttle the first commands, heartbeats and completion");
-        stage.keepSweeping();
-        stage.scaleIn();
-        stage.awaitQuiet();
-        Plays.drainsCleanly(stage);
+        runner.fault("AWS will throttle the first commands, heartbeats and completion");
+        runner.keepSweeping();
+        runner.scaleIn();
+        runner.awaitQuiet();
+        Scenarios.drainsCleanly(runner);
         int strikes = faults.stream().mapToInt(Faults.Injected::strikes).sum();
-        stage.judge().conclude(strikes + " calls were throttled, and the instance still drained");
+        runner.checks().conclude(strikes + " calls were throttled, and the instance still drained");
     }
 
-    static void agentOffline(Stage stage) {
-        stage.launch();
-        stage.agent().setState(Agent.State.CONNECTION_LOST);
-        stage.fault("the SSM agent has lost its connection, so no command arrives");
-        stage.scaleIn();
-        stage.awaitWhileHeld(
-                "a command to be sent", () -> !stage.agent().invocations().isEmpty());
+    static void agentOffline(ScenarioRunner runner) {
+        runner.launch();
+        runner.agent().setState(Agent.State.CONNECTION_LOST);
+        runner.fault("the SSM agent has lost its connection, so no command arrives");
+        runner.scaleIn();
+        runner.waiter()
+                .whileHeld(
+                        "a command to be sent",
+                        () -> !runner.agent().invocations().isEmpty());
         int minutes = 0;
-        while (stage.termination().isHeld() && minutes < MOST_MINUTES_OF_TRYING) {
-            stage.skip(MINUTE);
+        while (runner.termination().isHeld() && minutes < MOST_MINUTES_OF_TRYING) {
+            runner.skip(MINUTE);
             minutes++;
         }
-        if (stage.termination().isHeld()) {
-            throw Stop.failed("the unreachable instance is still held after " + minutes + " minutes");
+        if (runner.termination().isHeld()) {
+            throw ScenarioStopped.failed("the unreachable instance is still held after " + minutes + " minutes");
         }
-        stage.judge()
+        runner.checks()
                 .check(
                         minutes >= LEAST_MINUTES_OF_TRYING,
                         "the instance was held for " + minutes + " minutes, in case its agent came back",
                         "the instance was given up after only " + minutes + " minutes");
-        stage.judge().nothingWasTouched();
-        Plays.isReleasedAs(stage, "unreachable");
-        stage.judge()
+        runner.checks().nothingWasTouched();
+        Scenarios.isReleasedAs(runner, "unreachable");
+        runner.checks()
                 .conclude("the instance could not be drained, so it was released after " + minutes
                         + " minutes, with an alarm");
     }
 
-    private static Predicate<JsonNode> lifecycleEventOf(Stage stage) {
-        String id = stage.instance().id();
+    private static Predicate<JsonNode> lifecycleEventOf(ScenarioRunner runner) {
+        String id = runner.instance().id();
         return event -> event.at("/detail/EC2InstanceId").asText().equals(id);
     }
 }

@@ -15,84 +15,86 @@ final class GroupFaults {
 
     private GroupFaults() {}
 
-    static void rebuild(Stage stage) {
-        Group old = stage.group();
+    static void rebuild(ScenarioRunner runner) {
+        Group old = runner.group();
         String environment = old.tags().get("elasticbeanstalk:environment-name");
         if (environment == null) {
-            throw Stop.skipped("only a Beanstalk environment is rebuilt");
+            throw ScenarioStopped.skipped("only a Beanstalk environment is rebuilt");
         }
-        Optional<Hook> deployed = old.hook(stage.names().hook());
-        Group successor = stage.aws()
+        Optional<Hook> deployed = old.hook(runner.names().hook());
+        Group successor = runner.aws()
                 .autoScaling()
                 .createGroup(ExistingGroup.beanstalk(environment, 99).name(), old.tags());
-        stage.aws().autoScaling().deleteGroup(old.name());
-        stage.moveTo(successor);
-        stage.launch();
-        stage.fault(
+        runner.aws().autoScaling().deleteGroup(old.name());
+        runner.moveTo(successor);
+        runner.launch();
+        runner.fault(
                 "Beanstalk has rebuilt the environment, and its new group " + successor.name() + " came with no hook");
-        stage.sweep();
-        Optional<Hook> hook = successor.hook(stage.names().hook());
+        runner.sweep();
+        Optional<Hook> hook = successor.hook(runner.names().hook());
         if (hook.isEmpty() || !hook.equals(deployed)) {
-            throw Stop.failed(
+            throw ScenarioStopped.failed(
                     hook.isEmpty()
                             ? "the sweep did not attach the hook to the new group"
                             : "the new hook differs: " + hook.get());
         }
-        stage.judge().conclude("one sweep attached the hook to the new group, whose instance then drained");
-        stage.scaleIn();
-        stage.awaitQuiet();
-        Release release = Plays.drainsCleanly(stage);
-        stage.judge().releasedBy(release, stage.instance().id(), "the script");
+        runner.checks().conclude("one sweep attached the hook to the new group, whose instance then drained");
+        runner.scaleIn();
+        runner.awaitQuiet();
+        Release release = Scenarios.drainsCleanly(runner);
+        runner.checks().releasedBy(release, runner.instance().id(), "the script");
     }
 
-    static void spot(Stage stage) {
-        stage.launch();
+    static void spot(ScenarioRunner runner) {
+        runner.launch();
         Instant taken = Instant.now().plus(SPOT_NOTICE);
-        stage.fault("EC2 warns that it will take this spot instance in two minutes");
-        stage.instance().warnOfSpotInterruption(taken);
-        stage.awaitQuiet();
-        stage.linger();
-        stage.leave("Auto Scaling runs its hooks for the warned instance", stage.group()::terminate);
-        stage.awaitWhileHeld(
-                "the hook's command to join the drain",
-                () -> stage.commandsStarted() >= 2 || !stage.termination().isHeld());
-        Release release = Plays.drainsCleanly(stage);
-        stage.judge().nothingWasSignalledTwice();
-        stage.judge()
+        runner.fault("EC2 warns that it will take this spot instance in two minutes");
+        runner.instance().warnOfSpotInterruption(taken);
+        runner.awaitQuiet();
+        runner.linger();
+        runner.leave("Auto Scaling runs its hooks for the warned instance", runner.group()::terminate);
+        runner.waiter()
+                .whileHeld(
+                        "the hook's command to join the drain",
+                        () -> runner.commandsStarted() >= 2
+                                || !runner.termination().isHeld());
+        Release release = Scenarios.drainsCleanly(runner);
+        runner.checks().nothingWasSignalledTwice();
+        runner.checks()
                 .check(
                         release.at().isBefore(taken),
                         "it all fitted into the two minutes",
                         "EC2 would have taken the instance first");
-        stage.judge().conclude("the drain began at the warning, and the lifecycle event joined it");
+        runner.checks().conclude("the drain began at the warning, and the lifecycle event joined it");
     }
 
-    static void warmPool(Stage stage) {
-        stage.launch();
-        stage.group().setWarmPool(new WarmPool("Running", true));
-        stage.fault("the group returns instances to a Running warm pool");
-        stage.scaleIn();
-        Plays.isReleasedAs(stage, "skipped");
-        stage.judge().nothingWasTouched();
+    static void warmPool(ScenarioRunner runner) {
+        runner.launch();
+        runner.group().setWarmPool(new WarmPool("Running", true));
+        runner.fault("the group returns instances to a Running warm pool");
+        runner.scaleIn();
+        Scenarios.isReleasedAs(runner, "skipped");
+        runner.checks().nothingWasTouched();
 
-        stage.group().putInService(stage.instance());
-        stage.group().setWarmPool(new WarmPool("Stopped", true));
-        stage.fault("the instance is back in service, and the pool is now a Stopped one");
-        drainIntoPool(stage);
+        runner.group().putInService(runner.instance());
+        runner.group().setWarmPool(new WarmPool("Stopped", true));
+        runner.fault("the instance is back in service, and the pool is now a Stopped one");
+        drainIntoPool(runner);
 
-        stage.fault("the instance starts from the pool, and is used again");
-        stage.reboot();
-        drainIntoPool(stage);
+        runner.fault("the instance starts from the pool, and is used again");
+        runner.reboot();
+        drainIntoPool(runner);
 
-        stage.leave("the pool shrinks, and terminates the stopped instance", stage.group()::terminate);
-        Plays.isReleasedAs(stage, "gone");
-        stage.judge()
+        runner.leave("the pool shrinks, and terminates the stopped instance", runner.group()::terminate);
+        Scenarios.isReleasedAs(runner, "gone");
+        runner.checks()
                 .conclude(
                         "it went untouched into a Running pool, drained twice into a Stopped one, and left that at once");
     }
 
-    private static void drainIntoPool(Stage stage) {
-        stage.scaleIn();
-        stage.awaitQuiet();
-        Plays.drainsCleanly(stage);
+    private static void drainIntoPool(ScenarioRunner runner) {
+        runner.scaleIn();
+        runner.awaitQuiet();
+        Scenarios.drainsCleanly(runner);
     }
 }

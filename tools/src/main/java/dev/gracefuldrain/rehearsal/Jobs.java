@@ -76,7 +76,7 @@ final class Jobs {
     }
 
     /** Adds the jobs that have just ended to the timeline. */
-    void look() {
+    void recordEnds() {
         for (Given each : inFlight()) {
             if (!ended.contains(each)) {
                 JobRecord record = each.job().record();
@@ -92,9 +92,9 @@ final class Jobs {
         }
     }
 
-    /** Closes the books on the present jobs, before their instance is restarted or removed. */
+    /** Returns the spans of all jobs so far, and forgets the present ones, whose instance is about to restart or go. */
     List<JobSpan> settle() {
-        look();
+        recordEnds();
         for (Given each : given) {
             JobRecord record = each.job().record();
             past.add(new JobSpan(

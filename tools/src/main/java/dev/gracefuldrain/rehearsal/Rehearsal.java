@@ -35,32 +35,33 @@ public final class Rehearsal {
     private final LocalAws aws;
     private final DeployedStack stack;
     private final Options options;
-    private final Audience audience;
+    private final RehearsalListener listener;
 
-    private Rehearsal(LocalAws aws, DeployedStack stack, Options options, Audience audience) {
+    private Rehearsal(LocalAws aws, DeployedStack stack, Options options, RehearsalListener listener) {
         this.aws = aws;
         this.stack = stack;
         this.options = options;
-        this.audience = audience;
+        this.listener = listener;
     }
 
     /**
      * Builds a local AWS from the stack's resources alone, and rehearses in it. The documents run as they are, with any
-     * shell lines that they hold: see {@link Subject#adaptedTo}.
+     * shell lines that they hold: see {@link RehearsedEnvironment#adaptedTo}.
      *
      * @throws IsolationUnavailableException if this machine cannot keep the instances apart from itself
      */
-    public static Results run(DeployedStack stack, List<Subject> subjects, Options options, Audience audience) {
+    public static Results run(
+            DeployedStack stack, List<RehearsedEnvironment> subjects, Options options, RehearsalListener listener) {
         boolean undrained = options.scenario() == Scenario.WITHOUT_DRAIN;
         Results results;
         try (LocalAws aws = LocalAws.start(undrained ? onlyGroups(stack) : stack)) {
-            results = new Rehearsal(aws, stack, options, audience).all(subjects);
+            results = new Rehearsal(aws, stack, options, listener).all(subjects);
         } catch (DeploymentException e) {
             List<EnvironmentResult> refused = subjects.stream()
                     .map(subject ->
                             EnvironmentResult.notRun(subject.key(), Verdict.FAILED, String.valueOf(e.getMessage())))
                     .toList();
-            refused.forEach(audience::finished);
+            refused.forEach(listener::finished);
             return new Results(options.scenario().label(), refused);
         }
         return options.compare() && !undrained ? compare(results, stack, subjects, options) : results;
@@ -68,8 +69,12 @@ public final class Rehearsal {
 
     /** Rehearses in an account that holds the stack already, and perhaps others. */
     public static Results run(
-            LocalAws aws, DeployedStack stack, List<Subject> subjects, Options options, Audience audience) {
-        Rehearsal rehearsal = new Rehearsal(aws, stack, options, audience);
+            LocalAws aws,
+            DeployedStack stack,
+            List<RehearsedEnvironment> subjects,
+            Options options,
+            RehearsalListener listener) {
+        Rehearsal rehearsal = new Rehearsal(aws, stack, options, listener);
         try {
             return rehearsal.all(subjects);
         } finally {
@@ -81,10 +86,11 @@ public final class Rehearsal {
         return stack.withResources(stack.ofType("aws:autoscaling/group:Group"));
     }
 
-    private static Results compare(Results drained, DeployedStack stack, List<Subject> subjects, Options options) {
+    private static Results compare(
+            Results drained, DeployedStack stack, List<RehearsedEnvironment> subjects, Options options) {
         Options without = new Options(Scenario.WITHOUT_DRAIN, options.isolation(), options.parallel(), false);
         List<EnvironmentResult> undrained =
-                run(stack, subjects, without, Audience.NONE).environments();
+                run(stack, subjects, without, RehearsalListener.NONE).environments();
         return new Results(
                 drained.scenario(),
                 IntStream.range(0, subjects.size())
@@ -94,7 +100,7 @@ public final class Rehearsal {
                         .toList());
     }
 
-    private Results all(List<Subject> subjects) {
+    private Results all(List<RehearsedEnvironment> subjects) {
         // A spot warning goes to every environment's function, and each that runs takes a JVM.
         Map<String, LambdaFunction> own = ownFunctions();
         own.values().forEach(LambdaFunction::pause);
@@ -106,7 +112,7 @@ public final class Rehearsal {
                         function.ifPresent(LambdaFunction::resume);
                         EnvironmentResult result = one(subject);
                         function.ifPresent(LambdaFunction::pause);
-                        audience.finished(result);
+                        listener.finished(result);
                         return result;
                     }))
                     .toList();
@@ -133,9 +139,9 @@ public final class Rehearsal {
         return own;
     }
 
-    private EnvironmentResult one(Subject subject) {
+    private EnvironmentResult one(RehearsedEnvironment subject) {
         String key = subject.key();
-        Optional<Names> names = Names.of(stack, key);
+        Optional<DeployedNames> names = DeployedNames.of(stack, key);
         if (names.isEmpty()) {
             return EnvironmentResult.notRun(key, Verdict.SKIPPED, "the stack gives it no lifecycle hook");
         }
@@ -143,28 +149,28 @@ public final class Rehearsal {
             return EnvironmentResult.notRun(
                     key, Verdict.FAILED, "its group " + names.get().group() + " does not exist");
         }
-        try (Stage stage =
-                new Stage(aws, subject, names.get(), options.isolation(), moment -> audience.saw(key, moment))) {
-            return stage.result(play(stage));
+        try (ScenarioRunner runner = new ScenarioRunner(
+                aws, subject, names.get(), options.isolation(), moment -> listener.saw(key, moment))) {
+            return runner.result(runScenario(runner));
         }
     }
 
-    private Optional<Stop> play(Stage stage) {
+    private Optional<ScenarioStopped> runScenario(ScenarioRunner runner) {
         try {
             CURL.require();
-            Workloads.missingProgram(stage.spec().steps()).ifPresent(missing -> {
+            Workloads.missingProgram(runner.spec().steps()).ifPresent(missing -> {
                 throw missing;
             });
-            options.scenario().playOn(stage);
+            options.scenario().runWith(runner);
             return Optional.empty();
-        } catch (Stop stop) {
+        } catch (ScenarioStopped stop) {
             return Optional.of(stop);
         } catch (MissingProgramException | SystemdUnavailableException | InvalidValueException e) {
-            return Optional.of(Stop.skipped(String.valueOf(e.getMessage())));
+            return Optional.of(ScenarioStopped.skipped(String.valueOf(e.getMessage())));
         } catch (CancellationException e) {
             throw e;
         } catch (IllegalStateException | IllegalArgumentException | UncheckedIOException e) {
-            return Optional.of(Stop.failed("the rehearsal could not go on: " + e.getMessage()));
+            return Optional.of(ScenarioStopped.failed("the rehearsal could not go on: " + e.getMessage()));
         }
     }
 

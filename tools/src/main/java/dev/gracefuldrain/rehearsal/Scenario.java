@@ -7,8 +7,8 @@ import java.util.List;
 
 /** What happens to the instance. All but the first two are faults. */
 public enum Scenario {
-    SCALE_IN(Plays::scaleIn),
-    WITHOUT_DRAIN(Plays::withoutDrain),
+    SCALE_IN(Scenarios::scaleIn),
+    WITHOUT_DRAIN(Scenarios::withoutDrain),
     LOST_EVENT(DeliveryFaults::lostEvent),
     DUPLICATE_EVENT(DeliveryFaults::duplicateEvent),
     THROTTLED(DeliveryFaults::throttled),
@@ -22,14 +22,14 @@ public enum Scenario {
     WARM_POOL(GroupFaults::warmPool);
 
     @Immutable
-    private interface Play {
-        void on(Stage stage);
+    private interface Steps {
+        void run(ScenarioRunner runner);
     }
 
-    private final Play play;
+    private final Steps steps;
 
-    Scenario(Play play) {
-        this.play = play;
+    Scenario(Steps steps) {
+        this.steps = steps;
     }
 
     public static List<Scenario> faults() {
@@ -41,7 +41,7 @@ public enum Scenario {
         return Ascii.toLowerCase(name()).replace('_', '-');
     }
 
-    void playOn(Stage stage) {
-        play.on(stage);
+    void runWith(ScenarioRunner runner) {
+        steps.run(runner);
     }
 }

@@ -26,8 +26,8 @@ final class Schedule {
     CompletableFuture<Void> fire() {
         Rule rule = Optional.ofNullable(eventBridge.rules().get(ruleName))
                 .filter(found -> found.isEnabled() && found.schedule().isPresent())
-                .orElseThrow(() ->
-                        Stop.failed("there is no enabled rule " + ruleName + " with a schedule, so nothing sweeps"));
+                .orElseThrow(() -> ScenarioStopped.failed(
+                        "there is no enabled rule " + ruleName + " with a schedule, so nothing sweeps"));
         return eventBridge.fireSchedule(rule);
     }
 

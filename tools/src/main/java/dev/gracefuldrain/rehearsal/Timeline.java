@@ -12,13 +12,13 @@ import java.util.function.Consumer;
 final class Timeline {
     private static final Duration SETTLING = Duration.ofMillis(250);
 
-    private final Consumer<Moment> audience;
+    private final Consumer<Moment> listener;
     private final List<Moment> moments = new ArrayList<>();
     private final List<Moment> unshown = new ArrayList<>();
     private Instant origin = Instant.now();
 
-    Timeline(Consumer<Moment> audience) {
-        this.audience = audience;
+    Timeline(Consumer<Moment> listener) {
+        this.listener = listener;
     }
 
     /** Makes now the zero, unless something has happened already. */
@@ -59,7 +59,7 @@ final class Timeline {
                     .toList();
             unshown.removeAll(due);
         }
-        due.forEach(audience);
+        due.forEach(listener);
     }
 
     synchronized List<Moment> moments() {

@@ -7,7 +7,7 @@ import dev.gracefuldrain.rehearsal.aws.autoscaling.Group;
 import dev.gracefuldrain.rehearsal.aws.autoscaling.Hook;
 import dev.gracefuldrain.rehearsal.aws.autoscaling.WarmPool;
 import dev.gracefuldrain.rehearsal.aws.events.Rule;
-import dev.gracefuldrain.rehearsal.aws.events.Target;
+import dev.gracefuldrain.rehearsal.aws.events.RuleTarget;
 import dev.gracefuldrain.rehearsal.aws.iam.Policy;
 import dev.gracefuldrain.rehearsal.aws.ssm.Agent;
 import dev.gracefuldrain.rehearsal.aws.wire.Fault;
@@ -417,13 +417,14 @@ class DoctorChecksTest {
     }
 
     private static void replaceRule(Operated on, Optional<String> pattern, Optional<String> schedule) {
-        List<Target> targets = List.copyOf(on.rule("mail").targets().values());
+        List<RuleTarget> targets = List.copyOf(on.rule("mail").targets().values());
         targets.forEach(on.aws.eventBridge().putRule(on.name("mail", "rule"), pattern, schedule)::putTarget);
     }
 
     private static Rule otherRule(Operated on, String name, String pattern, String service) {
         Rule rule = on.aws.eventBridge().putRule(name, Optional.of(pattern), Optional.empty());
-        rule.putTarget(new Target("t", on.aws.account().arn(service, "thing:" + name + "-target"), Optional.empty()));
+        rule.putTarget(
+                new RuleTarget("t", on.aws.account().arn(service, "thing:" + name + "-target"), Optional.empty()));
         return rule;
     }
 }

@@ -6,11 +6,11 @@ import com.google.common.collect.MoreCollectors;
 import dev.gracefuldrain.config.StackConfig;
 import dev.gracefuldrain.config.StackFile;
 import dev.gracefuldrain.engine.Change.Action;
-import dev.gracefuldrain.rehearsal.Audience;
 import dev.gracefuldrain.rehearsal.Options;
 import dev.gracefuldrain.rehearsal.Rehearsal;
+import dev.gracefuldrain.rehearsal.RehearsalListener;
+import dev.gracefuldrain.rehearsal.RehearsedEnvironment;
 import dev.gracefuldrain.rehearsal.Scenario;
-import dev.gracefuldrain.rehearsal.Subject;
 import dev.gracefuldrain.rehearsal.result.EnvironmentResult;
 import dev.gracefuldrain.rehearsal.result.Verdict;
 import dev.gracefuldrain.rehearsal.stack.ExistingGroup;
@@ -270,12 +270,16 @@ class StackLifeTest {
     }
 
     private void assertDrains(String key) {
-        List<Subject> subject = StackConfig.parse(StackFile.read(engine.stackFile())).environments().stream()
-                .filter(environment -> environment.key().equals(key))
-                .map(environment -> new Subject(key, environment.spec()))
-                .toList();
+        List<RehearsedEnvironment> subject =
+                StackConfig.parse(StackFile.read(engine.stackFile())).environments().stream()
+                        .filter(environment -> environment.key().equals(key))
+                        .map(environment -> new RehearsedEnvironment(key, environment.spec()))
+                        .toList();
         EnvironmentResult result = Instances.orSkip(() -> Rehearsal.run(
-                        cloud.asStack(engine.outputs()), subject, Options.of(Scenario.SCALE_IN), Audience.NONE))
+                        cloud.asStack(engine.outputs()),
+                        subject,
+                        Options.of(Scenario.SCALE_IN),
+                        RehearsalListener.NONE))
                 .environments()
                 .get(0);
 

@@ -13,7 +13,7 @@ import org.junit.jupiter.api.parallel.ExecutionMode;
 /** The rehearsal knows a stack only by its resources, so it must fail, and say why, when one of them is wrong. */
 @Execution(ExecutionMode.CONCURRENT)
 class BrokenStackTest {
-    private static final Production PRODUCTION = Rehearsals.worker(Scenario.SCALE_IN);
+    private static final RehearsedStack PRODUCTION = Rehearsals.worker(Scenario.SCALE_IN);
     private static final DeployedStack STACK = PRODUCTION.stack();
 
     @Test
@@ -73,12 +73,12 @@ class BrokenStackTest {
 
     @Test
     void withAnAlarmOnAnotherDimension() {
-        Production production = Rehearsals.worker(Scenario.AGENT_OFFLINE);
+        RehearsedStack rehearsed = Rehearsals.worker(Scenario.AGENT_OFFLINE);
         DeployedStack stack = Rehearsals.editing(
-                production.stack(),
+                rehearsed.stack(),
                 "MetricAlarm",
                 inputs -> inputs.putObject("dimensions").put("Stack", "other"));
-        assertThat(failure(production, stack, Scenario.AGENT_OFFLINE)).contains("no deployed alarm");
+        assertThat(failure(rehearsed, stack, Scenario.AGENT_OFFLINE)).contains("no deployed alarm");
     }
 
     @Test
@@ -111,8 +111,8 @@ class BrokenStackTest {
         return failure(PRODUCTION, stack, Scenario.SCALE_IN);
     }
 
-    private static String failure(Production production, DeployedStack stack, Scenario scenario) {
-        EnvironmentResult result = Rehearsals.run(production, stack, scenario).get(0);
+    private static String failure(RehearsedStack rehearsed, DeployedStack stack, Scenario scenario) {
+        EnvironmentResult result = Rehearsals.run(rehearsed, stack, scenario).get(0);
         assertThat(result.verdict()).as(() -> Rehearsals.story(result)).isEqualTo(Verdict.FAILED);
         assertThat(result.summary())
                 .as("it fails on the cause, not on a time limit")

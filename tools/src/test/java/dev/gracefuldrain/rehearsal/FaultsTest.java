@@ -42,10 +42,10 @@ class FaultsTest {
     @MethodSource("everyFaultInBothPlacements")
     void endsInItsPromisedOutcomeAndAlarmsOnlyIfWorkWasAtRisk(Scenario fault, Placement placement) {
         String[] keys = placement == Placement.SHARED ? new String[] {"first", "second"} : new String[] {"first"};
-        Production production = Rehearsals.workers("test", placement, fault, keys);
+        RehearsedStack rehearsed = Rehearsals.workers("test", placement, fault, keys);
         boolean alarming = fault == Scenario.AGENT_OFFLINE || fault == Scenario.STUCK_JOB;
 
-        List<EnvironmentResult> results = Rehearsals.run(production, production.stack(), fault);
+        List<EnvironmentResult> results = Rehearsals.run(rehearsed, rehearsed.stack(), fault);
 
         assertThat(results).hasSize(keys.length);
         for (EnvironmentResult result : results) {
@@ -63,22 +63,22 @@ class FaultsTest {
     @ParameterizedTest
     @EnumSource(names = {"SPOT", "INSTANCE_GONE"})
     void holdsWhicheverWayTheUndocumentedBehaviourGoes(Scenario fault) {
-        Production production = Rehearsals.worker(fault);
-        try (LocalAws aws = LocalAws.start(production.stack())) {
+        RehearsedStack rehearsed = Rehearsals.worker(fault);
+        try (LocalAws aws = LocalAws.start(rehearsed.stack())) {
             EnumSet.complementOf(EnumSet.of(Quirk.INSTANCE_DIES_BEFORE_REPORT)).forEach(aws.account()::enable);
 
-            Rehearsals.assertPassed(Rehearsals.run(production, aws, fault).get(0));
+            Rehearsals.assertPassed(Rehearsals.run(rehearsed, aws, fault).get(0));
         }
     }
 
     @Test
     void anUndeliveredCommandThatReadsAsInProgressStillEndsUnreachable() {
-        Production production = Rehearsals.worker(Scenario.AGENT_OFFLINE);
-        try (LocalAws aws = LocalAws.start(production.stack())) {
+        RehearsedStack rehearsed = Rehearsals.worker(Scenario.AGENT_OFFLINE);
+        try (LocalAws aws = LocalAws.start(rehearsed.stack())) {
             aws.account().enable(Quirk.UNDELIVERED_SHOWS_IN_PROGRESS);
 
             EnvironmentResult result =
-                    Rehearsals.run(production, aws, Scenario.AGENT_OFFLINE).get(0);
+                    Rehearsals.run(rehearsed, aws, Scenario.AGENT_OFFLINE).get(0);
 
             Rehearsals.assertPassed(result);
             assertThat(result.outcomes()).containsExactly("unreachable");
@@ -90,27 +90,27 @@ class FaultsTest {
 
     @Test
     void anInstanceThatDiesBeforeItsCommandReportsRaisesNoAlarm() {
-        Production production = Rehearsals.worker(Scenario.SCALE_IN);
-        Names names = Names.of(production.stack(), "worker").orElseThrow();
-        try (LocalAws aws = LocalAws.start(production.stack());
-                Stage stage = new Stage(
-                        aws, production.subjects().get("worker"), names, Isolation.NAMESPACES, moment -> {})) {
+        RehearsedStack rehearsed = Rehearsals.worker(Scenario.SCALE_IN);
+        DeployedNames names = DeployedNames.of(rehearsed.stack(), "worker").orElseThrow();
+        try (LocalAws aws = LocalAws.start(rehearsed.stack());
+                ScenarioRunner runner = new ScenarioRunner(
+                        aws, rehearsed.subjects().get("worker"), names, Isolation.NAMESPACES, moment -> {})) {
             aws.account().enable(Quirk.INSTANCE_DIES_BEFORE_REPORT);
             Instances.orSkip(() -> {
-                stage.launch();
-                return stage;
+                runner.launch();
+                return runner;
             });
-            stage.scaleIn();
-            stage.awaitQuiet();
-            stage.finishJobs();
-            stage.judge().jobsFinishedBefore(stage.awaitRelease());
+            runner.scaleIn();
+            runner.awaitQuiet();
+            runner.finishJobs();
+            runner.checks().jobsFinishedBefore(runner.waiter().forRelease());
 
-            stage.termination().age(Duration.ofHours(1));
-            stage.agent().invocations().forEach(invocation -> invocation.age(Duration.ofHours(1), "Deadline"));
-            stage.awaitOutcome();
-            stage.judge().outcomeIs("unconfirmed", stage.instance());
+            runner.termination().age(Duration.ofHours(1));
+            runner.agent().invocations().forEach(invocation -> invocation.age(Duration.ofHours(1), "Deadline"));
+            runner.awaitOutcome();
+            runner.checks().outcomeIs("unconfirmed", runner.instance());
 
-            Rehearsals.assertPassed(stage.result(Optional.empty()));
+            Rehearsals.assertPassed(runner.result(Optional.empty()));
         }
     }
 }

@@ -24,9 +24,9 @@ final class Rehearsals {
     private Rehearsals() {}
 
     /** Beanstalk environments that run the cheapest workload. */
-    static Production workers(String stackName, Placement placement, Scenario scenario, String... keys) {
+    static RehearsedStack workers(String stackName, Placement placement, Scenario scenario, String... keys) {
         String entries = Stream.of(keys).map(key -> key + ": {}").collect(Collectors.joining(", "));
-        return Production.of(
+        return RehearsedStack.of(
                 stackName,
                 Stacks.raw("""
                 dispatcher: %s
@@ -37,18 +37,19 @@ final class Rehearsals {
                 false);
     }
 
-    static Production worker(Scenario scenario) {
+    static RehearsedStack worker(Scenario scenario) {
         return workers("test", Placement.PER_ENVIRONMENT, scenario, "worker");
     }
 
-    static List<EnvironmentResult> run(Production production, DeployedStack stack, Scenario scenario) {
-        return Instances.orSkip(() -> Rehearsal.run(stack, subjects(production), Options.of(scenario), Audience.NONE))
+    static List<EnvironmentResult> run(RehearsedStack rehearsed, DeployedStack stack, Scenario scenario) {
+        return Instances.orSkip(
+                        () -> Rehearsal.run(stack, subjects(rehearsed), Options.of(scenario), RehearsalListener.NONE))
                 .environments();
     }
 
-    static List<EnvironmentResult> run(Production production, LocalAws aws, Scenario scenario) {
+    static List<EnvironmentResult> run(RehearsedStack rehearsed, LocalAws aws, Scenario scenario) {
         return Instances.orSkip(() -> Rehearsal.run(
-                        aws, production.stack(), subjects(production), Options.of(scenario), Audience.NONE))
+                        aws, rehearsed.stack(), subjects(rehearsed), Options.of(scenario), RehearsalListener.NONE))
                 .environments();
     }
 
@@ -98,7 +99,7 @@ final class Rehearsals {
                 inputs -> inputs.put("policy", inputs.get("policy").asText().replace(action, "none:Nothing")));
     }
 
-    private static List<Subject> subjects(Production production) {
-        return List.copyOf(production.subjects().values());
+    private static List<RehearsedEnvironment> subjects(RehearsedStack rehearsed) {
+        return List.copyOf(rehearsed.subjects().values());
     }
 }

@@ -11,8 +11,8 @@ import org.junit.jupiter.api.Test;
 class SilenceAlarmTest {
     @Test
     void aSweepEmitsTheMetricThatTheAlarmWatches() {
-        Production production = Rehearsals.worker(Scenario.SCALE_IN);
-        try (LocalAws aws = LocalAws.start(production.stack())) {
+        RehearsedStack rehearsed = Rehearsals.worker(Scenario.SCALE_IN);
+        try (LocalAws aws = LocalAws.start(rehearsed.stack())) {
             aws.eventBridge()
                     .fireSchedule(
                             Iterables.getOnlyElement(aws.eventBridge().rules().values()))

@@ -26,14 +26,14 @@ class StepTypesTest {
             })
     void aBusyInstanceFinishesItsWorkAndIsReleasedOnlyThen(String keys) {
         // Nothing but text may come of a group's name, and the instance policy comes from the stack's outputs.
-        Production production = Production.of(
+        RehearsedStack rehearsed = RehearsedStack.of(
                 "test",
                 Stacks.raw("environments: {app: {autoScalingGroup: \"a $$ <&> 'b' *\", " + keys + "}}"),
                 Scenario.SCALE_IN,
                 false);
 
-        EnvironmentResult result = Rehearsals.run(production, production.stack(), Scenario.SCALE_IN)
-                .get(0);
+        EnvironmentResult result =
+                Rehearsals.run(rehearsed, rehearsed.stack(), Scenario.SCALE_IN).get(0);
 
         Rehearsals.assertPassed(result);
         double released = result.timeline().stream()

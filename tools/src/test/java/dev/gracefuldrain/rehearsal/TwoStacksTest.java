@@ -21,11 +21,11 @@ class TwoStacksTest {
     @ParameterizedTest
     @EnumSource
     void neitherActsOnTheOthersInstances(Placement placement) {
-        Production prod = Rehearsals.workers("prod", placement, Scenario.SPOT, "shop");
-        Production prodEu = Rehearsals.workers("prod-eu", placement, Scenario.SPOT, "shop-eu");
+        RehearsedStack prod = Rehearsals.workers("prod", placement, Scenario.SPOT, "shop");
+        RehearsedStack prodEu = Rehearsals.workers("prod-eu", placement, Scenario.SPOT, "shop-eu");
         try (LocalAws aws = LocalAws.start(prod.stack())) {
             aws.deploy(prodEu.stack());
-            Names other = Names.of(prodEu.stack(), "shop-eu").orElseThrow();
+            DeployedNames other = DeployedNames.of(prodEu.stack(), "shop-eu").orElseThrow();
             Rule otherRule = aws.eventBridge().rules().get(other.rule());
             Group otherGroup = aws.autoScaling().group(other.group());
 
@@ -37,7 +37,7 @@ class TwoStacksTest {
             // A spot warning names no group, so both dispatchers get it.
             Rehearsals.assertPassed(Rehearsals.run(prod, aws, Scenario.SPOT).get(0));
             assertThat(held.isHeld()).isTrue();
-            assertThat(changesBy(aws, Names.of(prod.stack(), "shop").orElseThrow()))
+            assertThat(changesBy(aws, DeployedNames.of(prod.stack(), "shop").orElseThrow()))
                     .isNotEmpty()
                     .noneMatch(text -> text.contains(waiting.id()));
 
@@ -47,7 +47,7 @@ class TwoStacksTest {
         }
     }
 
-    private static List<String> changesBy(LocalAws aws, Names names) {
+    private static List<String> changesBy(LocalAws aws, DeployedNames names) {
         return aws.journal().calls().stream()
                 .filter(call ->
                         call.caller().equals(names.function()) && !call.action().matches("(Describe|List|Get).*"))

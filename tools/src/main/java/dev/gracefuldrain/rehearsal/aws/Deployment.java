@@ -4,7 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.gracefuldrain.rehearsal.aws.account.Json;
 import dev.gracefuldrain.rehearsal.aws.autoscaling.Hook;
-import dev.gracefuldrain.rehearsal.aws.events.Target;
+import dev.gracefuldrain.rehearsal.aws.events.RuleTarget;
 import dev.gracefuldrain.rehearsal.aws.iam.Policy;
 import dev.gracefuldrain.rehearsal.aws.iam.Role;
 import dev.gracefuldrain.rehearsal.aws.lambda.Configuration;
@@ -81,7 +81,7 @@ final class Deployment {
         each(
                 "cloudwatch/eventTarget:EventTarget",
                 in -> existing(aws.eventBridge().rules(), "rule", text(in, "rule"))
-                        .putTarget(new Target(
+                        .putTarget(new RuleTarget(
                                 in.path("targetId").asText("target"),
                                 text(in, "arn"),
                                 optional(in, "deadLetterConfig/arn"))));

@@ -25,9 +25,9 @@ final class Application {
 
     private Application() {}
 
-    static Command command(Site site, int port) {
+    static Command command(WorkloadHome home, int port) {
         return Command.java(
-                Application.class, Integer.toString(port), site.jobsFolder().toString());
+                Application.class, Integer.toString(port), home.jobsFolder().toString());
     }
 
     /** The request for a job, but for its last line end. */
@@ -63,7 +63,7 @@ final class Application {
             }
             String[] words = head.get(0).split("[ /]+", -1);
             if (words[0].equals("POST")) {
-                work(new Journal(jobs, words[1]), Duration.ofMillis(Long.parseLong(words[2])));
+                work(new JobLog(jobs, words[1]), Duration.ofMillis(Long.parseLong(words[2])));
             }
             caller.getOutputStream().write("HTTP/1.0 200 OK\r\nContent-Length: 0\r\n\r\n".getBytes(UTF_8));
         } catch (IOException | InterruptedException e) {
@@ -71,13 +71,13 @@ final class Application {
         }
     }
 
-    private static void work(Journal journal, Duration length) throws IOException, InterruptedException {
-        journal.note(Journal.STARTED);
+    private static void work(JobLog journal, Duration length) throws IOException, InterruptedException {
+        journal.note(JobLog.STARTED);
         long start = System.nanoTime();
         while (System.nanoTime() - start < length.toNanos() && !Files.exists(journal.finishFlag())) {
             Thread.sleep(20);
         }
-        journal.note(Journal.FINISHED);
+        journal.note(JobLog.FINISHED);
     }
 
     private static void stop(ServerSocket server, ExecutorService requests) {

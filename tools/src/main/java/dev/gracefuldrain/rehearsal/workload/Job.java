@@ -12,12 +12,12 @@ import org.jspecify.annotations.Nullable;
 /** One piece of work. Its record can be read until the instance is closed, even after a kill. */
 public final class Job {
     private final LocalInstance instance;
-    private final Journal journal;
+    private final JobLog journal;
     private final Instant offeredAt = Instant.now();
     private final Delivery delivery;
     private @Nullable Instant foundLostAt;
 
-    Job(LocalInstance instance, Journal journal, Intake intake, Work work) {
+    Job(LocalInstance instance, JobLog journal, Intake intake, Work work) {
         this.instance = instance;
         this.journal = journal;
         this.delivery = intake.offer(journal.id(), work);
@@ -50,17 +50,17 @@ public final class Job {
 
     public synchronized JobRecord record() {
         // The process is looked for first: a job that ends between the two looks has then written its last line.
-        List<Journal.Entry> before = journal.entries();
+        List<JobLog.Entry> before = journal.entries();
         boolean gone = !before.isEmpty() && !survives(last(before));
-        List<Journal.Entry> entries = journal.entries();
-        Optional<Instant> finishedAt = times(entries, Journal.FINISHED).findFirst();
+        List<JobLog.Entry> entries = journal.entries();
+        Optional<Instant> finishedAt = times(entries, JobLog.FINISHED).findFirst();
 
         JobState journalled;
         if (entries.isEmpty()) {
             journalled = JobState.QUEUED;
         } else if (finishedAt.isPresent()) {
             journalled = JobState.FINISHED;
-        } else if (last(entries).event().equals(Journal.INTERRUPTED) || (gone && entries.equals(before))) {
+        } else if (last(entries).event().equals(JobLog.INTERRUPTED) || (gone && entries.equals(before))) {
             journalled = JobState.LOST;
         } else {
             journalled = JobState.RUNNING;
@@ -69,28 +69,28 @@ public final class Job {
                 journal.id(),
                 delivery.judge(journalled),
                 offeredAt,
-                times(entries, Journal.STARTED).findFirst(),
+                times(entries, JobLog.STARTED).findFirst(),
                 journalled == JobState.LOST ? Optional.of(cutOffAt(entries)) : finishedAt,
-                (int) times(entries, Journal.STARTED).count());
+                (int) times(entries, JobLog.STARTED).count());
     }
 
     /** After a restart, the same pid is another process. */
-    private boolean survives(Journal.Entry entry) {
+    private boolean survives(JobLog.Entry entry) {
         return instance.isRunning(entry.pid()) && instance.bootedAt().isBefore(entry.at());
     }
 
-    private Instant cutOffAt(List<Journal.Entry> entries) {
+    private Instant cutOffAt(List<JobLog.Entry> entries) {
         if (foundLostAt == null) {
             foundLostAt = instance.killedAt().orElseGet(Instant::now);
         }
-        return times(entries, Journal.INTERRUPTED).findFirst().orElse(foundLostAt);
+        return times(entries, JobLog.INTERRUPTED).findFirst().orElse(foundLostAt);
     }
 
-    private static Journal.Entry last(List<Journal.Entry> entries) {
+    private static JobLog.Entry last(List<JobLog.Entry> entries) {
         return entries.get(entries.size() - 1);
     }
 
-    private static Stream<Instant> times(List<Journal.Entry> entries, String event) {
-        return entries.stream().filter(entry -> entry.event().equals(event)).map(Journal.Entry::at);
+    private static Stream<Instant> times(List<JobLog.Entry> entries, String event) {
+        return entries.stream().filter(entry -> entry.event().equals(event)).map(JobLog.Entry::at);
     }
 }

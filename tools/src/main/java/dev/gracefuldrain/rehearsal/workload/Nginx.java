@@ -15,11 +15,12 @@ final class Nginx {
 
     private Nginx() {}
 
-    static Service start(Site site, Optional<String> pidFile, int port, int applicationPort, Supervision supervision) {
-        Path folder = site.newFolder();
+    static Service start(
+            WorkloadHome home, Optional<String> pidFile, int port, int applicationPort, Supervision supervision) {
+        Path folder = home.newFolder();
         String name = port == USUAL_PORT ? "nginx" : "nginx-" + port;
         String pids = pidFile.orElse("/run/" + name + ".pid");
-        site.instance().claim(pids);
+        home.instance().claim(pids);
         String config = new StringSubstitutor(Map.of(
                         "pidFile",
                         quoted(pids),
@@ -33,7 +34,7 @@ final class Nginx {
                 .replace(TextFiles.resource(Nginx.class, "nginx.conf"));
         Path file = TextFiles.write(folder.resolve("nginx.conf"), config);
         Command command = Command.of(PROGRAM.require(), "-c", file.toString());
-        return Service.start(site, folder, command, supervision, name, "start worker process ");
+        return Service.start(home, folder, command, supervision, name, "start worker process ");
     }
 
     private static String quoted(String text) {

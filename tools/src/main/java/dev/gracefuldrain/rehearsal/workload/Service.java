@@ -42,8 +42,8 @@ final class Service {
 
     /** Starts a command. It is ready for use once it has printed {@code readyText}. */
     static Service start(
-            Site site, Path folder, Command command, Supervision supervision, String unit, String readyText) {
-        LocalInstance instance = site.instance();
+            WorkloadHome home, Path folder, Command command, Supervision supervision, String unit, String readyText) {
+        LocalInstance instance = home.instance();
         String script = TextFiles.write(
                         folder.resolve("start.sh"),
                         "exec >>\"${0%/*}/output\" 2>&1\necho $$ >>\"${0%/*}/starts\"\n" + command.asExecLine())
@@ -59,7 +59,7 @@ final class Service {
             }
         }
         Service service = new Service(instance, folder);
-        site.beforeUse(() -> service.awaitOutput(unit, readyText));
+        home.beforeUse(() -> service.awaitOutput(unit, readyText));
         return service;
     }
 

@@ -25,9 +25,9 @@ final class Sidekiq implements Intake {
     private final Path socket;
     private final Service service;
 
-    Sidekiq(Site site, Supervision supervision, String unit) {
-        Path folder = site.newFolder();
-        instance = site.instance();
+    Sidekiq(WorkloadHome home, Supervision supervision, String unit) {
+        Path folder = home.newFolder();
+        instance = home.instance();
         socket = folder.resolve("redis.sock");
         Path log = instance.startBeside(Command.of(
                 REDIS.require(),
@@ -47,9 +47,9 @@ final class Sidekiq implements Intake {
                         "REDIS_URL",
                         "unix://" + socket,
                         "JOBS",
-                        site.jobsFolder().toString()));
-        service = Service.start(site, folder, command, supervision, unit, "ready");
-        site.beforeUse(() -> Await.until(
+                        home.jobsFolder().toString()));
+        service = Service.start(home, folder, command, supervision, unit, "ready");
+        home.beforeUse(() -> Await.until(
                 "Sidekiq to set its title",
                 () -> instance.commandLine(service.pid()).contains(" busy]")));
     }

@@ -19,9 +19,9 @@ final class Sqsd implements Intake {
     private final SqsQueue queue;
     private final Service service;
 
-    Sqsd(Site site, SqsdModel model, Supervision supervision) {
-        Path folder = site.newFolder();
-        instance = site.instance();
+    Sqsd(WorkloadHome home, SqsdModel model, Supervision supervision) {
+        Path folder = home.newFolder();
+        instance = home.instance();
         queue = new SqsQueue(model);
         instance.onClose(queue::close);
         Path socket = folder.resolve("queue.sock");
@@ -42,7 +42,7 @@ final class Sqsd implements Intake {
                         model.errorVisibilityTimeout().toSeconds()));
         Command command =
                 SqsdDaemon.command(socket, model).under(Command.shell("echo $$ >" + PID_FILE + "; exec \"$@\""));
-        service = Service.start(site, folder, command, supervision, "sqsd", "ready");
+        service = Service.start(home, folder, command, supervision, "sqsd", "ready");
     }
 
     private String answer(String question) throws InterruptedIOException {

@@ -28,11 +28,11 @@ final class Worker implements Intake {
     }
 
     /** Starts what the step looks for. Given a server, it runs that and takes no jobs from a queue. */
-    static Worker start(Site site, DrainStep step, Supervision supervision, Optional<Command> server) {
-        Path folder = site.newFolder();
-        Site.createFolder(folder.resolve("queue"));
-        Site.createFolder(folder.resolve("running"));
-        site.instance()
+    static Worker start(WorkloadHome home, DrainStep step, Supervision supervision, Optional<Command> server) {
+        Path folder = home.newFolder();
+        WorkloadHome.createFolder(folder.resolve("queue"));
+        WorkloadHome.createFolder(folder.resolve("running"));
+        home.instance()
                 .run(Command.of("ln", "-s", "queue", folder.resolve("intake").toString()))
                 .orThrow();
 
@@ -42,7 +42,7 @@ final class Worker implements Intake {
                 .with(Map.of(
                         "TITLE", "stand-in",
                         "FOLDER", folder.toString(),
-                        "JOBS", site.jobsFolder().toString(),
+                        "JOBS", home.jobsFolder().toString(),
                         "SIGNALS", Joiner.on(' ').join(Signal.values()),
                         "SAFE_SIGNAL", Signal.TERM.name()));
         if (server.isPresent()) {
@@ -54,12 +54,12 @@ final class Worker implements Intake {
         if (step instanceof SystemdStep systemd) {
             command = command.with("SAFE_SIGNAL", systemd.signal().name());
             return new Worker(
-                    folder, Service.start(site, folder, command, Supervision.SYSTEMD, systemd.unit(), "ready"));
+                    folder, Service.start(home, folder, command, Supervision.SYSTEMD, systemd.unit(), "ready"));
         }
         if (step instanceof ProcessStep process) {
-            command = command.with(answeringTo(process, site.instance()));
+            command = command.with(answeringTo(process, home.instance()));
         }
-        return new Worker(folder, Service.start(site, folder, command, supervision, unit, "ready"));
+        return new Worker(folder, Service.start(home, folder, command, supervision, unit, "ready"));
     }
 
     private static Map<String, String> answeringTo(ProcessStep step, LocalInstance instance) {

@@ -9,14 +9,14 @@ import java.util.List;
 /** The program that one step drains, and the way to give it work. */
 public final class Workload {
     private final String name;
-    private final Site site;
+    private final WorkloadHome home;
     private final Service service;
     private final Intake intake;
     private final boolean refusesNewWork;
 
-    Workload(String name, Site site, Service service, Intake intake, boolean refusesNewWork) {
+    Workload(String name, WorkloadHome home, Service service, Intake intake, boolean refusesNewWork) {
         this.name = name;
-        this.site = site;
+        this.home = home;
         this.service = service;
         this.intake = intake;
         this.refusesNewWork = refusesNewWork;
@@ -24,7 +24,7 @@ public final class Workload {
 
     /** The same jobs, seen from another program on their way. */
     Workload seenFrom(String otherName, Service other) {
-        return new Workload(otherName, site, other, intake, refusesNewWork);
+        return new Workload(otherName, home, other, intake, refusesNewWork);
     }
 
     /** A word or two for a timeline, such as "nginx" or "port 8080". */
@@ -45,7 +45,7 @@ public final class Workload {
 
     /** Offers it a job, which it may start, refuse or leave queued. */
     public Job offer(Work work) {
-        return new Job(site.instance(), site.newJournal(), intake, work);
+        return new Job(home.instance(), home.newJournal(), intake, work);
     }
 
     /**

@@ -46,7 +46,7 @@ public final class Workloads {
     public static Workloads start(
             LocalInstance instance, List<? extends DrainStep> steps, Supervision supervision, SqsdModel sqsd) {
         steps.stream().flatMap(Workloads::programs).forEach(Program::require);
-        return new Layout(new Site(instance), List.copyOf(steps), supervision, sqsd).start();
+        return new WorkloadLayout(new WorkloadHome(instance), List.copyOf(steps), supervision, sqsd).start();
     }
 
     /** The first program that these steps need and this machine lacks. */
@@ -68,7 +68,7 @@ public final class Workloads {
     public static List<DrainStep> standInSteps(List<? extends DrainStep> steps) {
         return steps.stream()
                 .map(step -> step instanceof CommandStep command
-                        ? Worker.standInFor(command, Layout.handle(steps.indexOf(step)))
+                        ? Worker.standInFor(command, WorkloadLayout.handle(steps.indexOf(step)))
                         : (DrainStep) step)
                 .toList();
     }

@@ -105,7 +105,7 @@ public final class EventBridge {
     }
 
     /** A missing function or permission is not retried. */
-    private CompletableFuture<Void> deliver(Rule rule, Target target, JsonNode event) {
+    private CompletableFuture<Void> deliver(Rule rule, RuleTarget target, JsonNode event) {
         Optional<LambdaFunction> function = lambda.find(target.arn());
         if (function.isEmpty()) {
             fail(rule, target, event, "NO_RESOURCE", "its target " + target.arn() + " does not exist");
@@ -123,7 +123,7 @@ public final class EventBridge {
         return CompletableFuture.completedFuture(null);
     }
 
-    private void fail(Rule rule, Target target, JsonNode event, String code, String why) {
+    private void fail(Rule rule, RuleTarget target, JsonNode event, String code, String why) {
         Map<String, String> attributes =
                 Map.of("RULE_ARN", rule.arn(), "TARGET_ARN", target.arn(), "ERROR_CODE", code, "ERROR_MESSAGE", why);
         account.notice(

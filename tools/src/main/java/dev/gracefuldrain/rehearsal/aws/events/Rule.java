@@ -21,7 +21,7 @@ public final class Rule {
     private final Optional<String> pattern;
     private final Optional<String> schedule;
     private final Machine matcher = Machine.builder().build();
-    private final Map<String, Target> targets = new ConcurrentHashMap<>();
+    private final Map<String, RuleTarget> targets = new ConcurrentHashMap<>();
     private volatile boolean enabled = true;
 
     Rule(String name, String arn, Optional<String> pattern, Optional<String> schedule) {
@@ -70,11 +70,11 @@ public final class Rule {
     }
 
     /** By id. Live: a change to the map changes the rule. */
-    public Map<String, Target> targets() {
+    public Map<String, RuleTarget> targets() {
         return targets;
     }
 
-    public void putTarget(Target target) {
+    public void putTarget(RuleTarget target) {
         require(target.id().matches("[.\\-_A-Za-z0-9]{1,64}"), "The target id " + target.id() + " is not valid.");
         require(targets.size() < MOST_TARGETS || targets.containsKey(target.id()), "A rule has at most 5 targets.");
         targets.put(target.id(), target);

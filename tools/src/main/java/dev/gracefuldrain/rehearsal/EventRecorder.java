@@ -15,14 +15,14 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 
 /** Watches the local AWS for what concerns one environment: it fills the timeline, and spots the first problem. */
-final class Witness {
+final class EventRecorder {
     /** A dispatcher's record of how a hold ended. */
-    record Outcome(String name, String reason) {}
+    record LoggedOutcome(String name, String reason) {}
 
-    private final Names names;
+    private final DeployedNames names;
     private final Timeline timeline;
     private final List<String> problems = new CopyOnWriteArrayList<>();
-    private final List<Outcome> outcomes = new CopyOnWriteArrayList<>();
+    private final List<LoggedOutcome> outcomes = new CopyOnWriteArrayList<>();
     private final List<String> scriptLines = new CopyOnWriteArrayList<>();
     private final AtomicInteger scriptHeartbeats = new AtomicInteger();
     private final String logGroup;
@@ -30,7 +30,7 @@ final class Witness {
     private volatile boolean instanceMayBeDenied;
     private volatile boolean closed;
 
-    Witness(LocalAws aws, Names names, Timeline timeline) {
+    EventRecorder(LocalAws aws, DeployedNames names, Timeline timeline) {
         this.names = names;
         this.timeline = timeline;
         logGroup = aws.lambda()
@@ -66,7 +66,7 @@ final class Witness {
     }
 
     /** The dispatcher may record one outcome more than once. */
-    List<Outcome> outcomes() {
+    List<LoggedOutcome> outcomes() {
         return List.copyOf(outcomes);
     }
 
@@ -156,7 +156,7 @@ final class Witness {
                 problem("the dispatcher logged an error: "
                         + line.path("message").asText());
             } else if (line.path("event").asText().equals("outcome")) {
-                Outcome outcome = new Outcome(
+                LoggedOutcome outcome = new LoggedOutcome(
                         line.path("outcome").asText(), line.path("reason").asText());
                 if (!outcomes.contains(outcome)) {
                     timeline.add(

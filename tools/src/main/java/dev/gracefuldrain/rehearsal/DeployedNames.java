@@ -12,13 +12,13 @@ import java.util.Optional;
 import java.util.UUID;
 
 /** What a stack's outputs call one environment's resources. */
-record Names(String key, String group, String hook, String function, String rule, JsonNode outputs) {
+record DeployedNames(String key, String group, String hook, String function, String rule, JsonNode outputs) {
     /** Empty unless the environment is deployed with its hook. */
-    static Optional<Names> of(DeployedStack stack, String key) {
+    static Optional<DeployedNames> of(DeployedStack stack, String key) {
         JsonNode outputs = stack.outputs().path("environments").path(key);
         return Optional.of(outputs)
                 .filter(found -> found.path("mode").asText().equalsIgnoreCase("enforce") && found.hasNonNull("group"))
-                .map(found -> new Names(
+                .map(found -> new DeployedNames(
                         key,
                         found.path("group").asText(),
                         found.path("hook").asText(),

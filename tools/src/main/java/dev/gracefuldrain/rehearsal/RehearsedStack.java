@@ -29,39 +29,40 @@ import java.util.stream.Stream;
  * @param environments all that the config names or discovers, as it has them
  * @param subjects by key, those that are not off, as they were deployed
  */
-public record Production(DeployedStack stack, List<Environment> environments, Map<String, Subject> subjects) {
-    public Production {
+public record RehearsedStack(
+        DeployedStack stack, List<Environment> environments, Map<String, RehearsedEnvironment> subjects) {
+    public RehearsedStack {
         environments = List.copyOf(environments);
         subjects = Collections.unmodifiableMap(new TreeMap<>(subjects));
     }
 
     /** Throws {@link ConfigException} for a config that {@code pulumi preview} would refuse. */
-    public static Production of(String stackName, RawConfig raw, Scenario scenario, boolean runCommands) {
+    public static RehearsedStack of(String stackName, RawConfig raw, Scenario scenario, boolean runCommands) {
         StackConfig config = StackConfig.parse(raw);
         String region =
                 raw.get("aws:region").filter(name -> name.matches("[a-z0-9-]+")).orElse("us-east-1");
-        Map<String, Subject> subjects = new ConcurrentHashMap<>();
+        Map<String, RehearsedEnvironment> subjects = new ConcurrentHashMap<>();
         UnaryOperator<Environment> adapt = environment -> {
-            Subject subject = subject(environment).adaptedTo(scenario, runCommands);
+            RehearsedEnvironment subject = subject(environment).adaptedTo(scenario, runCommands);
             subjects.put(subject.key(), subject);
             return enforcing(environment, subject.spec());
         };
         DeployedStack stack = MockedProgram.run(
                 stackName, MadeUpAccount.fitting(config, region), context -> DrainProgram.run(context, raw, adapt));
-        return new Production(stack, config.resolve(stackName, stack.directory()), subjects);
+        return new RehearsedStack(stack, config.resolve(stackName, stack.directory()), subjects);
     }
 
     /** Rehearses those of these environments that are not off. */
-    public Results rehearse(List<Environment> chosen, Options options, Audience audience) {
-        List<Subject> cast = chosen.stream()
+    public Results rehearse(List<Environment> chosen, Options options, RehearsalListener listener) {
+        List<RehearsedEnvironment> rehearsed = chosen.stream()
                 .flatMap(each -> Stream.ofNullable(subjects.get(each.key())))
                 .toList();
         Stream<EnvironmentResult> off = chosen.stream()
                 .filter(Environment::isOff)
                 .map(each -> EnvironmentResult.notRun(each.key(), Verdict.SKIPPED, "its mode is off"));
         List<EnvironmentResult> skipped = off.toList();
-        skipped.forEach(audience::finished);
-        Results results = Rehearsal.run(stack, cast, options, audience);
+        skipped.forEach(listener::finished);
+        Results results = Rehearsal.run(stack, rehearsed, options, listener);
         return new Results(
                 results.scenario(),
                 Stream.concat(results.environments().stream(), skipped.stream())
@@ -69,8 +70,8 @@ public record Production(DeployedStack stack, List<Environment> environments, Ma
                         .toList());
     }
 
-    private static Subject subject(Environment environment) {
-        Subject subject = new Subject(environment.key(), environment.spec());
+    private static RehearsedEnvironment subject(Environment environment) {
+        RehearsedEnvironment subject = new RehearsedEnvironment(environment.key(), environment.spec());
         return environment.settings().mode() == Mode.OBSERVE
                 ? subject.noting(
                         "mode is enforce here but observe in your config: as deployed, no hook holds an instance")

@@ -12,49 +12,53 @@ import com.pulumi.core.Output;
 import java.time.Duration;
 
 /** Where alarms, undelivered events and the scripts' output go. */
-record Outlets(Output<String> alarmTopic, Queue deadLetters, QueuePolicy deadLetterPolicy, LogGroup scriptLogs) {
+record MonitoringResources(
+        Output<String> alarmTopic, Queue deadLetters, QueuePolicy deadLetterPolicy, LogGroup scriptLogs) {
     private static final Duration LONGEST_RETENTION = Duration.ofDays(14);
 
-    static Outlets create(Site site) {
-        Output<String> topic = site.common()
+    static MonitoringResources create(ResourceContext context) {
+        Output<String> topic = context.common()
                 .alarmTopic
                 .orElseGet(() -> new Topic(
-                                site.name("alarms"),
+                                context.name("alarms"),
                                 TopicArgs.builder()
-                                        .name(site.layout().scope() + "-alarms")
-                                        .tags(site.tags())
+                                        .name(context.layout().scope() + "-alarms")
+                                        .tags(context.tags())
                                         .build(),
-                                site.child())
+                                context.child())
                         .arn());
         Queue queue = new Queue(
-                site.name("dead-letters"),
+                context.name("dead-letters"),
                 QueueArgs.builder()
-                        .name(site.policies().deadLetterQueue())
+                        .name(context.policies().deadLetterQueue())
                         .messageRetentionSeconds((int) LONGEST_RETENTION.toSeconds())
                         // EventBridge cannot write to a queue under the aws/sqs KMS key.
                         .sqsManagedSseEnabled(true)
-                        .tags(site.tags())
+                        .tags(context.tags())
                         .build(),
-                site.child());
+                context.child());
         QueuePolicy policy = new QueuePolicy(
-                site.name("dead-letters"),
+                context.name("dead-letters"),
                 QueuePolicyArgs.builder()
                         .queueUrl(queue.url())
-                        .policy(site.policies().deadLetters())
+                        .policy(context.policies().deadLetters())
                         .build(),
-                site.child());
-        return new Outlets(
-                topic, queue, policy, logGroup(site, "scripts", site.layout().scriptLogGroup()));
+                context.child());
+        return new MonitoringResources(
+                topic,
+                queue,
+                policy,
+                logGroup(context, "scripts", context.layout().scriptLogGroup()));
     }
 
-    static LogGroup logGroup(Site site, String part, String name) {
+    static LogGroup logGroup(ResourceContext context, String part, String name) {
         return new LogGroup(
-                site.name(part),
+                context.name(part),
                 LogGroupArgs.builder()
                         .name(name)
-                        .retentionInDays(site.common().logRetentionDays)
-                        .tags(site.tags())
+                        .retentionInDays(context.common().logRetentionDays)
+                        .tags(context.tags())
                         .build(),
-                site.child());
+                context.child());
     }
 }

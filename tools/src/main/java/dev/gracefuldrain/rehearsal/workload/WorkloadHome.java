@@ -10,8 +10,8 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** The place in an instance where a set of workloads keeps its files and starts its programs. */
-final class Site {
-    private static final AtomicInteger SITES = new AtomicInteger();
+final class WorkloadHome {
+    private static final AtomicInteger HOMES = new AtomicInteger();
 
     private final LocalInstance instance;
     private final Path folder;
@@ -19,9 +19,9 @@ final class Site {
     private final List<Runnable> readiness = new ArrayList<>();
     private int folders;
 
-    Site(LocalInstance instance) {
+    WorkloadHome(LocalInstance instance) {
         this.instance = instance;
-        this.folder = instance.folder().resolve("w" + SITES.incrementAndGet());
+        this.folder = instance.folder().resolve("w" + HOMES.incrementAndGet());
         createFolder(jobsFolder());
     }
 
@@ -33,8 +33,8 @@ final class Site {
         return folder.resolve("jobs");
     }
 
-    Journal newJournal() {
-        return new Journal(jobsFolder(), "job-" + jobs.incrementAndGet());
+    JobLog newJournal() {
+        return new JobLog(jobsFolder(), "job-" + jobs.incrementAndGet());
     }
 
     /** A folder for one program. It is numbered, not named, so that no step's regex matches its path. */

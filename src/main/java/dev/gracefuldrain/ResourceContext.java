@@ -17,8 +17,8 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /** Where resources go: their parent, and through it the caller's provider; their account; their names and tags. */
-record Site(Resource parent, Account account, Layout layout, CommonArgs common, Map<String, String> tags) {
-    static Site of(Resource owner, Placement placement, CommonArgs common) {
+record ResourceContext(Resource parent, Account account, Layout layout, CommonArgs common, Map<String, String> tags) {
+    static ResourceContext of(Resource owner, Placement placement, CommonArgs common) {
         InvokeOptions options = InvokeOptions.builder().parent(owner).build();
         var partition = AwsFunctions.getPartitionPlain(GetPartitionPlainArgs.Empty, options);
         var region = AwsFunctions.getRegionPlain(GetRegionPlainArgs.Empty, options);
@@ -29,12 +29,12 @@ record Site(Resource parent, Account account, Layout layout, CommonArgs common, 
                 caller.join().accountId());
         Deployment run = Deployment.getInstance();
         Layout layout = new Layout(run.getProjectName(), run.getStackName(), owner.pulumiResourceName(), placement);
-        return new Site(owner, account, layout, common, common.tags);
+        return new ResourceContext(owner, account, layout, common, common.tags);
     }
 
-    /** The site of one environment's own resources. */
-    Site within(Resource component, Map<String, String> ownTags) {
-        return new Site(component, account, layout, common, tagsWith(ownTags));
+    /** The context of one environment's own resources. */
+    ResourceContext within(Resource component, Map<String, String> ownTags) {
+        return new ResourceContext(component, account, layout, common, tagsWith(ownTags));
     }
 
     Map<String, String> tagsWith(Map<String, String> ownTags) {

@@ -13,7 +13,7 @@ import dev.gracefuldrain.spec.Mode;
  * @param roomiest the reference, or the longest that it could be if it is not known at preview
  * @param document its SSM document's content
  */
-record Enrolment(
+record ResolvedEnvironment(
         String key,
         String id,
         GracefulDrainArgs args,

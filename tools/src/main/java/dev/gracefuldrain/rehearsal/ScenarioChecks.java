@@ -22,12 +22,12 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Holds what happened against what is promised. It asks the jobs and the local AWS, never the script. */
-final class Judge {
+/** Checks what happened in a scenario against what is promised. It asks the jobs and the local AWS, never the script. */
+final class ScenarioChecks {
     private static final Set<String> ALARMING = Set.of("timed-out", "step-failed", "nothing-found", "unreachable");
 
     private final LocalAws aws;
-    private final Witness witness;
+    private final EventRecorder recorder;
     private final Jobs jobs;
     private final List<Check> checks = new ArrayList<>();
     private final List<String> outcomes = new ArrayList<>();
@@ -35,9 +35,9 @@ final class Judge {
     private @Nullable Double releaseSeconds;
     private String summary = "";
 
-    Judge(LocalAws aws, Witness witness, Jobs jobs) {
+    ScenarioChecks(LocalAws aws, EventRecorder recorder, Jobs jobs) {
         this.aws = aws;
-        this.witness = witness;
+        this.recorder = recorder;
         this.jobs = jobs;
     }
 
@@ -110,8 +110,9 @@ final class Judge {
 
     /** The outcome is the wanted one alone, and it raises an alarm and sends a message only if it is a bad one. */
     void outcomeIs(String wanted, Instance instance) {
-        List<Witness.Outcome> seen = witness.outcomes();
-        List<String> names = seen.stream().map(Witness.Outcome::name).distinct().toList();
+        List<EventRecorder.LoggedOutcome> seen = recorder.outcomes();
+        List<String> names =
+                seen.stream().map(EventRecorder.LoggedOutcome::name).distinct().toList();
         outcomes.addAll(names);
         check(
                 names.equals(List.of(wanted)),
@@ -121,7 +122,7 @@ final class Judge {
                                 .map(each -> each.name() + " (" + each.reason() + ")")
                                 .collect(Collectors.joining(" and ")));
 
-        List<Alarm> raised = aws.cloudWatch().raisedBy(datum -> witness.concerns(datum.source()));
+        List<Alarm> raised = aws.cloudWatch().raisedBy(datum -> recorder.concerns(datum.source()));
         alarms = raised.stream().map(Alarm::name).toList();
         boolean published =
                 aws.sns().messages().stream().anyMatch(message -> message.body().contains(instance.id()));
@@ -143,13 +144,14 @@ final class Judge {
         }
     }
 
-    EnvironmentResult result(Subject subject, Optional<Stop> stop, List<JobSpan> spans, List<Moment> timeline) {
+    EnvironmentResult result(
+            RehearsedEnvironment subject, Optional<ScenarioStopped> stop, List<JobSpan> spans, List<Moment> timeline) {
         if (stop.filter(reason -> reason.verdict() == Verdict.SKIPPED).isPresent()) {
             return EnvironmentResult.notRun(
                     subject.key(), Verdict.SKIPPED, stop.get().why());
         }
         stop.ifPresent(reason -> checks.add(new Check(false, reason.why())));
-        Optional<String> failure = stop.map(Stop::why)
+        Optional<String> failure = stop.map(ScenarioStopped::why)
                 .or(() -> checks.stream()
                         .filter(check -> !check.passed())
                         .map(Check::text)

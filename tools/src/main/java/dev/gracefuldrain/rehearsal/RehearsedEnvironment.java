@@ -17,27 +17,29 @@ import java.util.stream.Stream;
  * @param spec the one that its deployed document was made from
  * @param notes how that differs from the user's config
  */
-public record Subject(String key, DrainSpec spec, List<String> notes) {
+public record RehearsedEnvironment(String key, DrainSpec spec, List<String> notes) {
     /** Leaves a busy machine time to start the script and see a job through. */
     private static final Duration SHORTEST_TIMEOUT = Duration.ofMinutes(2);
 
     private static final Duration STUCK_JOB_TIMEOUT = Duration.ofSeconds(4);
 
-    public Subject {
+    public RehearsedEnvironment {
         notes = List.copyOf(notes);
     }
 
-    public Subject(String key, DrainSpec spec) {
+    public RehearsedEnvironment(String key, DrainSpec spec) {
         this(key, spec, List.of());
     }
 
     /** This environment as it has to be deployed for a scenario. Each change adds a note. */
-    public Subject adaptedTo(Scenario scenario, boolean runCommands) {
+    public RehearsedEnvironment adaptedTo(Scenario scenario, boolean runCommands) {
         if (scenario == Scenario.WITHOUT_DRAIN) {
-            return runCommands ? this : new Subject(key, withStandIns().spec(), notes);
+            return runCommands
+                    ? this
+                    : new RehearsedEnvironment(key, withStandIns().spec(), notes);
         }
-        Subject adapted = runCommands ? this : withStandIns();
-        if (!adapted.stagedSteps().equals(adapted.spec().steps())) {
+        RehearsedEnvironment adapted = runCommands ? this : withStandIns();
+        if (!adapted.stepsWithWorkloads().equals(adapted.spec().steps())) {
             adapted = adapted.noting("your command steps run as written, so the rehearsal gives them no job");
         }
         Duration timeout = spec.timing().timeout();
@@ -55,12 +57,12 @@ public record Subject(String key, DrainSpec spec, List<String> notes) {
         return adapted;
     }
 
-    public Subject noting(String note) {
+    public RehearsedEnvironment noting(String note) {
         return with(spec, note);
     }
 
     /** The steps that get a workload. A user's own lines know nothing of a stand-in, so they run against none. */
-    List<DrainStep> stagedSteps() {
+    List<DrainStep> stepsWithWorkloads() {
         return Workloads.standInSteps(spec.steps()).equals(spec.steps())
                 ? spec.steps()
                 : spec.steps().stream()
@@ -68,7 +70,7 @@ public record Subject(String key, DrainSpec spec, List<String> notes) {
                         .toList();
     }
 
-    private Subject withStandIns() {
+    private RehearsedEnvironment withStandIns() {
         List<String> after = Collections.nCopies(spec.after().size(), "echo stand-in for your line");
         DrainSpec other = new DrainSpec(
                 Workloads.standInSteps(spec.steps()),
@@ -81,7 +83,7 @@ public record Subject(String key, DrainSpec spec, List<String> notes) {
                 : with(other, "stand-ins replace your command and after lines; --run-commands runs yours");
     }
 
-    private Subject withTimeout(Duration timeout, String why) {
+    private RehearsedEnvironment withTimeout(Duration timeout, String why) {
         Timing old = spec.timing();
         return with(
                 spec.withTiming(new Timing(timeout, old.heartbeatTimeout(), old.afterTimeout())),
@@ -89,8 +91,8 @@ public record Subject(String key, DrainSpec spec, List<String> notes) {
                         + why);
     }
 
-    private Subject with(DrainSpec other, String note) {
-        return new Subject(
+    private RehearsedEnvironment with(DrainSpec other, String note) {
+        return new RehearsedEnvironment(
                 key, other, Stream.concat(notes.stream(), Stream.of(note)).toList());
     }
 }

@@ -3,4 +3,4 @@ package dev.gracefuldrain.rehearsal.aws.events;
 import java.util.Optional;
 
 /** Where a rule sends its events. */
-public record Target(String id, String arn, Optional<String> deadLetterArn) {}
+public record RuleTarget(String id, String arn, Optional<String> deadLetterArn) {}

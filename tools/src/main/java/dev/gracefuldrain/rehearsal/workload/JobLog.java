@@ -10,7 +10,7 @@ import java.time.temporal.ChronoUnit;
 import java.util.List;
 
 /** The lines that a job writes about itself: event, microseconds since the epoch, pid. They outlive the instance. */
-record Journal(Path folder, String id) {
+record JobLog(Path folder, String id) {
     static final String STARTED = "started";
     static final String FINISHED = "finished";
     static final String INTERRUPTED = "interrupted";

@@ -22,11 +22,11 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
 
 /** Finds each environment's group before anything is created, and reports all that are wrong together. */
-final class Enroller {
+final class TargetResolver {
     /** Auto Scaling throttles, and publishes no rate. */
     private static final int LOOKUPS_AT_ONCE = 10;
 
-    private final Site site;
+    private final ResourceContext context;
     private final Map<GroupRef, List<String>> groups = new HashMap<>();
     private final Map<DrainSpec, String> documents = new HashMap<>();
     private final Map<String, String> keyByGroup = new HashMap<>();
@@ -35,31 +35,31 @@ final class Enroller {
     private final List<String> warnings = new ArrayList<>();
 
     /** The environments to deploy, by id: not those that are off, or missing and to be skipped. */
-    record Result(List<Enrolment> enrolled, List<String> warnings) {}
+    record Result(List<ResolvedEnvironment> resolved, List<String> warnings) {}
 
-    private Enroller(Site site) {
-        this.site = site;
+    private TargetResolver(ResourceContext context) {
+        this.context = context;
     }
 
-    static Result enrol(Site site, Map<String, GracefulDrainArgs> environments) {
+    static Result resolve(ResourceContext context, Map<String, GracefulDrainArgs> environments) {
         List<Map.Entry<String, GracefulDrainArgs>> wanted = environments.entrySet().stream()
                 .filter(entry -> entry.getValue().mode != Mode.OFF)
                 .toList();
-        Enroller enroller = new Enroller(site);
-        enroller.lookUp(wanted.stream().map(entry -> entry.getValue().target).toList());
-        List<Enrolment> enrolled = new ArrayList<>();
+        TargetResolver resolver = new TargetResolver(context);
+        resolver.lookUp(wanted.stream().map(entry -> entry.getValue().target).toList());
+        List<ResolvedEnvironment> resolved = new ArrayList<>();
         for (Map.Entry<String, GracefulDrainArgs> entry : wanted) {
             try {
-                enroller.enrol(entry.getKey(), entry.getValue()).ifPresent(enrolled::add);
+                resolver.resolve(entry.getKey(), entry.getValue()).ifPresent(resolved::add);
             } catch (InvalidValueException e) {
-                enroller.problems.add(entry.getKey() + ": " + e.getMessage());
+                resolver.problems.add(entry.getKey() + ": " + e.getMessage());
             }
         }
-        if (!enroller.problems.isEmpty()) {
-            throw new RunException(String.join("\n", enroller.problems));
+        if (!resolver.problems.isEmpty()) {
+            throw new RunException(String.join("\n", resolver.problems));
         }
-        enrolled.sort(Comparator.comparing(Enrolment::id));
-        return new Result(List.copyOf(enrolled), List.copyOf(enroller.warnings));
+        resolved.sort(Comparator.comparing(ResolvedEnvironment::id));
+        return new Result(List.copyOf(resolved), List.copyOf(resolver.warnings));
     }
 
     private void lookUp(List<Target> targets) {
@@ -69,30 +69,30 @@ final class Enroller {
                 .distinct()
                 .toList();
         for (List<GroupRef> batch : Iterables.partition(refs, LOOKUPS_AT_ONCE)) {
-            Map<GroupRef, CompletableFuture<List<String>>> asked =
-                    batch.stream().collect(Collectors.toMap(ref -> ref, ref -> GroupFinder.find(site.parent(), ref)));
+            Map<GroupRef, CompletableFuture<List<String>>> asked = batch.stream()
+                    .collect(Collectors.toMap(ref -> ref, ref -> GroupFinder.find(context.parent(), ref)));
             asked.forEach((ref, answer) -> groups.put(ref, answer.join()));
         }
     }
 
-    private Optional<Enrolment> enrol(String key, GracefulDrainArgs args) {
+    private Optional<ResolvedEnvironment> resolve(String key, GracefulDrainArgs args) {
         String id = args.renamedFrom.orElse(key);
         claim(
                 keyByHook,
-                site.layout().hook(id),
+                context.layout().hook(id),
                 key,
                 "would have the same resources: change a key, or its renamedFrom");
-        AwsValues.tags(site.tagsWith(args.tags));
+        AwsValues.tags(context.tagsWith(args.tags));
         String document = documents.computeIfAbsent(args.spec, DrainDocument::of);
         if (args.target instanceof Target.Pending pending) {
             Output<GroupRef> ref = pending.name.applyValue(name -> new GroupRef(name, pending.beanstalk));
             GroupRef longest = new GroupRef("x".repeat(pending.beanstalk ? 40 : 255), pending.beanstalk);
             Output<String> group = pending.beanstalk ? ref.apply(known -> findLater(key, args, known)) : pending.name;
-            return Optional.of(new Enrolment(key, id, args, ref, longest, group, document));
+            return Optional.of(new ResolvedEnvironment(key, id, args, ref, longest, group, document));
         }
         GroupRef ref = args.target instanceof Target.Named named
                 ? named.ref
-                : GroupRef.ofGroup(site.layout().newGroup(id));
+                : GroupRef.ofGroup(context.layout().newGroup(id));
         List<String> found = groups.getOrDefault(ref, List.of(ref.name()));
         if (found.isEmpty() && args.onMissing == OnMissing.SKIP) {
             warnings.add(key + ": skipped, since " + missing(args, ref));
@@ -103,13 +103,14 @@ final class Enroller {
             return Optional.empty();
         }
         claim(keyByGroup, found.get(0), key, "name the same group, and would drain it twice: remove one of them");
-        return Optional.of(new Enrolment(key, id, args, Output.of(ref), ref, Output.of(found.get(0)), document));
+        return Optional.of(
+                new ResolvedEnvironment(key, id, args, Output.of(ref), ref, Output.of(found.get(0)), document));
     }
 
     /** An environment that the program makes has a name at preview, but no group until the update. */
     private Output<String> findLater(String key, GracefulDrainArgs args, GroupRef ref) {
         boolean preview = Deployment.getInstance().isDryRun();
-        return Output.of(GroupFinder.find(site.parent(), ref).thenApply(found -> {
+        return Output.of(GroupFinder.find(context.parent(), ref).thenApply(found -> {
             if (found.isEmpty() && preview) {
                 return "not-created-yet";
             }
@@ -136,8 +137,8 @@ final class Enroller {
     }
 
     private String missing(GracefulDrainArgs args, GroupRef ref) {
-        return describe(args, ref) + " was not found in " + site.account().region() + " of account "
-                + site.account().id();
+        return describe(args, ref) + " was not found in " + context.account().region() + " of account "
+                + context.account().id();
     }
 
     private static String describe(GracefulDrainArgs args, GroupRef ref) {

@@ -23,10 +23,10 @@ import java.util.stream.Stream;
  * {@code port} step names that application's port; and the first {@code process} or {@code systemd} step after them is
  * the application's server. Every other step has a program to itself.
  */
-final class Layout {
+final class WorkloadLayout {
     private static final int FIRST_SPARE_PORT = 5000;
 
-    private final Site site;
+    private final WorkloadHome home;
     private final List<DrainStep> steps;
     private final Supervision supervision;
     private final SqsdModel model;
@@ -35,8 +35,8 @@ final class Layout {
     private final Set<Workload> waitedFor = new HashSet<>();
     private final Set<Integer> takenPorts = new HashSet<>();
 
-    Layout(Site site, List<DrainStep> steps, Supervision supervision, SqsdModel model) {
-        this.site = site;
+    WorkloadLayout(WorkloadHome home, List<DrainStep> steps, Supervision supervision, SqsdModel model) {
+        this.home = home;
         this.steps = steps;
         this.supervision = supervision;
         this.model = model;
@@ -54,7 +54,7 @@ final class Layout {
         only(NginxStep.class).forEach(this::startNginx);
         only(PortStep.class).forEach(this::startPort);
         steps.stream().filter(step -> !byStep.containsKey(step)).forEachOrdered(this::startWorker);
-        site.awaitReady();
+        home.awaitReady();
         return new Workloads(
                 steps,
                 byStep,
@@ -71,12 +71,12 @@ final class Layout {
             byStep.put(step, running);
             return;
         }
-        Sqsd sqsd = new Sqsd(site, model, supervision);
-        Workload workload = add(step, new Workload("Beanstalk worker", site, sqsd.service(), sqsd, true));
+        Sqsd sqsd = new Sqsd(home, model, supervision);
+        Workload workload = add(step, new Workload("Beanstalk worker", home, sqsd.service(), sqsd, true));
         int applicationPort = step.port().orElseGet(this::applicationPort);
         Optional<NginxStep> same = only(NginxStep.class).findFirst();
         Service nginx =
-                Nginx.start(site, same.flatMap(NginxStep::pidFile), Nginx.USUAL_PORT, applicationPort, supervision);
+                Nginx.start(home, same.flatMap(NginxStep::pidFile), Nginx.USUAL_PORT, applicationPort, supervision);
         same.ifPresent(nginxStep -> byStep.put(nginxStep, workload.seenFrom("nginx", nginx)));
         byPort.put(Nginx.USUAL_PORT, workload);
         byPort.put(applicationPort, workload);
@@ -89,8 +89,8 @@ final class Layout {
         }
         int port = byPort.containsKey(Nginx.USUAL_PORT) ? sparePort() : Nginx.USUAL_PORT;
         int applicationPort = applicationPort();
-        Service nginx = Nginx.start(site, step.pidFile(), port, applicationPort, supervision);
-        Workload workload = add(step, new Workload("nginx", site, nginx, new Requests(site.instance(), port), true));
+        Service nginx = Nginx.start(home, step.pidFile(), port, applicationPort, supervision);
+        Workload workload = add(step, new Workload("nginx", home, nginx, new Requests(home.instance(), port), true));
         byPort.put(port, workload);
         byPort.put(applicationPort, workload);
         startApplication(step, applicationPort, workload);
@@ -104,8 +104,8 @@ final class Layout {
         }
         Optional<DrainStep> server = serverAfter(step);
         Service application = startServer(server, step.port());
-        Intake requests = new Requests(site.instance(), step.port());
-        Workload workload = add(step, new Workload("port " + step.port(), site, application, requests, false));
+        Intake requests = new Requests(home.instance(), step.port());
+        Workload workload = add(step, new Workload("port " + step.port(), home, application, requests, false));
         server.ifPresent(owner -> byStep.put(owner, workload.seenFrom(name(owner), application)));
         byPort.put(step.port(), workload);
     }
@@ -117,26 +117,26 @@ final class Layout {
     }
 
     private Service startServer(Optional<DrainStep> owner, int port) {
-        Command application = Application.command(site, port);
-        return owner.map(step -> Worker.start(site, step, supervision, Optional.of(application))
+        Command application = Application.command(home, port);
+        return owner.map(step -> Worker.start(home, step, supervision, Optional.of(application))
                         .service())
                 .orElseGet(() -> Service.start(
-                        site, site.newFolder(), application, Supervision.BARE, "the application", "ready"));
+                        home, home.newFolder(), application, Supervision.BARE, "the application", "ready"));
     }
 
     private void startWorker(DrainStep step) {
         int index = steps.indexOf(step);
         if (step instanceof SidekiqStep) {
-            Sidekiq sidekiq = new Sidekiq(site, supervision, step.optional() ? "sidekiq-optional" : "sidekiq");
-            add(step, new Workload("Sidekiq", site, sidekiq.service(), sidekiq, true));
+            Sidekiq sidekiq = new Sidekiq(home, supervision, step.optional() ? "sidekiq-optional" : "sidekiq");
+            add(step, new Workload("Sidekiq", home, sidekiq.service(), sidekiq, true));
         } else if (step instanceof CommandStep command) {
-            Worker worker = Worker.start(site, step, Supervision.BARE, Optional.empty());
-            worker.linkTo(handle(index), site.instance());
+            Worker worker = Worker.start(home, step, Supervision.BARE, Optional.empty());
+            worker.linkTo(handle(index), home.instance());
             Workload workload = add(
                     step,
                     new Workload(
                             "command",
-                            site,
+                            home,
                             worker.service(),
                             worker,
                             command.quiet().isPresent()));
@@ -144,9 +144,9 @@ final class Layout {
                 waitedFor.remove(workload);
             }
         } else {
-            Worker worker = Worker.start(site, step, supervision, Optional.empty());
-            boolean signalledAtOnce = steps.subList(0, index).stream().noneMatch(Layout::isWeb);
-            add(step, new Workload(name(step), site, worker.service(), worker, signalledAtOnce));
+            Worker worker = Worker.start(home, step, supervision, Optional.empty());
+            boolean signalledAtOnce = steps.subList(0, index).stream().noneMatch(WorkloadLayout::isWeb);
+            add(step, new Workload(name(step), home, worker.service(), worker, signalledAtOnce));
         }
     }
 

@@ -33,7 +33,7 @@ import java.util.List;
 import java.util.Map;
 
 /** The rule, function and role that serve one environment or many. The target is made last, once all else works. */
-record Dispatcher(
+record DispatcherResources(
         Role role, LogGroup logGroup, Function function, EventRule rule, Permission permission, EventTarget target) {
     private static final String PART = "dispatcher";
     private static final String HANDLER = "dev.gracefuldrain.dispatcher.Handler::handleRequest";
@@ -44,21 +44,27 @@ record Dispatcher(
     private static final String JAVA_OPTIONS = "-XX:+TieredCompilation -XX:TieredStopAtLevel=1";
 
     /** The documents are those that it will send, which must exist before it is told of them. */
-    static Dispatcher create(
-            Site site, Outlets outlets, DispatcherCode code, List<Enrolment> served, List<Resource> documents) {
+    static DispatcherResources create(
+            ResourceContext context,
+            MonitoringResources monitoring,
+            DispatcherCode code,
+            List<ResolvedEnvironment> served,
+            List<Resource> documents) {
         String id = served.get(0).id();
-        String name = site.layout().dispatcher(id);
-        LogGroup logs = Outlets.logGroup(site, PART, site.layout().dispatcherLogGroup(id));
-        Role role = role(site, site.layout().dispatcherRole(id, site.account().region()));
+        String name = context.layout().dispatcher(id);
+        LogGroup logs =
+                MonitoringResources.logGroup(context, PART, context.layout().dispatcherLogGroup(id));
+        Role role = role(
+                context, context.layout().dispatcherRole(id, context.account().region()));
         List<Resource> needs = new ArrayList<>(documents);
         needs.add(logs);
-        needs.add(outlets.scriptLogs());
+        needs.add(monitoring.scriptLogs());
         needs.addAll(RolePolicies.grant(
-                site,
+                context,
                 PART,
                 role.name(),
-                outlets.alarmTopic().applyValue(topic -> site.policies().dispatcher(id, topic)),
-                QuotaCheck.dispatcherSplit(site, served)));
+                monitoring.alarmTopic().applyValue(topic -> context.policies().dispatcher(id, topic)),
+                QuotaCheck.dispatcherSplit(context, served)));
 
         FunctionArgs.Builder args = FunctionArgs.builder()
                 .name(name)
@@ -69,25 +75,25 @@ record Dispatcher(
                 .handler(HANDLER)
                 .memorySize(MEMORY_MB)
                 .timeout(TIMEOUT_SECONDS)
-                .tags(site.tags());
+                .tags(context.tags());
         code.applyTo(args);
-        configure(site, args, settings(site.layout(), outlets, served));
-        Function function =
-                new Function(site.name(PART), args.build(), site.after(needs).build());
+        configure(context, args, settings(context.layout(), monitoring, served));
+        Function function = new Function(
+                context.name(PART), args.build(), context.after(needs).build());
 
         boolean spot = served.stream().anyMatch(e -> e.hooked() && e.args().spec.drainOnSpotInterruption());
         EventRule rule = new EventRule(
-                site.name(PART),
+                context.name(PART),
                 EventRuleArgs.builder()
                         .name(name)
                         .description("Wakes the drain dispatcher: on events, and each minute for those that were lost")
-                        .eventPattern(EventPattern.of(site.layout(), id, spot))
+                        .eventPattern(EventPattern.of(context.layout(), id, spot))
                         .scheduleExpression(EventPattern.SCHEDULE)
-                        .tags(site.tags())
+                        .tags(context.tags())
                         .build(),
-                site.child());
+                context.child());
         Permission permission = new Permission(
-                site.name(PART),
+                context.name(PART),
                 PermissionArgs.builder()
                         .statementId("eventbridge")
                         .action("lambda:InvokeFunction")
@@ -95,50 +101,51 @@ record Dispatcher(
                         .principal("events.amazonaws.com")
                         .sourceArn(rule.arn())
                         .build(),
-                site.child());
+                context.child());
         EventTarget target = new EventTarget(
-                site.name(PART),
+                context.name(PART),
                 EventTargetArgs.builder()
                         .targetId(PART)
                         .rule(rule.name())
                         .arn(function.arn())
                         .deadLetterConfig(EventTargetDeadLetterConfigArgs.builder()
-                                .arn(outlets.deadLetters().arn())
+                                .arn(monitoring.deadLetters().arn())
                                 .build())
                         .build(),
-                site.child(permission, keepFailures(site, function, outlets), outlets.deadLetterPolicy()));
-        return new Dispatcher(role, logs, function, rule, permission, target);
+                context.child(permission, keepFailures(context, function, monitoring), monitoring.deadLetterPolicy()));
+        return new DispatcherResources(role, logs, function, rule, permission, target);
     }
 
-    private static Role role(Site site, String name) {
+    private static Role role(ResourceContext context, String name) {
         RoleArgs.Builder args = RoleArgs.builder()
                 .name(name)
-                .path(site.common().rolePath)
+                .path(context.common().rolePath)
                 .assumeRolePolicy(Policies.lambdaTrust())
-                .tags(site.tags());
-        site.common().permissionsBoundary.ifPresent(args::permissionsBoundary);
-        return new Role(site.name(PART), args.build(), site.child());
+                .tags(context.tags());
+        context.common().permissionsBoundary.ifPresent(args::permissionsBoundary);
+        return new Role(context.name(PART), args.build(), context.child());
     }
 
-    private static Output<String> settings(Layout layout, Outlets outlets, List<Enrolment> served) {
+    private static Output<String> settings(
+            Layout layout, MonitoringResources monitoring, List<ResolvedEnvironment> served) {
         return Output.tuple(
-                        outlets.alarmTopic(),
+                        monitoring.alarmTopic(),
                         Output.all(served.stream().map(e -> e.served(layout)).toList()))
                 .applyValue(known -> DispatcherSettings.of(layout, known.t1, known.t2));
     }
 
     /** A function's variables hold 4 KB in all, so a fleet's settings travel as a file in a layer. */
-    private static void configure(Site site, FunctionArgs.Builder function, Output<String> settings) {
+    private static void configure(ResourceContext context, FunctionArgs.Builder function, Output<String> settings) {
         Output<Map<String, String>> variables;
-        if (site.layout().shared()) {
+        if (context.layout().shared()) {
             LayerVersion layer = new LayerVersion(
-                    site.name("settings"),
+                    context.name("settings"),
                     LayerVersionArgs.builder()
-                            .layerName(site.layout().scope())
+                            .layerName(context.layout().scope())
                             .code(settings.<Archive>applyValue(json ->
                                     new AssetArchive(Map.of(DispatcherSettings.PATH_IN_LAYER, new StringAsset(json)))))
                             .build(),
-                    site.child());
+                    context.child());
             function.layers(layer.arn().applyValue(List::of));
             variables = Output.of(variables("DRAIN_SETTINGS_FILE", "/opt/" + DispatcherSettings.PATH_IN_LAYER));
         } else {
@@ -153,18 +160,18 @@ record Dispatcher(
     }
 
     /** EventBridge calls the function asynchronously, so the function's own failures never reach the rule's queue. */
-    private static Resource keepFailures(Site site, Function function, Outlets outlets) {
+    private static Resource keepFailures(ResourceContext context, Function function, MonitoringResources monitoring) {
         return new FunctionEventInvokeConfig(
-                site.name(PART),
+                context.name(PART),
                 FunctionEventInvokeConfigArgs.builder()
                         .functionName(function.name())
                         .maximumRetryAttempts(2)
                         .destinationConfig(FunctionEventInvokeConfigDestinationConfigArgs.builder()
                                 .onFailure(FunctionEventInvokeConfigDestinationConfigOnFailureArgs.builder()
-                                        .destination(outlets.deadLetters().arn())
+                                        .destination(monitoring.deadLetters().arn())
                                         .build())
                                 .build())
                         .build(),
-                site.child());
+                context.child());
     }
 }

@@ -1,0 +1,69 @@
+package dev.gracefuldrain;
+
+import com.pulumi.aws.ssm.Document;
+import com.pulumi.aws.ssm.DocumentArgs;
+import com.pulumi.core.Output;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+
+/** What a set of environments has in common. It is made before any of them, since their hooks depend on it. */
+final class SharedResources {
+    final ResourceContext context;
+    final MonitoringResources monitoring;
+    final InstancePolicies instancePolicies;
+
+    private final DispatcherCode code;
+    private final Map<String, Document> sharedDocuments = new TreeMap<>();
+    private final Optional<DispatcherResources> sharedDispatcher;
+
+    SharedResources(ResourceContext context, List<ResolvedEnvironment> fleet, DispatcherCode code) {
+        this.context = context;
+        this.code = code;
+        monitoring = MonitoringResources.create(context);
+        instancePolicies = new InstancePolicies(context, fleet);
+        if (context.layout().shared()) {
+            fleet.stream()
+                    .collect(Collectors.groupingBy(e -> e.documentName(context.layout())))
+                    .forEach((name, users) -> {
+                        String hash = name.substring(
+                                context.layout().sharedDocumentPrefix().length());
+                        sharedDocuments.put(name, newDocument(context, "document/" + hash, users));
+                    });
+            sharedDispatcher = Optional.of(DispatcherResources.create(
+                    context, monitoring, code, fleet, List.copyOf(sharedDocuments.values())));
+        } else {
+            sharedDispatcher = Optional.empty();
+        }
+    }
+
+    /** The shared document, or else a new one among the environment's own resources. */
+    Document document(ResourceContext own, ResolvedEnvironment environment) {
+        Document shared = sharedDocuments.get(environment.documentName(context.layout()));
+        return shared != null ? shared : newDocument(own, "document", List.of(environment));
+    }
+
+    /** The shared dispatcher, or else a new one among the environment's own resources. */
+    DispatcherResources dispatcher(ResourceContext own, ResolvedEnvironment environment, Document document) {
+        return sharedDispatcher.orElseGet(
+                () -> DispatcherResources.create(own, monitoring, code, List.of(environment), List.of(document)));
+    }
+
+    private static Document newDocument(ResourceContext context, String part, List<ResolvedEnvironment> users) {
+        ResolvedEnvironment first = users.get(0);
+        boolean secret = users.stream().anyMatch(user -> user.args().secret);
+        return new Document(
+                context.name(part),
+                DocumentArgs.builder()
+                        .name(first.documentName(context.layout()))
+                        .documentType("Command")
+                        .documentFormat("JSON")
+                        .targetType("/AWS::EC2::Instance")
+                        .content(secret ? Output.ofSecret(first.document()) : Output.of(first.document()))
+                        .tags(context.tags())
+                        .build(),
+                context.child());
+    }
+}
