@@ -12,12 +12,8 @@ import dev.gracefuldrain.script.Scene;
 import dev.gracefuldrain.spec.DrainSpec;
 import dev.gracefuldrain.spec.DrainStep;
 import dev.gracefuldrain.testing.Programs;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
+import dev.gracefuldrain.workloads.App;
 import java.time.Duration;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Execution;
 
@@ -136,23 +132,12 @@ class WebRecipesTest {
 
     private static Daemon phpFpm(App app, String globalSetting) {
         app.run("mkdir /run/php && sed -i '1a " + globalSetting + " ;' php-fpm.conf");
-        Daemon master =
-                app.start(phpFpmProgram() + " -n --nodaemonize --allow-to-run-as-root --fpm-config php-fpm.conf");
+        Daemon master = app.start(Programs.require("/usr/sbin/php-fpm*")
+                + " -n --nodaemonize --allow-to-run-as-root --fpm-config php-fpm.conf");
         app.startNginx("fastcgi_pass 127.0.0.1:9000; fastcgi_param REQUEST_METHOD GET; fastcgi_param REQUEST_URI $uri;"
                 + " fastcgi_param SCRIPT_FILENAME " + app.file("job.php") + ";");
         app.awaitPort(9000);
         return master;
-    }
-
-    /** Debian puts PHP's version in the program's name. */
-    private static Path phpFpmProgram() {
-        try (Stream<Path> programs = Files.list(Path.of("/usr/sbin"))) {
-            return programs.filter(path -> path.getFileName().toString().startsWith("php-fpm"))
-                    .findFirst()
-                    .orElseGet(() -> Programs.require("php-fpm"));
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
     }
 
     private static void assertRequestFinishes(Scene scene, App app, int port, DrainSpec spec) {

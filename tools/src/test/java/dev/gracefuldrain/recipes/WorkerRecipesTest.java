@@ -14,6 +14,7 @@ import dev.gracefuldrain.script.Scene;
 import dev.gracefuldrain.spec.DrainSpec;
 import dev.gracefuldrain.spec.DrainStep;
 import dev.gracefuldrain.testing.Programs;
+import dev.gracefuldrain.workloads.App;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -92,8 +93,7 @@ class WorkerRecipesTest {
 
     private static App withBroker(Scene scene) {
         App app = new App(scene.machine);
-        app.start(Programs.require("redis-server") + " --bind 127.0.0.1 --save ''");
-        app.awaitPort(6379);
+        app.startRedis();
         return app;
     }
 
