@@ -8,7 +8,7 @@ import com.pulumi.aws.cloudwatch.inputs.MetricAlarmMetricQueryArgs;
 import com.pulumi.aws.cloudwatch.inputs.MetricAlarmMetricQueryMetricArgs;
 import com.pulumi.core.Output;
 import dev.gracefuldrain.codegen.DashboardBody;
-import dev.gracefuldrain.codegen.Metrics;
+import dev.gracefuldrain.contract.Metrics;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import java.util.List;
@@ -33,7 +33,7 @@ final class Alarms {
         return List.of(
                 alarms.create(
                         "unclean-drain",
-                        "A drain ended unclean, and work may be lost. `graceful-drain status` shows which and why.",
+                        "A drain ended unclean, and work may be lost. `graceful-drain status` shows which and why, and what to add for a worker that no step covers.",
                         alarms.anyOf(Metrics.UNCLEAN_DRAINS)),
                 alarms.create(
                         "dispatcher-failing",
@@ -143,6 +143,6 @@ final class Alarms {
     }
 
     private Map<String, String> dimensions() {
-        return Map.of(Metrics.DIMENSION, context.layout().scope());
+        return Map.of(Metrics.STACK_DIMENSION, context.layout().scope());
     }
 }

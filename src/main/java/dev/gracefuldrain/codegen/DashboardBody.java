@@ -1,5 +1,8 @@
 package dev.gracefuldrain.codegen;
 
+import dev.gracefuldrain.contract.Metrics;
+import dev.gracefuldrain.contract.Outcome;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -7,18 +10,17 @@ import java.util.stream.Stream;
 
 /** A fleet's dashboard. It is the same size for any number of environments. */
 public final class DashboardBody {
-    private static final List<String> OUTCOMES = List.of(
-            "drained", "timed-out", "step-failed", "nothing-found", "unreachable", "gone", "skipped", "unconfirmed");
-
     private DashboardBody() {}
 
     public static String of(Account account, Layout layout, List<String> alarmArns) {
         String region = account.region();
-        List<Object> byOutcome = OUTCOMES.stream()
-                .<Object>map(outcome -> metric(layout, "Drains", "Outcome", outcome, Map.of("label", outcome)))
+        List<Object> byOutcome = Arrays.stream(Outcome.values())
+                .map(Outcome::toString)
+                .<Object>map(outcome ->
+                        metric(layout, Metrics.DRAINS, Metrics.OUTCOME_DIMENSION, outcome, Map.of("label", outcome)))
                 .toList();
         List<Object> durations = Stream.of("p50", "p95", "Maximum")
-                .<Object>map(stat -> metric(layout, "DrainSeconds", Map.of("stat", stat, "label", stat)))
+                .<Object>map(stat -> metric(layout, Metrics.DRAIN_SECONDS, Map.of("stat", stat, "label", stat)))
                 .toList();
         String scripts = "SOURCE '" + layout.scriptLogGroup()
                 + "' | filter @message like /outcome: / | fields @timestamp, @logStream, @message"
@@ -33,7 +35,9 @@ public final class DashboardBody {
                         graph(
                                 region,
                                 "Repaired hooks and dispatcher errors",
-                                List.of(metric(layout, "HooksRepaired"), metric(layout, Metrics.DISPATCHER_ERRORS))),
+                                List.of(
+                                        metric(layout, Metrics.HOOKS_REPAIRED),
+                                        metric(layout, Metrics.DISPATCHER_ERRORS))),
                         widget(
                                 "log",
                                 24,
@@ -43,7 +47,8 @@ public final class DashboardBody {
     }
 
     private static List<Object> metric(Layout layout, String name, Object... more) {
-        return Stream.concat(Stream.of(Metrics.NAMESPACE, name, Metrics.DIMENSION, layout.scope()), Stream.of(more))
+        return Stream.concat(
+                        Stream.of(Metrics.NAMESPACE, name, Metrics.STACK_DIMENSION, layout.scope()), Stream.of(more))
                 .toList();
     }
 

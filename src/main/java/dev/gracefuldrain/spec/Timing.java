@@ -1,6 +1,7 @@
 package dev.gracefuldrain.spec;
 
 import com.google.common.collect.Comparators;
+import dev.gracefuldrain.contract.Limits;
 import java.time.Duration;
 import java.util.Optional;
 
@@ -16,7 +17,7 @@ public record Timing(Duration timeout, Duration heartbeatTimeout, Duration after
     public static final Duration DEFAULT_AFTER_TIMEOUT = Duration.ofMinutes(5);
 
     /** Sidekiq gives its jobs 25 s after TERM, and only then puts them back on the queue. */
-    public static final Duration LAST_CALL = Duration.ofSeconds(35);
+    public static final Duration LAST_CALL = Limits.LAST_CALL;
 
     /** The dispatcher heartbeats once a minute, and a sweep can be lost. */
     public static final Duration SHORTEST_BACKSTOPPED_HEARTBEAT = Duration.ofMinutes(3);
@@ -25,14 +26,14 @@ public record Timing(Duration timeout, Duration heartbeatTimeout, Duration after
     private static final Duration STEP_MARGIN = Duration.ofMinutes(2);
 
     /** The hook also has to cover the tries to deliver a command, and the sweep that releases the instance. */
-    public static final Duration HOLD_MARGIN = Duration.ofMinutes(15);
+    public static final Duration HOLD_MARGIN = Limits.HOLD_MARGIN;
 
     /** Lets several sweeps fail before the hook gives up. */
     private static final Duration SHORTEST_DERIVED_HEARTBEAT = Duration.ofMinutes(5);
 
     private static final Duration SHORTEST_HEARTBEAT = Duration.ofSeconds(30);
     private static final Duration LONGEST_HEARTBEAT = Duration.ofHours(2);
-    private static final Duration LONGEST_HOLD = Duration.ofDays(2);
+
     private static final Duration LONGEST_AFTER = Duration.ofHours(12);
     private static final int MOST_HEARTBEAT_TIMEOUTS = 100;
 
@@ -40,7 +41,7 @@ public record Timing(Duration timeout, Duration heartbeatTimeout, Duration after
         within("heartbeatTimeout", heartbeatTimeout, SHORTEST_HEARTBEAT, LONGEST_HEARTBEAT);
         within("afterTimeout", afterTimeout, Duration.ZERO, LONGEST_AFTER);
         Duration overhead = overhead(afterTimeout);
-        Duration longest = LONGEST_HOLD.minus(overhead);
+        Duration longest = Limits.LONGEST_HOLD.minus(overhead);
         if (timeout.compareTo(longest) > 0) {
             throw new InvalidValueException(
                     "timeout",

@@ -15,20 +15,24 @@ public record HoldRules(String hook, Duration timeout, Duration grace) {
     /**
      * Leaves out the commands of other hooks, and those of earlier holds, which an instance from a warm pool has.
      *
-     * @param since when this hold's scaling activity began, if Auto Scaling shows that
+     * @param activity the latest scaling activity that names the instance
      */
-    public List<DrainCommand> select(List<DrainCommand> commands, Optional<Instant> since, Instant now) {
-        Instant spotFrom = earliestRequest(since, now);
+    public List<ListedCommand> select(List<ListedCommand> listed, Optional<ScalingActivity> activity, Instant now) {
+        Instant spotFrom = earliestRequest(activity, now);
         Instant from = spotFrom.plus(Limits.HOLD_MARGIN);
-        return commands.stream()
-                .filter(command -> command.hook().equals(hook))
-                .filter(command -> !command.requested().isBefore(command.mode() == CommandMode.SPOT ? spotFrom : from))
+        return listed.stream()
+                .filter(each -> each.command().hook().equals(hook))
+                .filter(each -> !each.command()
+                        .requested()
+                        .isBefore(each.command().mode() == CommandMode.SPOT ? spotFrom : from))
                 .toList();
     }
 
     /** Returns how far back {@link #select} looks. A spot warning comes minutes before the activity that it leads to. */
-    public Instant earliestRequest(Optional<Instant> since, Instant now) {
-        return since.orElseGet(() -> now.minus(longestHold())).minus(Limits.HOLD_MARGIN);
+    public Instant earliestRequest(Optional<ScalingActivity> activity, Instant now) {
+        return activity.map(ScalingActivity::earliestHold)
+                .orElseGet(() -> now.minus(longestHold()))
+                .minus(Limits.HOLD_MARGIN);
     }
 
     public Duration longestHold() {

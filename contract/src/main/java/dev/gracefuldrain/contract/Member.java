@@ -1,10 +1,19 @@
 package dev.gracefuldrain.contract;
 
+import java.util.Set;
+
 /** An instance in a group or its warm pool. The lifecycle state stays text, since AWS adds new ones. */
 public record Member(String group, String instance, String state) {
-    /** Says whether a termination hook holds the instance. It need not be ours. */
+    private static final Set<String> WAITING =
+            Set.of("Terminating:Wait", "Warmed:Terminating:Wait", "Warmed:Pending:Wait");
+
+    /** Says whether a termination hook holds an instance in this state. It need not be ours. */
+    public static boolean isWaiting(String state) {
+        return WAITING.contains(state);
+    }
+
     public boolean waiting() {
-        return state.equals("Terminating:Wait") || state.equals("Warmed:Terminating:Wait") || enteringWarmPool();
+        return isWaiting(state);
     }
 
     public boolean enteringWarmPool() {

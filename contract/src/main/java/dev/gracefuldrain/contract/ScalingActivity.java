@@ -40,6 +40,11 @@ public record ScalingActivity(String description, Instant start, Optional<Instan
         return end.isEmpty();
     }
 
+    /** Returns the activity as it was during its hold, to select the commands of a hold that is over. */
+    public ScalingActivity reopened() {
+        return new ScalingActivity(description, start, Optional.empty());
+    }
+
     /** Returns the earliest time at which a current hold can have begun. A finished activity came before the hold. */
     public Instant earliestHold() {
         return end.orElse(start);

@@ -2,8 +2,8 @@ package dev.gracefuldrain.dispatcher;
 
 import dev.gracefuldrain.contract.CommandMode;
 import dev.gracefuldrain.contract.CommandRun;
-import dev.gracefuldrain.contract.DrainCommand;
 import dev.gracefuldrain.contract.Limits;
+import dev.gracefuldrain.contract.ListedCommand;
 import dev.gracefuldrain.contract.Member;
 import dev.gracefuldrain.contract.ScalingActivity;
 import java.time.Duration;
@@ -48,18 +48,18 @@ final class FactReader {
     Facts.Held held(EnrolledInstance enrolled, LazyFacts lazyFacts) {
         // The clock is read first, so that slow reads cannot make a command look older than it was.
         Instant now = clock.instant();
-        List<DrainCommand> commands = commands(enrolled.instance());
+        List<ListedCommand> commands = commands(enrolled.instance());
 
-        Optional<Instant> since = commands.isEmpty()
-                ? Optional.empty()
-                : lazyFacts.activity().get().map(ScalingActivity::earliestHold);
+        Optional<ScalingActivity> activity =
+                commands.isEmpty() ? Optional.empty() : lazyFacts.activity().get();
         Drain drain = delivered(
-                enrolled, drain(enrolled, enrolled.environment().holdRules().select(commands, since, now)), now);
+                enrolled, drain(enrolled, enrolled.environment().holdRules().select(commands, activity, now)), now);
         Destination destination = drain.isEmpty() ? lazyFacts.destination().get() : Destination.PROCESSES_END;
         return new Facts.Held(now, drain, lazyFacts.dead().getAsBoolean(), destination, Optional.empty());
     }
 
-    Facts.NotHeld notHeld(EnrolledInstance enrolled, List<DrainCommand> commands, CommandRun ended, Instant eventTime) {
+    Facts.NotHeld notHeld(
+            EnrolledInstance enrolled, List<ListedCommand> commands, CommandRun ended, Instant eventTime) {
         Instant now = clock.instant();
         Environment environment = enrolled.environment();
         boolean hookToCome = ended.command().mode() == CommandMode.SPOT
@@ -69,18 +69,19 @@ final class FactReader {
                         .isPresent();
         boolean plain = commands.size() == 1 && ended.outcome().isPresent();
         Optional<ScalingActivity> activity = plain || hookToCome ? Optional.empty() : activity(enrolled);
-        List<DrainCommand> siblings = environment
+        List<ListedCommand> siblings = environment
                 .holdRules()
                 .select(
                         commands,
-                        activity.map(ScalingActivity::start),
+                        activity.map(ScalingActivity::reopened),
                         ended.command().requested());
-        boolean earlierHold = !siblings.contains(ended.command());
+        boolean earlierHold = siblings.stream().noneMatch(each -> each.command().equals(ended.command()));
         if (earlierHold) {
             return new Facts.NotHeld(
                     now, new Drain(environment, List.of(ended)), ended, eventTime, Optional.empty(), hookToCome);
         }
         List<CommandRun> runs = siblings.stream()
+                .map(ListedCommand::command)
                 .map(command -> command.equals(ended.command())
                         ? ended
                         : aws.runCommand().run(command, enrolled.instance()))
@@ -91,10 +92,12 @@ final class FactReader {
 
     Facts.Warned warned(EnrolledInstance enrolled, Trigger.SpotWarning warning) {
         // Older spot drains do not count, because a stopped instance can be started and warned again.
-        List<DrainCommand> recent = commands(enrolled.instance()).stream()
-                .filter(command -> command.mode() == CommandMode.SPOT)
-                .filter(command -> command.hook().equals(enrolled.environment().hook()))
-                .filter(command -> command.requested().isAfter(warning.time().minus(Limits.SPOT_NOTICE)))
+        List<ListedCommand> recent = commands(enrolled.instance()).stream()
+                .filter(each -> each.command().mode() == CommandMode.SPOT)
+                .filter(each ->
+                        each.command().hook().equals(enrolled.environment().hook()))
+                .filter(each ->
+                        each.command().requested().isAfter(warning.time().minus(Limits.SPOT_NOTICE)))
                 .toList();
         return new Facts.Warned(clock.instant(), drain(enrolled, recent), warning.time(), warning.action());
     }
@@ -115,7 +118,7 @@ final class FactReader {
                 .map(activity.start()::plus);
     }
 
-    List<DrainCommand> commands(String instance) {
+    List<ListedCommand> commands(String instance) {
         return aws.runCommand()
                 .commands(instance, clock.instant().minus(Limits.LONGEST_HOLD).minus(Limits.HOLD_MARGIN));
     }
@@ -185,10 +188,11 @@ final class FactReader {
                 .get(enrolled.instance()));
     }
 
-    private Drain drain(EnrolledInstance enrolled, List<DrainCommand> commands) {
+    private Drain drain(EnrolledInstance enrolled, List<ListedCommand> commands) {
         return new Drain(
                 enrolled.environment(),
                 commands.stream()
+                        .map(ListedCommand::command)
                         .map(command -> aws.runCommand().run(command, enrolled.instance()))
                         .toList());
     }

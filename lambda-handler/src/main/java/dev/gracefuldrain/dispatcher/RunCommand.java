@@ -3,6 +3,7 @@ package dev.gracefuldrain.dispatcher;
 import dev.gracefuldrain.contract.CommandMode;
 import dev.gracefuldrain.contract.CommandRun;
 import dev.gracefuldrain.contract.DrainCommand;
+import dev.gracefuldrain.contract.ListedCommand;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -13,7 +14,7 @@ interface RunCommand {
     String send(EnrolledInstance enrolled, CommandMode mode, Instant deadline);
 
     /** All of them. Those that are not drains, such as probes, have an empty hook name. */
-    List<DrainCommand> commands(String instance, Instant after);
+    List<ListedCommand> commands(String instance, Instant after);
 
     CommandRun run(DrainCommand command, String instance);
 

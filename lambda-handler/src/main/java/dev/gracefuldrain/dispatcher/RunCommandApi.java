@@ -5,6 +5,7 @@ import dev.gracefuldrain.contract.CommandParameters;
 import dev.gracefuldrain.contract.CommandRun;
 import dev.gracefuldrain.contract.DrainCommand;
 import dev.gracefuldrain.contract.Limits;
+import dev.gracefuldrain.contract.ListedCommand;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
@@ -49,7 +50,7 @@ final class RunCommandApi implements RunCommand {
     }
 
     @Override
-    public List<DrainCommand> commands(String instance, Instant after) {
+    public List<ListedCommand> commands(String instance, Instant after) {
         CommandFilter recent = CommandFilter.builder()
                 .key(CommandFilterKey.INVOKED_AFTER)
                 .value(after.truncatedTo(ChronoUnit.SECONDS).toString())
@@ -61,15 +62,19 @@ final class RunCommandApi implements RunCommand {
                                 request.instanceId(instance).filters(recent).maxResults(PAGE))
                         .commands()
                         .stream()
-                        .map(command -> CommandParameters.read(
-                                        command.commandId(), command.requestedDateTime(), command.parameters())
-                                .orElseGet(() -> new DrainCommand(
-                                        command.commandId(),
-                                        "",
-                                        "",
-                                        CommandMode.PROBE,
-                                        command.requestedDateTime(),
-                                        Optional.empty())))
+                        .map(command -> new ListedCommand(
+                                CommandParameters.read(
+                                                command.commandId(), command.requestedDateTime(), command.parameters())
+                                        .orElseGet(() -> new DrainCommand(
+                                                command.commandId(),
+                                                "",
+                                                "",
+                                                CommandMode.PROBE,
+                                                command.requestedDateTime(),
+                                                Optional.empty())),
+                                command.documentName(),
+                                command.instanceIds(),
+                                String.valueOf(command.statusAsString())))
                         .toList();
             } catch (InvalidInstanceIdException neverRegistered) {
                 return List.of();

@@ -2,6 +2,7 @@ package dev.gracefuldrain.dispatcher;
 
 import dev.gracefuldrain.contract.CommandRun;
 import dev.gracefuldrain.contract.DrainCommand;
+import dev.gracefuldrain.contract.ListedCommand;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.List;
@@ -84,8 +85,9 @@ final class TriggerRouter {
     }
 
     private void commandEnded(Trigger.CommandEnded event) {
-        List<DrainCommand> commands = reader.commands(event.instance());
+        List<ListedCommand> commands = reader.commands(event.instance());
         Optional<DrainCommand> command = commands.stream()
+                .map(ListedCommand::command)
                 .filter(listed -> listed.id().equals(event.commandId()))
                 .findFirst();
         if (command.isEmpty()) {

@@ -6,9 +6,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.gracefuldrain.contract.CommandMode;
 import dev.gracefuldrain.contract.CommandRun;
 import dev.gracefuldrain.contract.DrainCommand;
+import dev.gracefuldrain.contract.ListedCommand;
 import dev.gracefuldrain.contract.Member;
+import dev.gracefuldrain.contract.ScalingActivity;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
@@ -215,11 +218,24 @@ class DecisionTableTest {
         DrainCommand foreign =
                 new DrainCommand("foreign", "another-hook", JOBS.group(), CommandMode.DRAIN, at(101), Optional.empty());
         DrainCommand spot = spot(CommandRun.State.RUNNING, -1).command();
-        assertThat(JOBS.holdRules()
-                        .select(List.of(spot, command(99), command(100), foreign), Optional.of(at(100)), at(200)))
+        assertThat(select(
+                        Optional.of(new ScalingActivity("", at(100), Optional.empty())),
+                        200,
+                        spot,
+                        command(99),
+                        command(100),
+                        foreign))
                 .containsExactly(spot, command(100));
-        assertThat(JOBS.holdRules().select(List.of(command(0), command(5000)), Optional.empty(), at(5100)))
-                .containsExactly(command(5000));
+        assertThat(select(Optional.empty(), 5100, command(0), command(5000))).containsExactly(command(5000));
+    }
+
+    private static List<DrainCommand> select(Optional<ScalingActivity> activity, int now, DrainCommand... commands) {
+        List<ListedCommand> listed = Arrays.stream(commands)
+                .map(command -> new ListedCommand(command, "document", List.of("i-1"), "Pending"))
+                .toList();
+        return JOBS.holdRules().select(listed, activity, at(now)).stream()
+                .map(ListedCommand::command)
+                .toList();
     }
 
     private static String summary(Facts facts) {

@@ -3,6 +3,7 @@ package dev.gracefuldrain.dispatcher;
 import dev.gracefuldrain.contract.CommandMode;
 import dev.gracefuldrain.contract.CommandRun;
 import dev.gracefuldrain.contract.DrainCommand;
+import dev.gracefuldrain.contract.ListedCommand;
 import dev.gracefuldrain.contract.Member;
 import dev.gracefuldrain.contract.ScalingActivity;
 import java.time.Duration;
@@ -143,13 +144,14 @@ final class ModelAws implements AutoScaling, RunCommand, Ec2, LoadBalancers, Not
     }
 
     @Override
-    public List<DrainCommand> commands(String instance, Instant after) {
+    public List<ListedCommand> commands(String instance, Instant after) {
         return network.call("ssm:ListCommands", () -> {
             Instant time = Timeline.instant(network.readTime());
             return cloud.instances.get(instance).commands.stream()
                     .map(command -> command.listed)
                     .filter(command -> command.requested().isAfter(after)
                             && !command.requested().isAfter(time))
+                    .map(command -> new ListedCommand(command, "document", List.of(instance), "Pending"))
                     .toList();
         });
     }

@@ -4,7 +4,7 @@ import dev.gracefuldrain.cli.Screen.Colour;
 import dev.gracefuldrain.config.ConfigException;
 import dev.gracefuldrain.operations.Entry;
 import dev.gracefuldrain.operations.Fleet;
-import dev.gracefuldrain.operations.drains.Outcome;
+import dev.gracefuldrain.operations.drains.OutcomeRecord;
 import dev.gracefuldrain.operations.drains.Status;
 import dev.gracefuldrain.operations.drains.StatusReader;
 import dev.gracefuldrain.spec.Durations;
@@ -109,7 +109,7 @@ final class StatusCommand extends AwsCommand {
                                 : status.counts().entrySet().stream()
                                         .map(count -> count.getValue() + " " + count.getKey())
                                         .collect(Collectors.joining(", ", "Outcomes in " + period + ": ", "")));
-        for (Outcome outcome : status.outcomes()) {
+        for (OutcomeRecord outcome : status.outcomes()) {
             out().line(
                             outcome.alarms()
                                     ? Colour.RED

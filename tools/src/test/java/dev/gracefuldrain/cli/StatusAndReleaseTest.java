@@ -235,6 +235,44 @@ class StatusAndReleaseTest {
     }
 
     @Test
+    void aFalseSpotWarningDoesNotStartTheClockOfTheScaleInThatFollows() throws IOException {
+        try (Operated on =
+                withoutDispatcher(Operated.NGINX.replace("steps:", "drainOnSpotInterruption: true, steps:"))) {
+            Instance instance = on.instance("web");
+            on.boot(instance);
+            send(on, "spot", Instant.now().plusSeconds(80));
+            Await.until(
+                    "the script to end", () -> command(on, instance).progress().isFinal());
+            assertThat(command(on, instance).progress().code()).isEqualTo(13);
+            command(on, instance).age(Duration.ofMinutes(10), "Deadline");
+
+            on.group("web").scaleIn(instance);
+
+            assertThat(state(on, 0)).isEqualTo("no-command");
+        }
+    }
+
+    @Test
+    void aCommandThatHasEndedCountsThoughNoScalingActivityShows() throws IOException {
+        try (Operated on = withoutDispatcher(Operated.NGINX)) {
+            Instance instance = on.instance("web");
+            on.boot(instance);
+            on.group("web").scaleIn(instance);
+            send(on, "drain", Instant.now().plusSeconds(600));
+            Await.until(
+                    "the script to end", () -> command(on, instance).progress().isFinal());
+            on.aws
+                    .api()
+                    .add(
+                            Service.AUTO_SCALING,
+                            "DescribeScalingActivities",
+                            request -> Fields.of("Activities", List.of()));
+
+            assertThat(state(on, 0)).isEqualTo("ended");
+        }
+    }
+
+    @Test
     void outcomesAreFoldedNarrowedAndNewestFirstAndTheirTextStaysText() throws IOException {
         try (Operated on = withoutDispatcher("dispatcher: shared\n" + DoctorChecksTest.STACK)) {
             record(on, "mail", "i-0000000a", "step-failed", Duration.ofHours(30));

@@ -1,8 +1,9 @@
 package dev.gracefuldrain.operations.aws;
 
-import static dev.gracefuldrain.operations.aws.QueryClient.all;
-import static dev.gracefuldrain.operations.aws.QueryClient.text;
+import static dev.gracefuldrain.query.QueryClient.all;
+import static dev.gracefuldrain.query.QueryClient.text;
 
+import dev.gracefuldrain.query.QueryClient;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.TreeMap;

@@ -1,6 +1,7 @@
 package dev.gracefuldrain.operations.aws;
 
 import com.google.common.base.Ascii;
+import dev.gracefuldrain.query.QueryClient;
 import java.net.URI;
 import java.time.Duration;
 import software.amazon.awssdk.auth.credentials.AwsCredentialsProvider;
@@ -65,7 +66,7 @@ record Clients(
                 .profileName(profile)
                 .resolveFromOverrides()
                 .orElseGet(() -> standardEndpoint(service));
-        return new QueryClient(this, service, version, endpoint);
+        return new QueryClient(service, version, endpoint, region, credentials, http, RETRIES, LONGEST_CALL);
     }
 
     /** EC2 and Beanstalk name their hosts as Auto Scaling does, whose rules know each partition, FIPS and dual stack. */

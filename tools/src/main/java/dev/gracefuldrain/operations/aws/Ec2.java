@@ -1,9 +1,10 @@
 package dev.gracefuldrain.operations.aws;
 
-import static dev.gracefuldrain.operations.aws.QueryClient.all;
-import static dev.gracefuldrain.operations.aws.QueryClient.text;
+import static dev.gracefuldrain.query.QueryClient.all;
+import static dev.gracefuldrain.query.QueryClient.text;
 
 import com.google.common.collect.Lists;
+import dev.gracefuldrain.query.QueryClient;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;

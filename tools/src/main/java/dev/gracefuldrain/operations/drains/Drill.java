@@ -1,5 +1,6 @@
 package dev.gracefuldrain.operations.drains;
 
+import dev.gracefuldrain.contract.Limits;
 import dev.gracefuldrain.operations.Entry;
 import dev.gracefuldrain.operations.Fleet;
 import dev.gracefuldrain.operations.aws.Failure;
@@ -37,7 +38,8 @@ public final class Drill {
     private static final Duration RECORD_PATIENCE = Duration.ofMinutes(3);
 
     /** A load balancer's longest delay, and the dispatcher's tries, come on top of the drain. */
-    private static final Duration BEYOND_DRAIN = Duration.ofMinutes(80);
+    private static final Duration BEYOND_DRAIN =
+            Limits.LONGEST_DEREGISTRATION.plus(Limits.HOLD_MARGIN).plus(Limits.DELIVERY);
 
     /** Log lines arrive late and out of order, and this machine's clock may be ahead. */
     private static final Duration LOOK_BACK = Duration.ofMinutes(10);
@@ -50,7 +52,7 @@ public final class Drill {
     private final List<Event> timeline = new ArrayList<>();
     private final Set<String> seen = new HashSet<>();
     private final Set<String> commands = new LinkedHashSet<>();
-    private Optional<Outcome> recorded = Optional.empty();
+    private Optional<OutcomeRecord> recorded = Optional.empty();
     private String state = "InService";
     private Instant logsReadAt = Instant.now();
 
@@ -96,7 +98,7 @@ public final class Drill {
         Instant limit = start.plus(entry.spec().timing().stepTimeout()).plus(BEYOND_DRAIN);
         Optional<Instant> released = Optional.empty();
         while (true) {
-            look();
+            poll();
             Instant now = clock.instant();
             if (released.isEmpty() && isReleased()) {
                 released = Optional.of(now);
@@ -106,14 +108,14 @@ public final class Drill {
             if (over || now.isAfter(limit)) {
                 return conclude(Duration.between(start, released.orElse(now)));
             }
-            // Quick while a person is watching closely, and gentle over hours.
+            // Polling is quick at first, while a person watches, and slows down for a drain that takes hours.
             long millis = Duration.between(start, now).toMillis() / 20;
             Pause.of(Duration.ofMillis(Math.max(500, Math.min(millis, 10_000))));
         }
     }
 
-    /** A read that fails is told once and tried again, since the drain goes on regardless. */
-    private void look() {
+    /** A read that fails is reported once and tried again, since the drain goes on regardless. */
+    private void poll() {
         List<Event> fresh = new ArrayList<>();
         Optional<String> now = readState().orReport(this::unread);
         for (DrainLogs.Line line : dispatcherLines().orReport(this::unread).orElse(List.of())) {
@@ -147,7 +149,7 @@ public final class Drill {
                         + line.text("deadline").replaceFirst("\\.\\d+", ""));
             }
             case "outcome" -> {
-                Outcome outcome = Outcome.of(line);
+                OutcomeRecord outcome = OutcomeRecord.of(line);
                 outcome.commandId().ifPresent(commands::add);
                 recorded = recorded.or(() -> Optional.of(outcome));
                 return Optional.of("recorded " + outcome.outcome());
@@ -200,7 +202,7 @@ public final class Drill {
         return state.matches(".*(:Proceed|:Retained|Terminated)|Warmed:(Stopped|Running|Hibernated)");
     }
 
-    /** From the last read that worked, so that nothing is missed while this machine sleeps or is offline. */
+    /** Reads on from the last read that worked, so that nothing is missed while this machine sleeps or is offline. */
     private Reading<List<DrainLogs.Line>> dispatcherLines() {
         Instant now = Instant.now();
         Reading<List<DrainLogs.Line>> lines =

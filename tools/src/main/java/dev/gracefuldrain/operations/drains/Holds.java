@@ -1,14 +1,18 @@
 package dev.gracefuldrain.operations.drains;
 
 import com.google.common.base.Strings;
+import dev.gracefuldrain.contract.CommandMode;
+import dev.gracefuldrain.contract.CommandRun;
+import dev.gracefuldrain.contract.HoldRules;
+import dev.gracefuldrain.contract.ListedCommand;
+import dev.gracefuldrain.contract.Member;
+import dev.gracefuldrain.contract.ScalingActivity;
 import dev.gracefuldrain.operations.Entry;
 import dev.gracefuldrain.operations.Fleet;
 import dev.gracefuldrain.operations.Parallel;
 import dev.gracefuldrain.operations.aws.Failure;
 import dev.gracefuldrain.operations.aws.Reading;
 import dev.gracefuldrain.operations.aws.RunCommands;
-import dev.gracefuldrain.spec.Timing;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -19,24 +23,15 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import software.amazon.awssdk.services.autoscaling.AutoScalingClient;
-import software.amazon.awssdk.services.autoscaling.model.Activity;
 import software.amazon.awssdk.services.autoscaling.model.AutoScalingGroup;
 import software.amazon.awssdk.services.autoscaling.model.Instance;
 
-/** Finds the instances that wait in a termination hook. Which hook, no read can tell. */
+/** Finds the instances that wait in a termination hook. No read can tell which hook that is. */
 public final class Holds {
-    static final Set<String> WAITING = Set.of("Terminating:Wait", "Warmed:Terminating:Wait", "Warmed:Pending:Wait");
-
-    /** No hook holds an instance for longer. */
-    private static final Duration LONGEST = Duration.ofHours(49);
-
-    /** A spot drain starts before its scaling activity. The dispatcher counts one from this far back. */
-    private static final Duration SPOT_LEAD = Timing.HOLD_MARGIN;
-
     private final Fleet fleet;
     private final Consumer<Failure> unread;
 
-    /** The consumer hears, from any thread, of each read that failed. */
+    /** The consumer is told of each read that failed, and may be called from any thread. */
     public Holds(Fleet fleet, Consumer<Failure> unread) {
         this.fleet = fleet;
         this.unread = unread;
@@ -61,7 +56,7 @@ public final class Holds {
                 .toList();
     }
 
-    /** Those that drain from a spot warning, which no hook holds yet. */
+    /** Returns the instances that drain after a spot warning, and that no hook holds yet. */
     List<Hold> spot(List<Entry> entries, List<Hold> held) {
         Map<String, Entry> byHook = entries.stream()
                 .filter(entry -> entry.deployed() && entry.spec().drainOnSpotInterruption())
@@ -71,20 +66,20 @@ public final class Holds {
         }
         Set<String> listed = held.stream().map(Hold::instance).collect(Collectors.toCollection(HashSet::new));
         List<Hold> found = new ArrayList<>();
-        for (RunCommands.Drain command :
+        for (ListedCommand spot :
                 new RunCommands(fleet.aws()).executing().orReport(unread).orElse(List.of())) {
-            Entry entry = byHook.get(command.hook());
-            if (entry != null && command.spot()) {
+            Entry entry = byHook.get(spot.command().hook());
+            if (entry != null && spot.command().mode() == CommandMode.SPOT) {
                 entry.groups()
                         .forEach(group -> group.instances().stream()
                                 .map(Instance::instanceId)
-                                .filter(id -> command.instances().contains(id) && listed.add(id))
+                                .filter(id -> spot.instances().contains(id) && listed.add(id))
                                 .forEach(id -> found.add(new Hold(
                                         entry,
                                         group.autoScalingGroupName(),
                                         id,
                                         Optional.empty(),
-                                        Optional.of(List.of(command))))));
+                                        Optional.of(List.of(spot.run()))))));
             }
         }
         return found;
@@ -92,7 +87,7 @@ public final class Holds {
 
     /** The hold as it is now. */
     Hold refresh(Hold hold) {
-        return read(hold.entry(), hold.group(), hold.instance(), hold.since());
+        return read(hold.entry(), hold.group(), hold.instance(), hold.activity());
     }
 
     private List<Hold> in(Entry entry, AutoScalingGroup group) {
@@ -115,57 +110,52 @@ public final class Holds {
                 .map(Instance::instanceId)
                 .distinct()
                 .toList();
-        List<Activity> open = waiting.isEmpty() ? List.of() : openActivities(name);
+        Map<String, ScalingActivity> activities = waiting.isEmpty() ? Map.of() : activities(name, waiting);
         List<Hold> holds = new ArrayList<>();
         for (String id : waiting) {
-            Optional<Activity> activity = open.stream()
-                    .filter(each -> Strings.nullToEmpty(each.description()).contains(id))
-                    .findFirst();
+            Optional<ScalingActivity> activity = Optional.ofNullable(activities.get(id));
             // A new instance waits for a launch hook in the same state as one that returns to the pool.
-            if (activity.filter(each -> each.description().startsWith("Launching"))
+            if (activity.filter(each -> each.open() && each.description().startsWith("Launching"))
                     .isEmpty()) {
-                holds.add(read(entry, name, id, activity.map(Activity::startTime)));
+                holds.add(read(entry, name, id, activity));
             }
         }
         return holds;
     }
 
-    private Hold read(Entry entry, String group, String instance, Optional<Instant> since) {
-        Instant start =
-                since.orElseGet(() -> Instant.now().minus(entry.spec().timing().longestHold()));
-        Optional<List<RunCommands.Drain>> commands = new RunCommands(fleet.aws())
-                .since(instance, start.minus(SPOT_LEAD))
+    private Hold read(Entry entry, String group, String instance, Optional<ScalingActivity> activity) {
+        HoldRules rules = Hold.rules(entry);
+        Instant now = Instant.now();
+        Optional<List<CommandRun>> commands = new RunCommands(fleet.aws())
+                .since(instance, rules.earliestRequest(activity, now))
                 .orReport(unread)
-                .map(all -> all.stream()
-                        .filter(command -> command.hook().equals(entry.hook()))
-                        // An instance from a warm pool has the commands of its earlier holds too.
-                        .filter(command -> command.spot()
-                                || since.map(time -> !command.requested().isBefore(time.minusSeconds(1)))
-                                        .orElse(command.live()))
-                        .toList());
-        return new Hold(entry, group, instance, since, commands);
+                .map(listed -> HoldRules.counted(rules.select(listed, activity, now).stream()
+                        .map(ListedCommand::run)
+                        .toList()));
+        return new Hold(entry, group, instance, activity, commands);
     }
 
-    /** Auto Scaling lists those that are in progress first. */
-    private List<Activity> openActivities(String group) {
-        Instant oldest = Instant.now().minus(LONGEST);
+    private Map<String, ScalingActivity> activities(String group, List<String> instances) {
         return Reading.of(
                         "autoscaling:DescribeScalingActivities",
-                        () -> fleet
-                                .aws()
-                                .autoScaling()
-                                .describeScalingActivitiesPaginator(request -> request.autoScalingGroupName(group))
-                                .activities()
-                                .stream()
-                                .takeWhile(activity -> activity.endTime() == null
-                                        || activity.startTime().isAfter(oldest))
-                                .filter(activity -> activity.endTime() == null)
-                                .toList())
+                        () -> ScalingActivity.latest(
+                                fleet
+                                        .aws()
+                                        .autoScaling()
+                                        .describeScalingActivitiesPaginator(
+                                                request -> request.autoScalingGroupName(group))
+                                        .activities()
+                                        .stream()
+                                        .map(each -> new ScalingActivity(
+                                                Strings.nullToEmpty(each.description()),
+                                                each.startTime(),
+                                                Optional.ofNullable(each.endTime()))),
+                                Set.copyOf(instances)))
                 .orReport(unread)
-                .orElse(List.of());
+                .orElse(Map.of());
     }
 
     private static boolean waits(Instance instance) {
-        return WAITING.contains(Strings.nullToEmpty(instance.lifecycleStateAsString()));
+        return Member.isWaiting(Strings.nullToEmpty(instance.lifecycleStateAsString()));
     }
 }

@@ -1,10 +1,10 @@
 package dev.gracefuldrain.operations.drains;
 
 import com.google.common.base.Ascii;
+import dev.gracefuldrain.contract.CommandRun;
 import dev.gracefuldrain.operations.Fleet;
 import dev.gracefuldrain.operations.aws.Failure;
 import dev.gracefuldrain.operations.aws.Reading;
-import dev.gracefuldrain.operations.aws.RunCommands;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -44,7 +44,7 @@ public record Releaser(Fleet fleet) {
     private Result release(Hold hold, Consumer<Failure> note) {
         AutoScalingClient client = fleet.aws().autoScaling();
         String hook = hold.entry().hook();
-        // Only a heartbeat tells our hold from another tool's, and it has to be ours before a script is killed.
+        // Only a heartbeat can tell our hold from another tool's, and no script may be killed unless the hold is ours.
         Optional<Boolean> ours = onAction(
                 "autoscaling:RecordLifecycleActionHeartbeat",
                 () -> client.recordLifecycleActionHeartbeat(request -> request.autoScalingGroupName(hold.group())
@@ -54,16 +54,17 @@ public record Releaser(Fleet fleet) {
         if (!ours.orElse(false)) {
             return ours.isPresent() ? Result.NOT_HELD : Result.FAILED;
         }
-        // The dispatcher records a cancelled command as skipped. The list is read again, since the operator may have
-        // paused.
-        for (RunCommands.Drain command : new Holds(fleet, note).refresh(hold).known()) {
-            if (command.live()) {
+        // The commands are listed again, because the operator may have paused at the question.
+        // The dispatcher records a cancelled command as skipped.
+        for (CommandRun run : new Holds(fleet, note).refresh(hold).known()) {
+            if (!run.over()) {
                 Reading.of(
                                 "ssm:CancelCommand",
                                 () -> fleet.aws()
                                         .ssm()
-                                        .cancelCommand(request ->
-                                                request.commandId(command.id()).instanceIds(hold.instance())))
+                                        .cancelCommand(request -> request.commandId(
+                                                        run.command().id())
+                                                .instanceIds(hold.instance())))
                         .failure()
                         .ifPresent(note);
             }

@@ -15,7 +15,11 @@ import java.util.Optional;
  * @param ok false if a drain is overdue, an outcome alarmed or something is unknown
  */
 public record Status(
-        boolean ok, List<Draining> draining, List<Outcome> outcomes, Map<String, Long> counts, List<String> unknown) {
+        boolean ok,
+        List<Draining> draining,
+        List<OutcomeRecord> outcomes,
+        Map<String, Long> counts,
+        List<String> unknown) {
     /** Where a drain stands. */
     public enum State {
         NO_COMMAND("no command yet: the dispatcher is trying, or another tool's hook holds it"),

@@ -1,6 +1,8 @@
 package dev.gracefuldrain.operations.drains;
 
 import com.google.common.collect.Lists;
+import dev.gracefuldrain.contract.CommandMode;
+import dev.gracefuldrain.contract.CommandRun;
 import dev.gracefuldrain.operations.Entry;
 import dev.gracefuldrain.operations.Fleet;
 import dev.gracefuldrain.operations.Parallel;
@@ -18,10 +20,11 @@ import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import software.amazon.awssdk.services.ssm.model.GetCommandInvocationResponse;
 
 /** Reads a {@link Status}. */
 public final class StatusReader {
-    /** Time for the script to report, and for a few sweeps to act on that. */
+    /** This leaves time for the script to report, and for a few sweeps to act on that. */
     private static final Duration SLACK = Duration.ofMinutes(5);
 
     /** By then the dispatcher has given up on an instance that takes no command, even after a load balancer's usual delay. */
@@ -46,24 +49,28 @@ public final class StatusReader {
         List<Hold> all = new ArrayList<>(holds.of(entries, parallel));
         all.addAll(holds.spot(entries, all));
         List<Status.Draining> draining = parallel.map("drains read", all, this::describe);
-        List<Outcome> outcomes = outcomes(entries, Instant.now().minus(window));
-        List<Outcome> shown = parallel.map(
+        List<OutcomeRecord> outcomes = outcomes(entries, Instant.now().minus(window));
+        List<OutcomeRecord> shown = parallel.map(
                 "outcomes read",
                 outcomes.stream().limit(mostOutcomes).toList(),
                 outcome -> outcome.withLastLines(lastLines(outcome.commandId(), outcome.instance())));
         return new Status(
                 unknown.isEmpty()
-                        && outcomes.stream().noneMatch(Outcome::alarms)
+                        && outcomes.stream().noneMatch(OutcomeRecord::alarms)
                         && draining.stream().noneMatch(drain -> drain.state() == Status.State.OVERDUE),
                 draining,
                 shown,
-                outcomes.stream().collect(Collectors.groupingBy(Outcome::outcome, TreeMap::new, Collectors.counting())),
+                outcomes.stream()
+                        .collect(Collectors.groupingBy(OutcomeRecord::outcome, TreeMap::new, Collectors.counting())),
                 unknown.stream().sorted().toList());
     }
 
-    private Status.Draining describe(Hold hold) {
+    private Status.Draining describe(Hold listed) {
+        Hold hold = listed.withCommands(listed.known().stream()
+                .map(run -> withExitCode(run, listed.instance()))
+                .toList());
         Instant now = Instant.now();
-        Optional<String> command = hold.command().map(RunCommands.Drain::id);
+        Optional<String> command = hold.command().map(run -> run.command().id());
         return new Status.Draining(
                 hold.entry().key(),
                 hold.instance(),
@@ -77,14 +84,28 @@ public final class StatusReader {
                 lastLines(command, hold.instance()));
     }
 
+    /** A listing shows no exit codes, and they decide whether a command that failed counts. */
+    private CommandRun withExitCode(CommandRun run, String instance) {
+        if (!run.over() || run.outcome().isPresent()) {
+            return run;
+        }
+        int exitCode = new RunCommands(fleet.aws())
+                .invocation(run.command().id(), instance)
+                .orReport(this::unread)
+                .flatMap(found -> found.map(GetCommandInvocationResponse::responseCode))
+                .filter(code -> code > 0)
+                .orElse(-1);
+        return new CommandRun(run.command(), run.state(), exitCode > 0, exitCode, "");
+    }
+
     private static Status.State state(Hold hold, Instant now) {
         if (hold.commands().isEmpty()) {
             return Status.State.UNKNOWN;
         }
-        Optional<RunCommands.Drain> command = hold.command();
+        Optional<CommandRun> command = hold.command();
         // A script that succeeded has completed our action, and an observed group has no hook of ours.
         boolean ours = hold.entry().enforced()
-                && command.filter(last -> !last.spot() && last.status().equals("Success"))
+                && command.filter(last -> last.command().mode() == CommandMode.DRAIN && last.exitCode() == 0)
                         .isEmpty();
         Optional<Instant> due = hold.deadline()
                 .map(deadline ->
@@ -93,26 +114,23 @@ public final class StatusReader {
         if (ours && due.filter(now::isAfter).isPresent()) {
             return Status.State.OVERDUE;
         }
-        if (command.isEmpty()) {
-            return Status.State.NO_COMMAND;
-        }
-        if (!command.get().live()) {
-            return Status.State.ENDED;
-        }
-        if (command.get().status().equals("Pending")) {
-            return Status.State.PENDING;
-        }
-        return command.get().spot() ? Status.State.SPOT : Status.State.DRAINING;
+        return command.map(run -> switch (run.state()) {
+                    case PENDING -> Status.State.PENDING;
+                    case RUNNING ->
+                        run.command().mode() == CommandMode.SPOT ? Status.State.SPOT : Status.State.DRAINING;
+                    case ENDED, CANCELLED -> Status.State.ENDED;
+                })
+                .orElse(Status.State.NO_COMMAND);
     }
 
     /** Newest first. The dispatcher may record an outcome twice, and the first record stands. */
-    private List<Outcome> outcomes(List<Entry> entries, Instant since) {
+    private List<OutcomeRecord> outcomes(List<Entry> entries, Instant since) {
         List<Entry> deployed = entries.stream().filter(Entry::deployed).toList();
         Set<String> keys = deployed.stream()
                 .flatMap(entry -> Stream.of(entry.key(), entry.environment().id()))
                 .collect(Collectors.toSet());
         Set<List<Object>> seen = new HashSet<>();
-        List<Outcome> oldestFirst = parallel
+        List<OutcomeRecord> oldestFirst = parallel
                 .map(
                         "logs read",
                         deployed.stream()
@@ -124,9 +142,9 @@ public final class StatusReader {
                                 .orElse(List.of()))
                 .stream()
                 .flatMap(List::stream)
-                .map(Outcome::of)
+                .map(OutcomeRecord::of)
                 .filter(outcome -> keys.contains(outcome.environment()))
-                .sorted(Comparator.comparing(Outcome::time))
+                .sorted(Comparator.comparing(OutcomeRecord::time))
                 .filter(outcome -> seen.add(List.of(outcome.instance(), outcome.outcome(), outcome.commandId())))
                 .toList();
         return Lists.reverse(oldestFirst);

@@ -1,12 +1,12 @@
 package dev.gracefuldrain.operations.drains;
 
+import dev.gracefuldrain.contract.Outcome;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 
 /** How a drain ended, as the dispatcher recorded it. */
-public record Outcome(
+public record OutcomeRecord(
         Instant time,
         String environment,
         String instance,
@@ -15,18 +15,16 @@ public record Outcome(
         String reason,
         Optional<String> commandId,
         List<String> lastLines) {
-    private static final Set<String> ALARMING = Set.of("timed-out", "step-failed", "nothing-found", "unreachable");
-
     public boolean alarms() {
-        return ALARMING.contains(outcome);
+        return Outcome.named(outcome).filter(Outcome::alarms).isPresent();
     }
 
-    Outcome withLastLines(List<String> lines) {
-        return new Outcome(time, environment, instance, outcome, seconds, reason, commandId, lines);
+    OutcomeRecord withLastLines(List<String> lines) {
+        return new OutcomeRecord(time, environment, instance, outcome, seconds, reason, commandId, lines);
     }
 
-    static Outcome of(DrainLogs.Line line) {
-        return new Outcome(
+    static OutcomeRecord of(DrainLogs.Line line) {
+        return new OutcomeRecord(
                 line.time(),
                 line.text("environment"),
                 line.text("instance"),

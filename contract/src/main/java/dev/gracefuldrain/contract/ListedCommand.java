@@ -1,0 +1,10 @@
+package dev.gracefuldrain.contract;
+
+import java.util.List;
+
+/** A drain command with what ListCommands shows of its progress, which is all but the exit code and the output. */
+public record ListedCommand(DrainCommand command, String document, List<String> instances, String status) {
+    public CommandRun run() {
+        return CommandRun.of(command, status, "", -1, "", "");
+    }
+}
