@@ -24,6 +24,7 @@ public final class GracefulDrainArgs {
     final OnMissing onMissing;
     final Map<String, String> tags;
     final Optional<String> renamedFrom;
+    final boolean scriptLogs;
     final boolean secret;
 
     /** The key is known at preview even when the name is not, so that environments can be merged by role. */
@@ -39,6 +40,7 @@ public final class GracefulDrainArgs {
         onMissing = builder.onMissing;
         tags = builder.tags;
         renamedFrom = builder.renamedFrom;
+        scriptLogs = builder.scriptLogs;
         secret = builder.secret;
     }
 
@@ -62,6 +64,7 @@ public final class GracefulDrainArgs {
         private OnMissing onMissing = OnMissing.FAIL;
         private Map<String, String> tags = Map.of();
         private Optional<String> renamedFrom = Optional.empty();
+        private boolean scriptLogs = true;
         private boolean secret;
 
         private Builder(Target target) {
@@ -120,6 +123,13 @@ public final class GracefulDrainArgs {
         @CanIgnoreReturnValue
         public Builder drainOnSpotInterruption(boolean spot) {
             this.spot = spot;
+            return this;
+        }
+
+        /** Whether the script's output goes to CloudWatch Logs. Turn it off where instances have no route there. */
+        @CanIgnoreReturnValue
+        public Builder scriptLogs(boolean scriptLogs) {
+            this.scriptLogs = scriptLogs;
             return this;
         }
 

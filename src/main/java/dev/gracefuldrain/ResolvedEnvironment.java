@@ -32,7 +32,7 @@ record ResolvedEnvironment(
     Output<Served> served(Layout layout) {
         String documentName = documentName(layout);
         return Output.tuple(ref, group)
-                .applyValue(known ->
-                        new Served(key, layout.hook(id), documentName, known.t1, known.t2, args.spec, hooked()));
+                .applyValue(known -> new Served(
+                        key, layout.hook(id), documentName, known.t1, known.t2, args.spec, hooked(), args.scriptLogs));
     }
 }

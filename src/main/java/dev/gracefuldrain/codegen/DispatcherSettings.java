@@ -20,7 +20,14 @@ public final class DispatcherSettings {
      * @param hooked false while the environment is only observed
      */
     public record Served(
-            String key, String hook, String document, GroupRef ref, String group, DrainSpec spec, boolean hooked) {}
+            String key,
+            String hook,
+            String document,
+            GroupRef ref,
+            String group,
+            DrainSpec spec,
+            boolean hooked,
+            boolean scriptLogs) {}
 
     public static String of(Layout layout, String alarmTopic, List<Served> environments) {
         return JsonText.of(Map.of(
@@ -47,6 +54,7 @@ public final class DispatcherSettings {
         // A spot drain needs no hook, so it would signal an environment that is only observed.
         entry.put("spot", served.hooked() && spec.drainOnSpotInterruption());
         entry.put("repair", served.hooked() && served.ref().beanstalk());
+        entry.put("scriptLogs", served.scriptLogs());
         return entry;
     }
 }

@@ -18,6 +18,7 @@ public record Settings(
         Mode mode,
         OnMissing onMissing,
         Map<String, String> tags,
+        boolean scriptLogs,
         boolean secret) {
     public Settings {
         tags = Map.copyOf(tags);

@@ -25,6 +25,7 @@ record SettingsReader(Value entry, Value defaults) {
             "after",
             "afterTimeout",
             "drainOnSpotInterruption",
+            "scriptLogs",
             "mode",
             "onMissing",
             "tags");
@@ -64,6 +65,7 @@ record SettingsReader(Value entry, Value defaults) {
                         .choice(OnMissing.class, SettingsReader::lowerCase)
                         .orElse(OnMissing.FAIL),
                 tags,
+                get("scriptLogs").flag().orElse(true),
                 entry.secret() || defaults.secret());
     }
 

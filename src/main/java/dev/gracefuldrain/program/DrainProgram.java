@@ -84,6 +84,7 @@ public final class DrainProgram {
                 .afterTimeout(spec.timing().afterTimeout())
                 .lifecycleActionResult(spec.result())
                 .drainOnSpotInterruption(spec.drainOnSpotInterruption())
+                .scriptLogs(settings.scriptLogs())
                 .mode(settings.mode())
                 .onMissing(settings.onMissing())
                 .tags(settings.tags())

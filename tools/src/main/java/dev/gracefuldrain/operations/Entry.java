@@ -44,6 +44,11 @@ public record Entry(Environment environment, Layout layout, GroupRef ref, List<A
         return environment.settings().mode() == Mode.ENFORCE;
     }
 
+    /** Whether the script's output goes to CloudWatch Logs. */
+    public boolean scriptLogs() {
+        return environment.settings().scriptLogs();
+    }
+
     /** Whether {@code pulumi up} deploys anything for it. */
     public boolean deployed() {
         return !environment.isOff() && !skipped();

@@ -87,17 +87,15 @@ public record Fleet(Aws aws, String stack, Layout layout, List<Entry> entries, L
     private void requireDeployed() {
         Reading<Boolean> found = Reading.of(
                         "logs:DescribeLogGroups",
-                        () -> !aws.logs()
-                                .describeLogGroups(request -> request.logGroupNamePrefix(layout.scriptLogGroup()))
+                        () -> aws.logs()
+                                .describeLogGroupsPaginator(
+                                        request -> request.logGroupNamePrefix(layout.scriptLogGroup()))
                                 .logGroups()
-                                .isEmpty())
+                                .iterator()
+                                .hasNext())
                 .then(logged -> Reading.of(
                         "events:ListRules",
-                        () -> logged
-                                || !aws.events()
-                                        .listRules(request -> request.namePrefix(layout.stackPrefix()))
-                                        .rules()
-                                        .isEmpty()));
+                        () -> logged || !aws.rules(layout.stackPrefix()).isEmpty()));
         if (!found.known().orElse(true)) {
             throw new OperationException("nothing of stack " + Text.show(stack) + " is in " + place()
                     + ": --stack or the region may be wrong, or `pulumi up` has not run yet");

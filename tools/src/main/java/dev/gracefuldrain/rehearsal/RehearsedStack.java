@@ -91,6 +91,7 @@ public record RehearsedStack(
                         Mode.ENFORCE,
                         settings.onMissing(),
                         settings.tags(),
+                        settings.scriptLogs(),
                         settings.secret()));
     }
 }

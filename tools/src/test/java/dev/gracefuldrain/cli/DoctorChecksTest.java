@@ -11,10 +11,12 @@ import dev.gracefuldrain.rehearsal.aws.events.RuleTarget;
 import dev.gracefuldrain.rehearsal.aws.iam.Policy;
 import dev.gracefuldrain.rehearsal.aws.ssm.Agent;
 import dev.gracefuldrain.rehearsal.aws.wire.Fault;
+import dev.gracefuldrain.rehearsal.aws.wire.Fields;
 import dev.gracefuldrain.rehearsal.stack.ExistingGroup;
 import dev.gracefuldrain.spec.GroupRef;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -176,6 +178,11 @@ class DoctorChecksTest {
                                 .setState(Agent.State.UNREGISTERED),
                         "jobs fail instances: not registered with Systems Manager: i-\\w+; fix: .*agent.*role.*subnet"),
                 when(
+                        "an agent was denied before its role had the policy",
+                        DoctorChecksTest::denyTheAgentOnce,
+                        "jobs fail instances: not registered .*: i-\\w+; fix: .*up to an hour.*restart amazon-ssm-agent"
+                                + ".*unreachable.*mode: observe"),
+                when(
                         "an instance runs Windows",
                         on -> on.instances.windows.add(on.instance("jobs").id()),
                         "jobs fail instances: runs Windows"),
@@ -283,6 +290,38 @@ class DoctorChecksTest {
                                 new Scaling(on.name("mail", "group"), "up", "SimpleScaling", true)),
                         "mail warn scaling-policy: .* up to 10m.*: up; fix: .*step"),
                 when(
+                        "a spot instance is not drained at its warning",
+                        on -> {
+                            on.instances.spot.add(on.instance("jobs").id());
+                            on.group("jobs").settings().put("CapacityRebalance", true);
+                        },
+                        "jobs warn spot: .*\\(i-\\w+\\).*fix: set drainOnSpotInterruption: true"),
+                when(
+                        "a group may launch spot instances, and does not rebalance",
+                        on -> onDemandShare(on.group("jobs"), 50),
+                        "jobs warn spot: .*fix: set drainOnSpotInterruption: true",
+                        "jobs warn spot: .*Capacity Rebalancing.*fix: .*--capacity-rebalance"),
+                when(
+                        "a Beanstalk environment's spot instances are not rebalanced",
+                        on -> on.instances.spot.add(on.instance("mail").id()),
+                        "mail warn spot: .*fix: set drainOnSpotInterruption: true",
+                        "mail warn spot: .*fix: set EnableCapacityRebalancing"),
+                when(
+                        "a worker is deployed in place",
+                        on -> on.beanstalk.deploymentPolicies.put("mail-worker", "RollingWithAdditionalBatch"),
+                        "mail warn deploy-policy: .*RollingWithAdditionalBatch.*fix: set DeploymentPolicy to Immutable"),
+                when(
+                        "a web server that runs Sidekiq is deployed in place",
+                        on -> {
+                            on.group("jobs").tags().put(GroupRef.BEANSTALK_TAG, "job-web");
+                            on.beanstalk.deploymentPolicies.put("job-web", "AllAtOnce");
+                        },
+                        "jobs warn deploy-policy: .*AllAtOnce"),
+                when(
+                        "sqsd gives messages back for Beanstalk's default of 2 s",
+                        on -> on.beanstalk.workers.put("mail-worker", Map.of()),
+                        "mail warn sqsd: ErrorVisibilityTimeout is 2s, .* hide .* for 5m.*fix: raise ErrorVisibilityTimeout to 30"),
+                when(
                         "a worker is drained as nginx",
                         on -> on.beanstalk.workers.put("shop-web", Map.of()),
                         "shop-web warn sqsd: .* 10 retries in 20s .*fix: use the beanstalkWorker step"),
@@ -299,8 +338,8 @@ class DoctorChecksTest {
                         "mail fail sqsd: mail-worker is a web server"),
                 when(
                         "sqsd has few retries",
-                        on -> sqsd(on, Map.of("MaxRetries", "7")),
-                        "mail warn sqsd: MaxRetries is 7, .* 7 retries; fix: raise MaxRetries to 8"),
+                        on -> sqsd(on, Map.of("MaxRetries", "4")),
+                        "mail warn sqsd: MaxRetries is 4, .* 4 retries; fix: raise MaxRetries to 5"),
                 when(
                         "sqsd's jobs outlast the drain",
                         on -> sqsd(on, Map.of("InactivityTimeout", "3600", "VisibilityTimeout", "3700")),
@@ -346,12 +385,34 @@ class DoctorChecksTest {
             on.wiring.reservedConcurrency.put(on.name("mail", "function"), 5);
             on.beanstalk.workers.put("shop-web", Map.of("ErrorVisibilityTimeout", "120"));
             sqsd(on, Map.of("MaxRetries", "5", "ErrorVisibilityTimeout", "30"));
+            onDemandShare(on.group("jobs"), 100);
+            on.beanstalk.deploymentPolicies.put("mail-worker", "TrafficSplitting");
             // More than a page of rules come before ours.
             IntStream.range(0, 150).forEach(i -> otherRule(on, "a" + i, "{\"source\": [\"aws.s3\"]}", "lambda"));
             otherRule(on, "audit", ANY_LIFECYCLE_EVENT, "logs");
             otherRule(on, "disabled", ANY_LIFECYCLE_EVENT, "lambda").setEnabled(false);
             otherRule(on, "own-hook", "{\"detail\": {\"LifecycleHookName\": [\"theirs\"]}}", "lambda");
             assertThat(on.run("doctor", "--json").exited(0).problems()).isEmpty();
+        }
+    }
+
+    @Test
+    void passesSpotThatIsDrainedAndRebalancedAndAWebServerThatIsDeployedInPlace() throws IOException {
+        try (Operated on = healthy(STACK.replace("[sidekiq]", "[sidekiq], drainOnSpotInterruption: true"))) {
+            on.instances.spot.add(on.instance("jobs").id());
+            on.group("jobs").settings().put("CapacityRebalance", true);
+            on.beanstalk.deploymentPolicies.put("shop-web", "Rolling");
+            assertThat(on.run("doctor", "--json").exited(0).problems()).isEmpty();
+        }
+    }
+
+    @Test
+    void restartingAnAgentThatWasDeniedCuresIt() throws IOException {
+        try (Operated on = healthy(STACK)) {
+            Agent agent = denyTheAgentOnce(on);
+            on.run("doctor").exited(1);
+            agent.restart();
+            on.run("doctor").exited(0);
         }
     }
 
@@ -390,7 +451,24 @@ class DoctorChecksTest {
     }
 
     private static void sqsd(Operated on, Map<String, String> options) {
-        on.beanstalk.workers.put("mail-worker", options);
+        Map<String, String> all = new HashMap<>(Map.of("ErrorVisibilityTimeout", "30"));
+        all.putAll(options);
+        on.beanstalk.workers.put("mail-worker", all);
+    }
+
+    private static Agent denyTheAgentOnce(Operated on) {
+        Agent agent = on.aws.ssm().agent(on.instance("jobs"));
+        deny(on, "app", "ssm:UpdateInstanceInformation");
+        assertThat(agent.state()).isEqualTo(Agent.State.UNREGISTERED);
+        deny(on, "app", "s3:GetObject");
+        return agent;
+    }
+
+    private static void onDemandShare(Group group, int percent) {
+        group.settings()
+                .put(
+                        "MixedInstancesPolicy",
+                        Fields.of("InstancesDistribution", Fields.of("OnDemandPercentageAboveBaseCapacity", percent)));
     }
 
     private static Group rebuild(Operated on) {

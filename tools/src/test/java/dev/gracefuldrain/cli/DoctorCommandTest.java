@@ -9,6 +9,7 @@ import dev.gracefuldrain.operations.doctor.Check;
 import dev.gracefuldrain.operations.drains.Status;
 import dev.gracefuldrain.rehearsal.aws.autoscaling.Hook;
 import dev.gracefuldrain.rehearsal.aws.ec2.Instance;
+import dev.gracefuldrain.rehearsal.aws.iam.Policy;
 import dev.gracefuldrain.rehearsal.aws.ssm.Agent;
 import dev.gracefuldrain.rehearsal.aws.wire.Call;
 import dev.gracefuldrain.rehearsal.aws.wire.Fault;
@@ -203,6 +204,42 @@ class DoctorCommandTest {
                             .await(JobState.FINISHED)
                             .runs())
                     .isEqualTo(1);
+        }
+    }
+
+    @Test
+    void aProbeFindsTheInstanceThatCannotReachCloudWatchLogsAndNamesBothCures() throws IOException {
+        try (Operated on = new Operated(Operated.NGINX)) {
+            on.bootNginx(on.instance("web"));
+            Instance cutOff = on.group("web").launch(on.aws.iam().role("app"));
+            on.bootNginx(cutOff);
+            on.aws.ssm().agent(cutOff).dropPacketsToLogs();
+
+            Ran doctor = on.run("doctor", "--probe", "--json").exited(1);
+
+            assertThat(doctor.problems())
+                    .singleElement()
+                    .asString()
+                    .startsWith("web fail probe: ")
+                    .contains(cutOff.id(), "com.amazonaws.eu-west-1.logs", "scriptLogs: false")
+                    .doesNotContain(on.instance("web").id());
+            assertThat(doctor.json().findValuesAsText("text"))
+                    .as("its steps are probed all the same")
+                    .anyMatch(text -> text.startsWith("nginx: found") && text.contains(cutOff.id()));
+        }
+    }
+
+    @Test
+    void withoutScriptLogsAnInstanceNeedsNeitherARouteToThemNorTheRights() throws IOException {
+        try (Operated on = new Operated(Operated.NGINX.replace("steps:", "scriptLogs: false, steps:"))) {
+            on.bootNginx(on.instance("web"));
+            on.aws.ssm().agent(on.instance("web")).dropPacketsToLogs();
+            on.aws.iam().role("app").putPolicy("no-logs", Policy.denying("logs:*"));
+
+            on.run("doctor", "--probe").exited(0);
+
+            on.edit("scriptLogs: false, ", "");
+            assertThat(on.run("doctor").exited(1).out()).contains("scriptLogs is false, not true");
         }
     }
 

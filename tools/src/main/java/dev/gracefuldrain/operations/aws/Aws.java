@@ -1,5 +1,6 @@
 package dev.gracefuldrain.operations.aws;
 
+import com.google.common.base.Strings;
 import com.google.common.base.Suppliers;
 import dev.gracefuldrain.codegen.Account;
 import dev.gracefuldrain.config.RawConfig;
@@ -7,6 +8,8 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.function.Supplier;
 import software.amazon.awssdk.http.HttpExecuteRequest;
 import software.amazon.awssdk.http.HttpExecuteResponse;
@@ -17,6 +20,9 @@ import software.amazon.awssdk.http.urlconnection.UrlConnectionHttpClient;
 import software.amazon.awssdk.services.autoscaling.AutoScalingClient;
 import software.amazon.awssdk.services.cloudwatchlogs.CloudWatchLogsClient;
 import software.amazon.awssdk.services.eventbridge.EventBridgeClient;
+import software.amazon.awssdk.services.eventbridge.model.ListRulesRequest;
+import software.amazon.awssdk.services.eventbridge.model.ListRulesResponse;
+import software.amazon.awssdk.services.eventbridge.model.Rule;
 import software.amazon.awssdk.services.iam.IamClient;
 import software.amazon.awssdk.services.lambda.LambdaClient;
 import software.amazon.awssdk.services.ssm.SsmClient;
@@ -72,6 +78,21 @@ public final class Aws implements AutoCloseable {
 
     public EventBridgeClient events() {
         return events.get();
+    }
+
+    /** The default bus's rules whose names start so. The SDK has no paginator for them, and a page may be empty. */
+    public List<Rule> rules(String prefix) {
+        List<Rule> found = new ArrayList<>();
+        ListRulesRequest.Builder request = ListRulesRequest.builder()
+                .namePrefix(Strings.emptyToNull(prefix))
+                .limit(100);
+        ListRulesResponse page;
+        do {
+            page = events().listRules(request.build());
+            found.addAll(page.rules());
+            request.nextToken(page.nextToken());
+        } while (!Strings.isNullOrEmpty(page.nextToken()));
+        return found;
     }
 
     public LambdaClient lambda() {

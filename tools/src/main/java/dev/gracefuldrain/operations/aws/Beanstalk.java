@@ -6,6 +6,7 @@ import static dev.gracefuldrain.query.QueryClient.text;
 import dev.gracefuldrain.query.QueryClient;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import software.amazon.awssdk.protocols.query.unmarshall.XmlElement;
@@ -13,6 +14,9 @@ import software.amazon.awssdk.protocols.query.unmarshall.XmlElement;
 /** The two reads of Elastic Beanstalk. */
 public final class Beanstalk {
     public record Description(String name, String application, boolean worker, String platform) {}
+
+    /** The options of an environment that bear on a drain. One that was never set has no value. */
+    public record Options(Map<String, String> sqsd, Optional<String> deploymentPolicy) {}
 
     private final QueryClient client;
 
@@ -48,22 +52,32 @@ public final class Beanstalk {
         });
     }
 
-    /** A worker's sqsd options that have a value. */
-    public Reading<Map<String, String>> sqsdOptions(Description environment) {
+    public Reading<Options> options(Description environment) {
         return Reading.of("elasticbeanstalk:DescribeConfigurationSettings", () -> {
             XmlElement reply = client.call(
                     "DescribeConfigurationSettings",
                     Map.of("ApplicationName", environment.application(), "EnvironmentName", environment.name()));
             // During an update there is also a draft, which the instances do not run yet.
-            return all(reply, "DescribeConfigurationSettingsResult/ConfigurationSettings/member").stream()
-                    .filter(settings -> !text(settings, "DeploymentStatus").matches("pending|failed"))
-                    .flatMap(settings -> all(settings, "OptionSettings/member").stream())
-                    .filter(option -> text(option, "Namespace").equals("aws:elasticbeanstalk:sqsd"))
-                    .filter(option -> !text(option, "Value").isEmpty())
-                    .collect(Collectors.toMap(
-                            option -> text(option, "OptionName"),
-                            option -> text(option, "Value"),
-                            (first, later) -> first));
+            XmlElement settings = Reading.required(
+                    "ConfigurationSettings",
+                    all(reply, "DescribeConfigurationSettingsResult/ConfigurationSettings/member").stream()
+                            .filter(each -> !text(each, "DeploymentStatus").matches("pending|failed"))
+                            .findFirst()
+                            .orElse(null));
+            return new Options(
+                    values(settings, "aws:elasticbeanstalk:sqsd"),
+                    Optional.ofNullable(
+                            values(settings, "aws:elasticbeanstalk:command").get("DeploymentPolicy")));
         });
+    }
+
+    private static Map<String, String> values(XmlElement settings, String namespace) {
+        return all(settings, "OptionSettings/member").stream()
+                .filter(option -> text(option, "Namespace").equals(namespace))
+                .filter(option -> !text(option, "Value").isEmpty())
+                .collect(Collectors.toMap(
+                        option -> text(option, "OptionName"),
+                        option -> text(option, "Value"),
+                        (first, later) -> first));
     }
 }

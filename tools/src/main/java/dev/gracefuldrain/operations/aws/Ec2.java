@@ -18,7 +18,7 @@ public final class Ec2 {
     private static final int MOST_FILTER_VALUES = 200;
 
     /** An instance, with the name of its instance profile. */
-    public record Machine(String id, Optional<String> profile, Map<String, String> tags) {}
+    public record Machine(String id, Optional<String> profile, Map<String, String> tags, boolean spot) {}
 
     private final QueryClient client;
 
@@ -55,6 +55,7 @@ public final class Ec2 {
                 text(instance, "instanceId"),
                 Optional.of(profile.substring(profile.lastIndexOf('/') + 1)).filter(name -> !name.isEmpty()),
                 all(instance, "tagSet/item").stream()
-                        .collect(Collectors.toMap(tag -> text(tag, "key"), tag -> text(tag, "value"))));
+                        .collect(Collectors.toMap(tag -> text(tag, "key"), tag -> text(tag, "value"))),
+                text(instance, "instanceLifecycle").equals("spot"));
     }
 }

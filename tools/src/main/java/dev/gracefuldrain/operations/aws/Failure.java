@@ -23,10 +23,24 @@ public record Failure(String action, SdkException cause) {
 
     /** AWS's own words, or the network's, on one line. */
     public String detail() {
-        String text = cause instanceof AwsServiceException refusal && refusal.awsErrorDetails() != null
-                ? code() + ": " + refusal.awsErrorDetails().errorMessage()
-                : Throwables.getRootCause(cause).toString().replaceFirst("^[\\w.]+\\.", "");
+        String text = cause instanceof AwsServiceException refusal ? describe(refusal) : describeRootCause();
         return Ascii.truncate(CharMatcher.whitespace().trimAndCollapseFrom(text, ' '), 400, "...");
+    }
+
+    /** An error from a proxy or a load balancer has a status, but neither a code nor a message. */
+    private String describe(AwsServiceException refusal) {
+        String name = code().isEmpty() ? "HTTP " + refusal.statusCode() : code();
+        String message = refusal.awsErrorDetails() == null
+                ? ""
+                : Strings.nullToEmpty(refusal.awsErrorDetails().errorMessage());
+        return message.isBlank() ? name : name + ": " + message;
+    }
+
+    private String describeRootCause() {
+        Throwable root = Throwables.getRootCause(cause);
+        return root instanceof SdkException sdk
+                ? String.valueOf(sdk.rawMessage())
+                : root.toString().replaceFirst("^[\\w.]+\\.", "");
     }
 
     public boolean denied() {

@@ -1,9 +1,12 @@
 package dev.gracefuldrain.operations.aws;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import software.amazon.awssdk.core.exception.SdkClientException;
 import software.amazon.awssdk.core.exception.SdkException;
 
 /** An answer from AWS, or why there is none. It keeps "could not look" apart from "looked, and it is not there". */
@@ -29,6 +32,15 @@ public sealed interface Reading<T> {
                         .isPresent()
                 ? new Known<>(Optional.empty())
                 : reading;
+    }
+
+    /** For use inside a call: an answer that lacks this part counts as a failure of the call. */
+    @CanIgnoreReturnValue
+    static <T> T required(String part, @Nullable T value) {
+        if (value == null) {
+            throw SdkClientException.create("the answer has no " + part);
+        }
+        return value;
     }
 
     default Optional<T> known() {

@@ -22,6 +22,9 @@ final class Agents {
     private static final String CAUSES =
             "check that the SSM agent runs, that the instance's role has the instance policy,"
                     + " and that the subnet can reach the ssm, ssmmessages and ec2messages endpoints";
+    private static final String FIRST_HOUR =
+            "if the role was only just given the instance policy, the agent can take up to an hour to try again:"
+                    + " wait, or run `sudo systemctl restart amazon-ssm-agent` on the instance. Otherwise ";
 
     private final Map<String, Reading<Optional<InstanceInformation>>> byInstance = new HashMap<>();
 
@@ -45,7 +48,7 @@ final class Agents {
         Map<Map.Entry<String, String>, List<String>> unable = new LinkedHashMap<>();
         for (String id : entry.inService()) {
             findings.read(Check.INSTANCES, Objects.requireNonNull(byInstance.get(id)))
-                    .ifPresent(agent -> problem(agent)
+                    .ifPresent(agent -> problem(entry, agent)
                             .map(problem -> unable.computeIfAbsent(problem, first -> new ArrayList<>()))
                             .orElse(able)
                             .add(id));
@@ -56,9 +59,12 @@ final class Agents {
     }
 
     /** The problem and its fix. */
-    private static Optional<Map.Entry<String, String>> problem(Optional<InstanceInformation> agent) {
+    private static Optional<Map.Entry<String, String>> problem(Entry entry, Optional<InstanceInformation> agent) {
         if (agent.isEmpty()) {
-            return Optional.of(Map.entry("not registered with Systems Manager", CAUSES));
+            String meanwhile = entry.enforced()
+                    ? ". Until then each scale-in stalls and ends as unreachable, which mode: observe avoids"
+                    : "";
+            return Optional.of(Map.entry("not registered with Systems Manager", FIRST_HOUR + CAUSES + meanwhile));
         }
         String platform = agent.get().platformTypeAsString();
         String ping = agent.get().pingStatusAsString();

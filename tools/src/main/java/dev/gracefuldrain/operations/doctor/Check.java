@@ -19,6 +19,8 @@ public enum Check {
     STRAY_HOOK,
     WARM_POOL,
     SCALING_POLICY,
+    SPOT,
+    DEPLOY_POLICY,
     SQSD,
     PROBE,
     NOT_ENROLLED;

@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.core.exception.SdkClientException;
 import software.amazon.awssdk.services.lambda.model.FunctionConfiguration;
 import software.amazon.awssdk.services.lambda.model.GetFunctionResponse;
+import software.amazon.awssdk.services.lambda.model.LayerVersionContentOutput;
 
 /** The function, and whether it was told what the config now says. */
 final class DispatcherChecks {
@@ -31,11 +32,15 @@ final class DispatcherChecks {
 
     DispatcherChecks(Fleet fleet) {
         this.fleet = fleet;
-        functions = new Once<>(name -> Reading.unless(
-                "ResourceNotFoundException",
-                "lambda:GetFunction",
-                () -> fleet.aws().lambda().getFunction(request -> request.functionName(name))));
+        functions = new Once<>(
+                name -> Reading.unless("ResourceNotFoundException", "lambda:GetFunction", () -> function(name)));
         layers = new Once<>(arn -> Reading.of("lambda:GetLayerVersion", () -> byHook(download(arn))));
+    }
+
+    private GetFunctionResponse function(String name) {
+        GetFunctionResponse function = fleet.aws().lambda().getFunction(request -> request.functionName(name));
+        Reading.required("Configuration", function.configuration());
+        return function;
     }
 
     /** What the deployed function works with, as far as that could be read. */
@@ -125,7 +130,8 @@ final class DispatcherChecks {
                                 entry.ref(),
                                 group,
                                 entry.spec(),
-                                entry.enforced()))))
+                                entry.enforced(),
+                                entry.scriptLogs()))))
                 .at("/environments/0");
         List<String> changed = wanted.properties().stream()
                 .filter(field -> !field.getValue().equals(served.path(field.getKey())))
@@ -159,11 +165,13 @@ final class DispatcherChecks {
 
     /** A fleet's settings are too large for variables, so they are a file in a layer. */
     private String download(String layer) {
-        String link = fleet.aws()
-                .lambda()
-                .getLayerVersionByArn(request -> request.arn(layer))
-                .content()
-                .location();
+        LayerVersionContentOutput content = Reading.required(
+                "Content",
+                fleet.aws()
+                        .lambda()
+                        .getLayerVersionByArn(request -> request.arn(layer))
+                        .content());
+        String link = Reading.required("Content.Location", content.location());
         try (ZipInputStream zip = new ZipInputStream(fleet.aws().download(URI.create(link)))) {
             for (ZipEntry file = zip.getNextEntry(); file != null; file = zip.getNextEntry()) {
                 if (file.getName().equals(DispatcherSettings.PATH_IN_LAYER)) {
@@ -171,7 +179,7 @@ final class DispatcherChecks {
                 }
             }
             return "";
-        } catch (IOException e) {
+        } catch (IOException | IllegalArgumentException e) {
             throw SdkClientException.create("The layer could not be downloaded", e);
         }
     }

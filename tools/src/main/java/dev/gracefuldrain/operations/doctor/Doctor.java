@@ -6,6 +6,7 @@ import dev.gracefuldrain.operations.Fleet;
 import dev.gracefuldrain.operations.Parallel;
 import dev.gracefuldrain.operations.aws.Aws;
 import dev.gracefuldrain.operations.aws.Beanstalk;
+import dev.gracefuldrain.operations.aws.Ec2.Machine;
 import dev.gracefuldrain.operations.aws.Reading;
 import java.util.List;
 import java.util.Map;
@@ -16,7 +17,7 @@ import software.amazon.awssdk.services.autoscaling.model.AutoScalingGroup;
 
 /** Runs every check. It only reads, except that a probe sends a command that changes nothing. */
 public final class Doctor {
-    private record Examined(Entry entry, Findings findings, List<Probe.Sent> probes) {}
+    private record Examined(Entry entry, Findings findings, List<ProbeCommands.Sent> probes) {}
 
     private final Fleet fleet;
     private final Parallel parallel;
@@ -30,7 +31,8 @@ public final class Doctor {
     private final Agents agents;
     private final RoleChecks roles;
     private final Optional<Probe> probe;
-    private final Beanstalk beanstalk;
+    private final SpotCheck spot;
+    private final BeanstalkChecks beanstalkChecks;
     private final Supplier<Reading<Map<String, Beanstalk.Description>>> beanstalkEnvironments;
 
     /** A doctor for these of the fleet's entries. */
@@ -52,10 +54,13 @@ public final class Doctor {
         overlaps = new OverlapCheck(fleet, allRules);
         documents = new DocumentCheck(aws);
         agents = new Agents(aws, parallel, instances);
-        roles = new RoleChecks(fleet, instances);
-        probe = probing ? Optional.of(new Probe(aws)) : Optional.empty();
-        beanstalk = aws.beanstalk();
+        Reading<Map<String, Machine>> machines = aws.ec2().machines(instances);
+        roles = new RoleChecks(fleet, machines);
+        spot = new SpotCheck(machines);
+        probe = probing ? Optional.of(new Probe(fleet)) : Optional.empty();
+        Beanstalk beanstalk = aws.beanstalk();
         beanstalkEnvironments = Suppliers.memoize(beanstalk::environments);
+        beanstalkChecks = new BeanstalkChecks(beanstalk, beanstalkEnvironments);
     }
 
     /** The environments alone. */
@@ -97,7 +102,8 @@ public final class Doctor {
         deployed.role().ifPresent(role -> roles.checkDispatcher(entry, role, document, findings));
         groups.check(entry, findings);
         overlaps.check(entry, findings);
-        SqsdCheck.check(entry, beanstalk, beanstalkEnvironments, findings);
+        spot.check(entry, findings);
+        beanstalkChecks.check(entry, findings);
         return new Examined(
                 entry,
                 findings,

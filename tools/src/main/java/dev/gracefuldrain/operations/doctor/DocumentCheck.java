@@ -18,8 +18,9 @@ final class DocumentCheck {
         deployed = new Once<>(name -> Reading.unless(
                 "InvalidDocument",
                 "ssm:GetDocument",
-                () -> Documents.parse(
-                        aws.ssm().getDocument(request -> request.name(name)).content())));
+                () -> Documents.parse(Reading.required(
+                        "Content",
+                        aws.ssm().getDocument(request -> request.name(name)).content()))));
     }
 
     /** Returns the document's name, unless it is known to be missing or wrong. */

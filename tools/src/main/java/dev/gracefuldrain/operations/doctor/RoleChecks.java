@@ -36,27 +36,31 @@ final class RoleChecks {
     private final Once<String, Reading<List<String>>> profileRoles;
     private final Once<String, Reading<Optional<String>>> namedRoles;
 
-    RoleChecks(Fleet fleet, List<String> instances) {
+    RoleChecks(Fleet fleet, Reading<Map<String, Machine>> machines) {
         Aws aws = fleet.aws();
         this.fleet = fleet;
         account = aws.account();
         simulator = new Simulator(aws);
-        machines = aws.ec2().machines(instances);
+        this.machines = machines;
         profileRoles = new Once<>(profile -> Reading.unless(
                         "NoSuchEntity",
                         "iam:GetInstanceProfile",
-                        () -> aws.iam()
-                                .getInstanceProfile(request -> request.instanceProfileName(profile))
-                                .instanceProfile()
+                        () -> Reading.required(
+                                        "InstanceProfile",
+                                        aws.iam()
+                                                .getInstanceProfile(request -> request.instanceProfileName(profile))
+                                                .instanceProfile())
                                 .roles())
                 .map(roles ->
                         roles.stream().flatMap(List::stream).map(Role::arn).toList()));
         namedRoles = new Once<>(name -> Reading.unless(
                 "NoSuchEntity",
                 "iam:GetRole",
-                () -> aws.iam()
-                        .getRole(request -> request.roleName(name))
-                        .role()
+                () -> Reading.required(
+                                "Role",
+                                aws.iam()
+                                        .getRole(request -> request.roleName(name))
+                                        .role())
                         .arn()));
     }
 
@@ -81,6 +85,9 @@ final class RoleChecks {
                 simulator
                         .denied(Check.INSTANCE_ROLE, findings, onGroup(role, Policies.LIFECYCLE_ACTIONS, group))
                         .ifPresent(denied -> cannotHeartbeat(entry, denied, fix, findings));
+            }
+            if (!entry.scriptLogs()) {
+                continue;
             }
             String logs = account.arn("logs", "log-group:" + fleet.layout().scriptLogGroup() + ":log-stream:drain");
             simulator

@@ -28,10 +28,12 @@ final class RuleChecks {
         policies = new Once<>(function -> Reading.unless(
                         "ResourceNotFoundException",
                         "lambda:GetPolicy",
-                        () -> fleet.aws()
-                                .lambda()
-                                .getPolicy(request -> request.functionName(function))
-                                .policy())
+                        () -> Reading.required(
+                                "Policy",
+                                fleet.aws()
+                                        .lambda()
+                                        .getPolicy(request -> request.functionName(function))
+                                        .policy()))
                 .map(policy -> Documents.parse(policy.orElse("{}"))));
         anySpot = fleet.entries().stream().anyMatch(RuleChecks::spot);
     }

@@ -8,8 +8,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Supplier;
-import software.amazon.awssdk.services.eventbridge.model.ListRulesRequest;
-import software.amazon.awssdk.services.eventbridge.model.ListRulesResponse;
 import software.amazon.awssdk.services.eventbridge.model.Rule;
 import software.amazon.awssdk.services.eventbridge.model.Target;
 
@@ -43,13 +41,7 @@ final class Rules {
 
     private static Map<String, Rule> list(Aws aws) {
         Map<String, Rule> found = new TreeMap<>();
-        ListRulesRequest.Builder request = ListRulesRequest.builder().limit(100);
-        ListRulesResponse page;
-        do {
-            page = aws.events().listRules(request.build());
-            page.rules().forEach(rule -> found.put(rule.name(), rule));
-            request.nextToken(page.nextToken());
-        } while (!Strings.isNullOrEmpty(page.nextToken()));
+        aws.rules("").forEach(rule -> found.put(rule.name(), rule));
         return found;
     }
 }

@@ -1,6 +1,7 @@
 package dev.gracefuldrain.operations.doctor;
 
 import com.google.common.base.Ascii;
+import com.google.common.collect.Iterables;
 import dev.gracefuldrain.operations.aws.Aws;
 import dev.gracefuldrain.operations.aws.Reading;
 import java.util.ArrayList;
@@ -59,7 +60,12 @@ final class Simulator {
         if (!question.resource().equals("*")) {
             request.resourceArns(question.resource());
         }
-        return aws.iam().simulatePrincipalPolicyPaginator(request.build()).evaluationResults().stream()
+        List<EvaluationResult> results =
+                aws.iam().simulatePrincipalPolicyPaginator(request.build()).evaluationResults().stream()
+                        .toList();
+        // With no result there is no refusal either, which must not pass for permission.
+        Reading.required("EvaluationResults", Iterables.getFirst(results, null));
+        return results.stream()
                 .filter(result -> result.evalDecision() != PolicyEvaluationDecisionType.ALLOWED)
                 .map(result -> new Refusal(result.evalActionName(), missingKeys(result)))
                 .toList();

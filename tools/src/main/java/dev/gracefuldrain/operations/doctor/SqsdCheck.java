@@ -1,10 +1,6 @@
 package dev.gracefuldrain.operations.doctor;
 
 import com.google.common.primitives.Longs;
-import dev.gracefuldrain.operations.Entry;
-import dev.gracefuldrain.operations.Fleet;
-import dev.gracefuldrain.operations.aws.Beanstalk;
-import dev.gracefuldrain.operations.aws.Reading;
 import dev.gracefuldrain.spec.BeanstalkWorkerStep;
 import dev.gracefuldrain.spec.DrainSpec;
 import dev.gracefuldrain.spec.DrainStep;
@@ -13,7 +9,6 @@ import dev.gracefuldrain.spec.NginxStep;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Supplier;
 
 /** A Beanstalk worker's queue settings against the drain's steps and timeout. */
 final class SqsdCheck {
@@ -24,48 +19,27 @@ final class SqsdCheck {
 
     private static final double TURN_SECONDS = 3.5;
 
+    /** A message that is given back for this long outlasts the 20 s polls that a stopping sqsd still has open. */
+    private static final long SAFE_ERROR_PAUSE = 30;
+
     private SqsdCheck() {}
 
-    static void check(
-            Entry entry,
-            Beanstalk beanstalk,
-            Supplier<Reading<Map<String, Beanstalk.Description>>> all,
-            Findings findings) {
-        // An entry may name a Beanstalk environment's group directly.
-        Optional<String> name = entry.groups().stream()
-                .flatMap(group -> Fleet.beanstalkEnvironment(group).stream())
-                .findFirst();
-        if (name.isEmpty()) {
-            return;
-        }
-        findings.read(Check.SQSD, all.get()).ifPresent(environments -> {
-            Beanstalk.Description environment = environments.get(name.get());
-            if (environment == null) {
-                findings.unknown(
-                        Check.SQSD,
-                        "Beanstalk does not list environment " + name.get(),
-                        "allow elasticbeanstalk:DescribeEnvironments on it to the identity that runs this command");
-            } else if (environment.worker()) {
-                findings.read(Check.SQSD, beanstalk.sqsdOptions(environment))
-                        .ifPresent(options -> worker(entry.spec(), options, findings));
-            } else if (entry.spec().steps().stream()
-                    .anyMatch(step -> step instanceof BeanstalkWorkerStep && !step.optional())) {
-                findings.fail(
-                        Check.SQSD,
-                        name.get() + " is a web server, so beanstalkWorker finds no sqsd",
-                        "use the nginx step");
-            }
-        });
-    }
-
-    private static void worker(DrainSpec spec, Map<String, String> options, Findings findings) {
+    static void check(DrainSpec spec, Map<String, String> options, Findings findings) {
         long retries = option(options, "MaxRetries", 10);
         long errorPause = option(options, "ErrorVisibilityTimeout", 2);
         long longestJob = option(options, "InactivityTimeout", 299);
         long visibility = option(options, "VisibilityTimeout", 300);
         Duration timeout = spec.timing().timeout();
         if (has(spec, BeanstalkWorkerStep.class)) {
-            // The poll that is open when sqsd is paused costs one more.
+            if (errorPause < SAFE_ERROR_PAUSE) {
+                findings.warn(
+                        Check.SQSD,
+                        "ErrorVisibilityTimeout is " + format(errorPause)
+                                + ", so a stopping sqsd takes back the messages that it has refused, and can hide them"
+                                + " from other workers for " + format(visibility) + " or use up their retries",
+                        "raise ErrorVisibilityTimeout to " + SAFE_ERROR_PAUSE + " or more" + WHERE);
+            }
+            // The polls that are open when sqsd is paused cost one more.
             long spent = 1 + TURNS * (long) Math.ceil(TURN_SECONDS / Math.max(errorPause, 1));
             if (retries <= spent) {
                 findings.warn(

@@ -21,6 +21,9 @@ public final class BeanstalkApis {
     /** The sqsd options that each worker has set. Any other environment is a web server. */
     public final Map<String, Map<String, String>> workers = new ConcurrentHashMap<>();
 
+    /** By environment. One that is not listed has the policy Immutable. */
+    public final Map<String, String> deploymentPolicies = new ConcurrentHashMap<>();
+
     public final Set<String> windows = ConcurrentHashMap.newKeySet();
 
     public BeanstalkApis(LocalAws aws) {
@@ -41,7 +44,10 @@ public final class BeanstalkApis {
             request.text("ApplicationName", "the shop & more");
             List<Fields> options = new ArrayList<>(
                     List.of(option("aws:elb:policies", "InactivityTimeout").and("Value", 99999)));
-            Map<String, String> set = workers.get(request.text("EnvironmentName"));
+            String environment = request.text("EnvironmentName");
+            options.add(option("aws:elasticbeanstalk:command", "DeploymentPolicy")
+                    .and("Value", deploymentPolicies.getOrDefault(environment, "Immutable")));
+            Map<String, String> set = workers.getOrDefault(environment, Map.of());
             for (String name :
                     List.of("MaxRetries", "ErrorVisibilityTimeout", "InactivityTimeout", "VisibilityTimeout")) {
                 options.add(option("aws:elasticbeanstalk:sqsd", name).and("Value", Optional.ofNullable(set.get(name))));

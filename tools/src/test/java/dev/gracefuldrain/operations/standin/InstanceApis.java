@@ -23,6 +23,7 @@ public final class InstanceApis {
     public record Scaling(String group, String name, String type, boolean enabled) {}
 
     public final Set<String> windows = ConcurrentHashMap.newKeySet();
+    public final Set<String> spot = ConcurrentHashMap.newKeySet();
     public final Set<String> withoutProfile = ConcurrentHashMap.newKeySet();
     public final List<Scaling> policies = new CopyOnWriteArrayList<>();
 
@@ -110,6 +111,7 @@ public final class InstanceApis {
                         Fields.of(
                                 "name",
                                 Ascii.toLowerCase(instance.state().name()).replace('_', '-')))
+                .and("instanceLifecycle", Optional.of("spot").filter(kind -> spot.contains(instance.id())))
                 .and("iamInstanceProfile", Optional.of(profile).filter(own -> !withoutProfile.contains(instance.id())))
                 .and(
                         "tagSet",

@@ -31,12 +31,15 @@ public final class LogsApis {
                 .add(
                         LOGS,
                         "DescribeLogGroups",
-                        request -> Fields.of(
+                        request -> request.page(
                                 "logGroups",
+                                "nextToken",
                                 aws.logs().groups().stream()
                                         .filter(name -> name.startsWith(request.text("logGroupNamePrefix")))
-                                        .map(name -> Fields.of("logGroupName", name))
-                                        .toList()));
+                                        .sorted()
+                                        .toList(),
+                                50,
+                                name -> Fields.of("logGroupName", name)));
         aws.api().add(LOGS, "FilterLogEvents", this::filter);
     }
 

@@ -18,6 +18,8 @@ public enum Quirk {
     EC2_FORGETS_TERMINATED,
     /** Run Command's reads show what was true two seconds ago. */
     STALE_COMMAND_READS,
+    /** Before each page of an SSM, EventBridge or CloudWatch Logs listing comes an empty one that has a next token. */
+    EMPTY_PAGES,
     /** A command whose agent has lost its connection reads as InProgress, not Pending. */
     UNDELIVERED_SHOWS_IN_PROGRESS,
     /** A command's status event carries its parameters as one string. */

@@ -21,6 +21,9 @@ public final class Agent {
     /** SSM calls a connection lost only once several pings are missing. */
     private static final Duration SILENCE = Duration.ofMinutes(15);
 
+    /** The longest that an agent sleeps after SSM has denied it. */
+    private static final Duration BACK_OFF = Duration.ofHours(1);
+
     private static final int MOST_AT_ONCE = 5;
     private static final List<String> NEEDED_ACTIONS = List.of(
             "ssm:UpdateInstanceInformation",
@@ -47,6 +50,8 @@ public final class Agent {
     private Duration readLag = Duration.ZERO;
     private State state = State.ONLINE;
     private Optional<Instant> silentSince = Optional.empty();
+    private Instant asleepUntil = Instant.EPOCH;
+    private boolean reachesLogs = true;
     private Optional<LocalInstance> machine = Optional.empty();
     private Map<String, String> variables = Map.of();
 
@@ -77,10 +82,28 @@ public final class Agent {
         }
     }
 
-    /** An agent whose role lacks what it needs never registers. */
+    /** An agent whose role lacks what it needs does not register, and is slow to try again once it has it. */
     public State state() {
         synchronized (account) {
-            return missingPermission().isPresent() ? State.UNREGISTERED : state;
+            if (missingPermission().isPresent()) {
+                asleepUntil = Instant.now().plus(BACK_OFF);
+            }
+            return Instant.now().isBefore(asleepUntil) ? State.UNREGISTERED : state;
+        }
+    }
+
+    /** Makes an agent that was denied try again at once. */
+    public void restart() {
+        synchronized (account) {
+            asleepUntil = Instant.EPOCH;
+            deliver();
+        }
+    }
+
+    /** As in a private subnet that has no route to CloudWatch Logs. */
+    public void dropPacketsToLogs() {
+        synchronized (account) {
+            reachesLogs = false;
         }
     }
 
@@ -175,7 +198,7 @@ public final class Agent {
     }
 
     private void start(Invocation invocation, LocalInstance host) {
-        Execution execution = new Execution(account, logs, invocation);
+        Execution execution = new Execution(account, logs, invocation, reachesLogs);
         running.add(execution);
         instance.finishBeforeShutdown(execution.reported());
         invocation.advance(Progress::starting);

@@ -26,18 +26,23 @@ import java.util.concurrent.TimeUnit;
 final class Execution {
     private static final Duration OUTPUT_POLL = Duration.ofMillis(50);
 
+    /** Before it starts a script whose output is to be shipped, the agent makes two calls, with six tries of 30 s each. */
+    private static final Duration LOGS_STALL = Duration.ofSeconds(364);
+
     private final Account account;
     private final Logs logs;
     private final Invocation invocation;
+    private final boolean reachesLogs;
     private final CompletableFuture<Void> reported = new CompletableFuture<>();
     private final Map<String, Integer> forwarded = new HashMap<>();
     private volatile boolean killed;
     private volatile boolean powerLost;
 
-    Execution(Account account, Logs logs, Invocation invocation) {
+    Execution(Account account, Logs logs, Invocation invocation, boolean reachesLogs) {
         this.account = account;
         this.logs = logs;
         this.invocation = invocation;
+        this.reachesLogs = reachesLogs;
     }
 
     Invocation invocation() {
@@ -70,7 +75,10 @@ final class Execution {
                 return;
             }
             Path file = write(machine.folder().resolve("ssm").resolve(order.id()), script);
-            Optional<String> logGroup = order.logGroup().filter(this::canLogTo);
+            if (order.logGroup().isPresent() && !reachesLogs) {
+                stall();
+            }
+            Optional<String> logGroup = order.logGroup().filter(group -> reachesLogs && canLogTo(group));
             // The agent hands the bare path to `sh -c`, so a shebang works only as the file's first bytes.
             follow(
                     machine.start(
@@ -84,6 +92,15 @@ final class Execution {
             Thread.currentThread().interrupt();
         } finally {
             reported.complete(null);
+        }
+    }
+
+    /** Counted from the command's start, so that ageing the agent shortens it. */
+    private void stall() throws InterruptedException {
+        while (isReachable()
+                && Instant.now()
+                        .isBefore(invocation.progress().started().orElseThrow().plus(LOGS_STALL))) {
+            Thread.sleep(OUTPUT_POLL.toMillis());
         }
     }
 

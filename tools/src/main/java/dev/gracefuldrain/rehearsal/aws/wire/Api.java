@@ -8,6 +8,7 @@ import com.google.common.base.Throwables;
 import com.sun.net.httpserver.HttpExchange;
 import dev.gracefuldrain.rehearsal.aws.account.Account;
 import dev.gracefuldrain.rehearsal.aws.account.Json;
+import dev.gracefuldrain.rehearsal.aws.account.Quirk;
 import dev.gracefuldrain.rehearsal.aws.iam.Iam;
 import dev.gracefuldrain.rehearsal.aws.iam.Session;
 import java.io.IOException;
@@ -97,7 +98,7 @@ public final class Api implements AutoCloseable {
                 fault.orElseThrow().hang();
                 return;
             }
-            Request request = new Request(service, call.action(), call.input(), caller);
+            Request request = new Request(service, call.action(), call.input(), caller, account.has(Quirk.EMPTY_PAGES));
             reply = service.protocol().reply(service, call.action(), act(service, call.action(), request, fault));
             journal.record(call.answered(200, "", ""));
         } catch (RuntimeException e) {

@@ -23,13 +23,15 @@ public final class Request {
     private final String action;
     private final JsonNode input;
     private final Session caller;
+    private final boolean emptyPages;
     private boolean authorized;
 
-    Request(Service service, String action, JsonNode input, Session caller) {
+    Request(Service service, String action, JsonNode input, Session caller, boolean emptyPages) {
         this.service = service;
         this.action = action;
         this.input = input;
         this.caller = caller;
+        this.emptyPages = emptyPages && service.protocol() == Protocol.JSON;
     }
 
     public JsonNode input() {
@@ -89,11 +91,20 @@ public final class Request {
 
     /** The page that {@code NextToken} asks for, as the list {@code listName} and the next {@code NextToken}. */
     public <T> Fields page(String listName, List<T> all, int size, Function<T, Fields> describe) {
-        int from = Math.min(optional("NextToken").map(Request::offset).orElse(0), all.size());
+        return page(listName, "NextToken", all, size, describe);
+    }
+
+    /** For a service that has another name for the token. */
+    public <T> Fields page(String listName, String tokenName, List<T> all, int size, Function<T, Fields> describe) {
+        // A token counts half steps, so that an odd one can say that the empty page has been given.
+        int position = optional(tokenName).map(Request::offset).orElse(0);
+        if (emptyPages && position % 2 == 0) {
+            return Fields.of(listName, List.of()).and(tokenName, token(position + 1));
+        }
+        int from = Math.min(position / 2, all.size());
         int to = Math.min(from + size, all.size());
-        String next = Base64.getEncoder().encodeToString((TOKEN_PREFIX + to).getBytes(UTF_8));
         return Fields.of(listName, all.subList(from, to).stream().map(describe).toList())
-                .and("NextToken", Optional.of(next).filter(token -> to < all.size()));
+                .and(tokenName, Optional.of(token(to * 2)).filter(next -> to < all.size()));
     }
 
     /** Throws unless the caller's role may take this action on the resource. */
@@ -132,6 +143,10 @@ public final class Request {
     private AwsError violation(String name, String value, String constraint) {
         return invalid("1 validation error detected: Value '" + value + "' at '" + name
                 + "' failed to satisfy constraint: Member " + constraint);
+    }
+
+    private static String token(int position) {
+        return Base64.getEncoder().encodeToString((TOKEN_PREFIX + position).getBytes(UTF_8));
     }
 
     private static int offset(String token) {
