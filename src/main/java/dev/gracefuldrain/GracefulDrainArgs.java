@@ -1,5 +1,7 @@
 package dev.gracefuldrain;
 
+import static com.google.common.base.Preconditions.checkState;
+
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import com.pulumi.aws.iam.Role;
 import com.pulumi.core.Output;
@@ -32,9 +34,7 @@ public final class GracefulDrainArgs {
 
     private GracefulDrainArgs(Builder builder) {
         target = builder.target;
-        Duration afterTimeout = builder.after.isEmpty() ? Duration.ZERO : builder.afterTimeout;
-        Timing timing = Timing.of(builder.timeout, builder.heartbeatTimeout, afterTimeout);
-        spec = new DrainSpec(builder.steps, builder.after, timing, builder.result, builder.spot);
+        spec = builder.spec.orElseGet(builder::specFromParts);
         role = builder.role;
         mode = builder.mode;
         onMissing = builder.onMissing;
@@ -46,12 +46,18 @@ public final class GracefulDrainArgs {
 
     /** Starts the arguments for this group. */
     public static Builder builder(Target target) {
-        return new Builder(target);
+        return new Builder(target, Optional.empty());
+    }
+
+    /** Starts the arguments for this group with a finished spec, in place of the builder's steps and time limits. */
+    public static Builder builder(Target target, DrainSpec spec) {
+        return new Builder(target, Optional.of(spec));
     }
 
     /** Each method is the stack config key of the same name. */
     public static final class Builder {
         private final Target target;
+        private final Optional<DrainSpec> spec;
         private List<DrainStep> steps = List.of();
         private List<String> after = List.of();
         private Duration timeout = Timing.DEFAULT_TIMEOUT;
@@ -67,8 +73,9 @@ public final class GracefulDrainArgs {
         private boolean scriptLogs = true;
         private boolean secret;
 
-        private Builder(Target target) {
+        private Builder(Target target, Optional<DrainSpec> spec) {
             this.target = target;
+            this.spec = spec;
         }
 
         /** What to drain. */
@@ -80,6 +87,7 @@ public final class GracefulDrainArgs {
         /** What to drain. */
         @CanIgnoreReturnValue
         public Builder steps(List<DrainStep> steps) {
+            requireNoSpec("steps");
             this.steps = List.copyOf(steps);
             return this;
         }
@@ -87,6 +95,7 @@ public final class GracefulDrainArgs {
         /** The longest wait for work. */
         @CanIgnoreReturnValue
         public Builder timeout(Duration timeout) {
+            requireNoSpec("timeout");
             this.timeout = timeout;
             return this;
         }
@@ -94,6 +103,7 @@ public final class GracefulDrainArgs {
         /** The hook's heartbeat timeout, which otherwise follows from {@link #timeout}. */
         @CanIgnoreReturnValue
         public Builder heartbeatTimeout(Duration heartbeatTimeout) {
+            requireNoSpec("heartbeatTimeout");
             this.heartbeatTimeout = Optional.of(heartbeatTimeout);
             return this;
         }
@@ -101,6 +111,7 @@ public final class GracefulDrainArgs {
         /** Shell lines that run once the work has ended. */
         @CanIgnoreReturnValue
         public Builder after(List<String> lines) {
+            requireNoSpec("after");
             this.after = List.copyOf(lines);
             return this;
         }
@@ -108,6 +119,7 @@ public final class GracefulDrainArgs {
         /** The limit on all {@link #after} lines together. */
         @CanIgnoreReturnValue
         public Builder afterTimeout(Duration afterTimeout) {
+            requireNoSpec("afterTimeout");
             this.afterTimeout = afterTimeout;
             return this;
         }
@@ -115,6 +127,7 @@ public final class GracefulDrainArgs {
         /** How the lifecycle action is completed. */
         @CanIgnoreReturnValue
         public Builder lifecycleActionResult(LifecycleActionResult result) {
+            requireNoSpec("lifecycleActionResult");
             this.result = result;
             return this;
         }
@@ -122,6 +135,7 @@ public final class GracefulDrainArgs {
         /** Whether to drain from a spot instance's two-minute warning too. */
         @CanIgnoreReturnValue
         public Builder drainOnSpotInterruption(boolean spot) {
+            requireNoSpec("drainOnSpotInterruption");
             this.spot = spot;
             return this;
         }
@@ -185,6 +199,15 @@ public final class GracefulDrainArgs {
         /** Checks that the time limits fit together. */
         public GracefulDrainArgs build() {
             return new GracefulDrainArgs(this);
+        }
+
+        private DrainSpec specFromParts() {
+            Timing timing = Timing.of(timeout, heartbeatTimeout, after.isEmpty() ? Duration.ZERO : afterTimeout);
+            return new DrainSpec(steps, after, timing, result, spot);
+        }
+
+        private void requireNoSpec(String key) {
+            checkState(spec.isEmpty(), "%s: this builder was given a DrainSpec, so set it there", key);
         }
     }
 }

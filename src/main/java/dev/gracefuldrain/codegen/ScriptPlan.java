@@ -2,17 +2,10 @@ package dev.gracefuldrain.codegen;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.gracefuldrain.spec.BeanstalkWorkerStep;
-import dev.gracefuldrain.spec.CommandStep;
 import dev.gracefuldrain.spec.DrainSpec;
 import dev.gracefuldrain.spec.DrainStep;
-import dev.gracefuldrain.spec.NginxStep;
-import dev.gracefuldrain.spec.PortStep;
-import dev.gracefuldrain.spec.ProcessStep;
-import dev.gracefuldrain.spec.SystemdStep;
+import dev.gracefuldrain.spec.StepType;
 import dev.gracefuldrain.spec.Timing;
-import java.util.LinkedHashMap;
-import java.util.Map;
 import java.util.stream.Stream;
 
 /** The head of the script: one environment's settings, as data for the bash that follows. */
@@ -46,33 +39,9 @@ final class ScriptPlan {
     }
 
     private static String line(DrainStep step) {
-        return options(step).entrySet().stream()
-                .map(option -> " " + option.getKey() + "=" + ShellWord.of(option.getValue()))
+        return StepType.of(step).options().stream()
+                .flatMap(option ->
+                        option.textIn(step).map(text -> " " + option.key() + "=" + ShellWord.of(text)).stream())
                 .collect(joining("", "  add_step " + step.type(), ""));
-    }
-
-    private static Map<String, String> options(DrainStep step) {
-        Map<String, String> options = new LinkedHashMap<>();
-        if (step instanceof NginxStep nginx) {
-            nginx.pidFile().ifPresent(path -> options.put("pidFile", path));
-        } else if (step instanceof ProcessStep process) {
-            process.pidFile().ifPresent(path -> options.put("pidFile", path));
-            process.match().ifPresent(regex -> options.put("match", regex));
-            options.put("signal", process.signal().name());
-        } else if (step instanceof SystemdStep systemd) {
-            options.put("unit", systemd.unit());
-            options.put("signal", systemd.signal().name());
-        } else if (step instanceof PortStep port) {
-            options.put("port", Integer.toString(port.port()));
-        } else if (step instanceof BeanstalkWorkerStep worker) {
-            worker.port().ifPresent(port -> options.put("port", Integer.toString(port)));
-        } else if (step instanceof CommandStep command) {
-            command.quiet().ifPresent(line -> options.put("quiet", line));
-            command.idle().ifPresent(line -> options.put("idle", line));
-        }
-        if (step.optional()) {
-            options.put("optional", "yes");
-        }
-        return options;
     }
 }

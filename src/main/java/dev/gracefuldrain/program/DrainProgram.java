@@ -13,7 +13,6 @@ import dev.gracefuldrain.config.NewGroupConfig;
 import dev.gracefuldrain.config.RawConfig;
 import dev.gracefuldrain.config.Settings;
 import dev.gracefuldrain.config.StackConfig;
-import dev.gracefuldrain.spec.DrainSpec;
 import dev.gracefuldrain.spec.Timing;
 import java.util.List;
 import java.util.function.UnaryOperator;
@@ -74,16 +73,8 @@ public final class DrainProgram {
     }
 
     private static GracefulDrainArgs args(Environment environment) {
-        DrainSpec spec = environment.spec();
         Settings settings = environment.settings();
-        GracefulDrainArgs.Builder args = GracefulDrainArgs.builder(target(environment))
-                .steps(spec.steps())
-                .timeout(spec.timing().timeout())
-                .heartbeatTimeout(spec.timing().heartbeatTimeout())
-                .after(spec.after())
-                .afterTimeout(spec.timing().afterTimeout())
-                .lifecycleActionResult(spec.result())
-                .drainOnSpotInterruption(spec.drainOnSpotInterruption())
+        GracefulDrainArgs.Builder args = GracefulDrainArgs.builder(target(environment), environment.spec())
                 .scriptLogs(settings.scriptLogs())
                 .mode(settings.mode())
                 .onMissing(settings.onMissing())

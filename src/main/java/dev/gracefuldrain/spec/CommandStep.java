@@ -1,24 +1,40 @@
 package dev.gracefuldrain.spec;
 
+import dev.gracefuldrain.spec.StepDescription.ShellLine;
 import java.util.Optional;
 
 /** Runs the shell line {@code quiet} once, then {@code idle} until it exits 0. Either may be left out. */
-public record CommandStep(Optional<String> quiet, Optional<String> idle, boolean optional) implements DrainStep {
+@StepDescription(
+        type = "command",
+        example = "{type: command, quiet: appctl pause, idle: appctl idle}",
+        quiet = "runs `quiet`",
+        idle = "`idle` exits 0",
+        atDeadline = "a running line is killed")
+public record CommandStep(
+        @ShellLine Optional<String> quiet, @ShellLine Optional<String> idle, Optional<String> user, boolean optional)
+        implements DrainStep {
     public CommandStep {
         if (quiet.isEmpty() && idle.isEmpty()) {
             throw new InvalidValueException("type", "command", "has nothing to run: give quiet, idle or both");
         }
         quiet.ifPresent(line -> Text.forScript("quiet", line));
         idle.ifPresent(line -> Text.forScript("idle", line));
+        user.ifPresent(name ->
+                Text.matching("user", name, "\\w[\\w.@-]{0,255}", "is not a user's name: write it like webapp"));
     }
 
-    @Override
-    public String type() {
-        return "command";
+    /** A step whose lines run as root. */
+    public CommandStep(Optional<String> quiet, Optional<String> idle, boolean optional) {
+        this(quiet, idle, Optional.empty(), optional);
+    }
+
+    /** Returns a copy of this step whose lines run as this user. */
+    public CommandStep withUser(String name) {
+        return new CommandStep(quiet, idle, Optional.of(name), optional);
     }
 
     @Override
     public CommandStep asOptional() {
-        return new CommandStep(quiet, idle, true);
+        return new CommandStep(quiet, idle, user, true);
     }
 }

@@ -4,18 +4,19 @@ import java.util.Optional;
 import java.util.OptionalInt;
 
 /**
- * One kind of work to quiet and wait for. Make steps with the factories here: the records gain components as options
- * are added, so their constructors are not a stable API.
+ * One kind of work to quiet and wait for. Make steps with the factories here.
  */
 public sealed interface DrainStep
         permits NginxStep, SidekiqStep, ProcessStep, SystemdStep, PortStep, BeanstalkWorkerStep, CommandStep {
     /** The step's {@code type} in stack config. */
-    String type();
+    default String type() {
+        return StepType.of(this).name();
+    }
 
-    /** Whether it is fine to find nothing running. */
+    /** Whether the step succeeds when nothing is running. */
     boolean optional();
 
-    /** This step, content to find nothing running. */
+    /** Returns a copy of this step that succeeds when nothing is running. */
     DrainStep asOptional();
 
     /** Every nginx master on the instance. */
@@ -43,7 +44,7 @@ public sealed interface DrainStep
         return new ProcessStep(Optional.empty(), Optional.of(regex), Signal.TERM, false);
     }
 
-    /** A systemd unit, stopped with TERM and neither restarted nor killed. */
+    /** A systemd unit, or the units of a template or a pattern, stopped with TERM and neither restarted nor killed. */
     static SystemdStep systemd(String unit) {
         return new SystemdStep(unit, Signal.TERM, false);
     }

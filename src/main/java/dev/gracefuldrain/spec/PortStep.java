@@ -1,6 +1,12 @@
 package dev.gracefuldrain.spec;
 
 /** Signals nothing, and waits until no request is open on a TCP port. */
+@StepDescription(
+        type = "port",
+        example = "{type: port, port: 8000}",
+        quiet = "nothing",
+        idle = "no connection is open",
+        atDeadline = "nothing")
 public record PortStep(int port, boolean optional) implements DrainStep {
     public PortStep {
         check(port);
@@ -10,11 +16,6 @@ public record PortStep(int port, boolean optional) implements DrainStep {
         if (port < 1 || port > 65_535) {
             throw new InvalidValueException("port", Integer.toString(port), "is not a port: use 1 to 65535");
         }
-    }
-
-    @Override
-    public String type() {
-        return "port";
     }
 
     @Override

@@ -13,5 +13,23 @@ public enum Signal {
     TTIN,
     TTOU,
     ALRM,
-    PWR
+    PWR,
+    /** Sends nothing, for a process that ends by itself. Only a {@code process} step takes this. */
+    NONE;
+
+    /** The name in stack config and in the script. */
+    @Override
+    public String toString() {
+        return this == NONE ? "none" : name();
+    }
+
+    /** Refuses {@link #NONE}, for a step whose work would never end without a signal. */
+    void requireReal() {
+        if (this == NONE) {
+            throw new InvalidValueException(
+                    "signal",
+                    toString(),
+                    "is for a process step only: give a signal, or use a process step to wait without one");
+        }
+    }
 }

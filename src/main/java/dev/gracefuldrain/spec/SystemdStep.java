@@ -1,21 +1,28 @@
 package dev.gracefuldrain.spec;
 
-/** Stops a unit with no restart and no kill, and waits until it is inactive. */
+/** Stops a unit, or all that a template or a pattern names, with no restart and no kill. Waits until they are inactive. */
+@StepDescription(
+        type = "systemd",
+        example = "{type: systemd, unit: web}",
+        quiet = "a stop with no restart and no kill",
+        idle = "the unit is inactive",
+        atDeadline = "the stop, if not yet begun")
 public record SystemdStep(String unit, Signal signal, boolean optional) implements DrainStep {
+    private static final String BRACKETS = "\\[[!^]?[\\w:@.-]+]";
+
     public SystemdStep {
         Text.matching(
                 "unit",
                 unit,
-                "[\\w:@\\\\][\\w:@.\\\\-]{0,246}",
-                "is not a unit name: write it as systemctl lists it, like web or web.service");
+                "(?=.{1,247}$)(?![.-])(?:[\\w:@.\\\\*?-]|" + BRACKETS + ")++",
+                "is not a unit name: write it as systemctl lists it, like web.service, or as a template or a pattern, like rq@.service or rq@*");
+        if (unit.replaceAll(BRACKETS, "*").matches("[*?][*?@.-]*(service)?")) {
+            throw new InvalidValueException("unit", unit, "would stop every unit: give part of a name, like rq@*");
+        }
+        signal.requireReal();
     }
 
-    @Override
-    public String type() {
-        return "systemd";
-    }
-
-    /** This step with another signal. */
+    /** Returns a copy of this step with another signal. */
     public SystemdStep withSignal(Signal other) {
         return new SystemdStep(unit, other, optional);
     }

@@ -4,10 +4,12 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.gracefuldrain.config.RawConfig;
+import dev.gracefuldrain.config.StackConfig;
 import dev.gracefuldrain.config.StackFile;
 import dev.gracefuldrain.rehearsal.stack.DeployedStack;
 import dev.gracefuldrain.rehearsal.stack.MockedProgram;
 import dev.gracefuldrain.rehearsal.stack.RegisteredResource;
+import dev.gracefuldrain.spec.DrainStep;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.util.function.IntFunction;
@@ -24,6 +26,16 @@ public final class Stacks {
 
     public static DeployedStack deploy(String keys) {
         return MockedProgram.run("test", raw(keys));
+    }
+
+    /** One step, from its config in YAML's flow style. */
+    public static DrainStep step(String config) {
+        return StackConfig.parse(raw("environments: {shop: {steps: [" + config + "]}}"))
+                .environments()
+                .get(0)
+                .spec()
+                .steps()
+                .get(0);
     }
 
     /** Beanstalk environments on one role, with names as long as they can be. */

@@ -14,8 +14,10 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.EnumSet;
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.Pattern;
 
 /** The program that a {@code process}, {@code systemd} or {@code command} step finds. See worker.sh. */
 final class Worker implements Intake {
@@ -43,7 +45,7 @@ final class Worker implements Intake {
                         "TITLE", "stand-in",
                         "FOLDER", folder.toString(),
                         "JOBS", home.jobsFolder().toString(),
-                        "SIGNALS", Joiner.on(' ').join(Signal.values()),
+                        "SIGNALS", Joiner.on(' ').join(EnumSet.complementOf(EnumSet.of(Signal.NONE))),
                         "SAFE_SIGNAL", Signal.TERM.name()));
         if (server.isPresent()) {
             Path script =
@@ -54,12 +56,21 @@ final class Worker implements Intake {
         if (step instanceof SystemdStep systemd) {
             command = command.with("SAFE_SIGNAL", systemd.signal().name());
             return new Worker(
-                    folder, Service.start(home, folder, command, Supervision.SYSTEMD, systemd.unit(), "ready"));
+                    folder,
+                    Service.start(home, folder, command, Supervision.SYSTEMD, unitMatching(systemd.unit()), "ready"));
         }
         if (step instanceof ProcessStep process) {
             command = command.with(answeringTo(process, home.instance()));
         }
         return new Worker(folder, Service.start(home, folder, command, supervision, unit, "ready"));
+    }
+
+    /** Makes up the name of a unit that a template or a pattern stands for. A plain name is returned as it is. */
+    private static String unitMatching(String unit) {
+        String name = Pattern.compile("\\[.*?]")
+                .matcher(unit.replace("[!", "[^"))
+                .replaceAll(brackets -> RegexExample.of(brackets.group()));
+        return name.replaceAll("[*?]", "x").replaceFirst("@(\\.service)?$", "@x");
     }
 
     private static Map<String, String> answeringTo(ProcessStep step, LocalInstance instance) {
@@ -82,7 +93,7 @@ final class Worker implements Intake {
         return Map.of("SAFE_SIGNAL", step.signal().name(), "TITLE", title);
     }
 
-    /** A command step of the same shape, whose lines drive the worker that is linked to {@code handle}. */
+    /** A command step of the same shape, whose lines drive the worker that is linked to {@code handle}, as root. */
     static CommandStep standInFor(CommandStep step, String handle) {
         return new CommandStep(
                 step.quiet().map(line -> "rm -f " + handle + "/intake"),

@@ -1,6 +1,9 @@
 package dev.gracefuldrain.rehearsal.workload;
 
+import static com.google.common.base.Preconditions.checkArgument;
+
 import dev.gracefuldrain.rehearsal.instance.Command;
+import dev.gracefuldrain.rehearsal.instance.Program;
 import dev.gracefuldrain.spec.BeanstalkWorkerStep;
 import dev.gracefuldrain.spec.CommandStep;
 import dev.gracefuldrain.spec.DrainStep;
@@ -8,6 +11,7 @@ import dev.gracefuldrain.spec.NginxStep;
 import dev.gracefuldrain.spec.PortStep;
 import dev.gracefuldrain.spec.ProcessStep;
 import dev.gracefuldrain.spec.SidekiqStep;
+import dev.gracefuldrain.spec.Signal;
 import dev.gracefuldrain.spec.SystemdStep;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -46,6 +50,17 @@ final class WorkloadLayout {
     /** Where the lines of the command step at this position find their stand-in. */
     static String handle(int stepIndex) {
         return "/run/stand-in-" + stepIndex;
+    }
+
+    /** The programs that the workload of this step needs on this machine. */
+    static Stream<Program> programs(DrainStep step) {
+        if (step instanceof NginxStep || step instanceof BeanstalkWorkerStep) {
+            return Stream.of(Nginx.PROGRAM);
+        }
+        if (step instanceof SidekiqStep) {
+            return Stream.of(Sidekiq.SIDEKIQ, Sidekiq.REDIS);
+        }
+        return step instanceof SystemdStep ? Stream.of(Program.SYSTEMD) : Stream.empty();
     }
 
     Workloads start() {
@@ -144,8 +159,13 @@ final class WorkloadLayout {
                 waitedFor.remove(workload);
             }
         } else {
+            checkArgument(
+                    step instanceof ProcessStep || step instanceof SystemdStep,
+                    "the rehearsal has no workload for a %s step",
+                    step.type());
             Worker worker = Worker.start(home, step, supervision, Optional.empty());
-            boolean signalledAtOnce = steps.subList(0, index).stream().noneMatch(WorkloadLayout::isWeb);
+            boolean signalledAtOnce =
+                    isSignalled(step) && steps.subList(0, index).stream().noneMatch(WorkloadLayout::isWeb);
             add(step, new Workload(name(step), home, worker.service(), worker, signalledAtOnce));
         }
     }
@@ -154,7 +174,7 @@ final class WorkloadLayout {
     private Optional<DrainStep> serverAfter(DrainStep web) {
         return steps.stream()
                 .skip(steps.indexOf(web))
-                .filter(step -> step instanceof ProcessStep || step instanceof SystemdStep)
+                .filter(WorkloadLayout::isSignalled)
                 .findFirst()
                 .filter(step -> !byStep.containsKey(step));
     }
@@ -190,6 +210,10 @@ final class WorkloadLayout {
             return OptionalInt.of(port.port());
         }
         return step instanceof BeanstalkWorkerStep worker ? worker.port() : OptionalInt.empty();
+    }
+
+    private static boolean isSignalled(DrainStep step) {
+        return step instanceof SystemdStep || (step instanceof ProcessStep process && process.signal() != Signal.NONE);
     }
 
     private static boolean isWeb(DrainStep step) {

@@ -5,17 +5,13 @@ import static java.util.Objects.requireNonNull;
 import dev.gracefuldrain.rehearsal.instance.LocalInstance;
 import dev.gracefuldrain.rehearsal.instance.MissingProgramException;
 import dev.gracefuldrain.rehearsal.instance.Program;
-import dev.gracefuldrain.spec.BeanstalkWorkerStep;
 import dev.gracefuldrain.spec.CommandStep;
 import dev.gracefuldrain.spec.DrainStep;
 import dev.gracefuldrain.spec.InvalidValueException;
-import dev.gracefuldrain.spec.NginxStep;
-import dev.gracefuldrain.spec.SidekiqStep;
 import dev.gracefuldrain.spec.SystemdStep;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /** Sets up in an instance what a drain's steps would find there. It all ends with the instance. */
 public final class Workloads {
@@ -45,14 +41,14 @@ public final class Workloads {
      */
     public static Workloads start(
             LocalInstance instance, List<? extends DrainStep> steps, Supervision supervision, SqsdModel sqsd) {
-        steps.stream().flatMap(Workloads::programs).forEach(Program::require);
+        steps.stream().flatMap(WorkloadLayout::programs).forEach(Program::require);
         return new WorkloadLayout(new WorkloadHome(instance), List.copyOf(steps), supervision, sqsd).start();
     }
 
     /** The first program that these steps need and this machine lacks. */
     public static Optional<MissingProgramException> missingProgram(List<? extends DrainStep> steps) {
         try {
-            steps.stream().flatMap(Workloads::programs).forEach(Program::require);
+            steps.stream().flatMap(WorkloadLayout::programs).forEach(Program::require);
             return Optional.empty();
         } catch (MissingProgramException e) {
             return Optional.of(e);
@@ -86,15 +82,5 @@ public final class Workloads {
     /** What the step at this position drains. */
     public Workload get(int stepIndex) {
         return requireNonNull(byStep.get(steps.get(stepIndex)));
-    }
-
-    private static Stream<Program> programs(DrainStep step) {
-        if (step instanceof NginxStep || step instanceof BeanstalkWorkerStep) {
-            return Stream.of(Nginx.PROGRAM);
-        }
-        if (step instanceof SidekiqStep) {
-            return Stream.of(Sidekiq.SIDEKIQ, Sidekiq.REDIS);
-        }
-        return step instanceof SystemdStep ? Stream.of(Program.SYSTEMD) : Stream.empty();
     }
 }

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # A worker in the manner of Celery: each job is a child with the parent's command line. One SAFE_SIGNAL lets the jobs
 # finish; a second, or any other signal, kills them. With SERVER it runs that script, and takes no jobs of its own.
+# With SAFE_SIGNAL=NONE it exits by itself after its first job.
 # It is read from stdin and set up through variables, so that its command line can be anything.
 set -u
 shopt -s nullglob
@@ -58,6 +59,7 @@ main() {
       if [[ -z $stopping ]] && mv "$job" "$FOLDER/running/"; then
         run_job "${job##*/}" &
         children[$!]=1
+        [[ $SAFE_SIGNAL != NONE ]] || stopping=yes
       fi
     done
     pause

@@ -6,24 +6,32 @@ import dev.gracefuldrain.rehearsal.result.EnvironmentResult;
 import dev.gracefuldrain.rehearsal.result.JobSpan;
 import dev.gracefuldrain.rehearsal.result.Moment;
 import dev.gracefuldrain.rehearsal.workload.JobState;
+import dev.gracefuldrain.spec.StepType;
 import dev.gracefuldrain.testing.Stacks;
+import java.util.Set;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
-/** The sample stack covers the other step types: see the command's test. */
+/** Every type of step can be rehearsed. */
 @Execution(ExecutionMode.CONCURRENT)
-class StepTypesTest {
+class StepRehearsalTest {
+    /** The tests of the rehearse command run these, with the sample stack. */
+    private static final Set<String> IN_THE_SAMPLE = Set.of("beanstalkWorker", "sidekiq", "process");
+
+    static Stream<String> stacks() {
+        return Stream.concat(
+                StepType.all().stream()
+                        .filter(type -> !IN_THE_SAMPLE.contains(type.name()))
+                        .map(type -> "steps: [" + type.description().example() + "], after: ['false']"),
+                Stream.of(
+                        "steps: [{type: process, match: 'celery .*worker', signal: QUIT}, nginx, {type: systemd, unit: app.service}]"));
+    }
+
     @ParameterizedTest
-    @ValueSource(
-            strings = {
-                "steps: [nginx]",
-                "steps: [{type: systemd, unit: web.service}]",
-                "steps: [{type: port, port: 8080}]",
-                "steps: [{type: command, quiet: 'false', idle: 'false'}], after: ['false']",
-                "steps: [{type: process, match: 'celery .*worker', signal: QUIT}, nginx, {type: systemd, unit: app.service}]"
-            })
+    @MethodSource("stacks")
     void aBusyInstanceFinishesItsWorkAndIsReleasedOnlyThen(String keys) {
         // Nothing but text may come of a group's name, and the instance policy comes from the stack's outputs.
         RehearsedStack rehearsed = RehearsedStack.of(
