@@ -1,5 +1,6 @@
 package dev.gracefuldrain.config;
 
+import dev.gracefuldrain.codegen.Layout;
 import dev.gracefuldrain.spec.DrainSpec;
 import dev.gracefuldrain.spec.GroupRef;
 import dev.gracefuldrain.spec.Mode;
@@ -22,6 +23,11 @@ public record Environment(
     static final List<String> KEYS = Stream.of(TARGETS, SettingsReader.KEYS, List.of("renamedFrom"))
             .flatMap(List::stream)
             .toList();
+
+    /** The key for a target that nobody has given one: its name, if that can be a key. */
+    public static String keyFor(GroupRef ref) {
+        return ref.name().matches(KEY) ? ref.name() : "_" + Layout.slug(ref.name());
+    }
 
     /** What its resources are named for. */
     public String id() {

@@ -75,7 +75,7 @@ public record StackConfig(
                 }
             });
             for (GroupRef ref : found.values()) {
-                String key = ref.name().matches(Environment.KEY) ? ref.name() : "_" + Layout.slug(ref.name());
+                String key = Environment.keyFor(ref);
                 Environment entry =
                         new Environment(key, Optional.empty(), Optional.of(ref), Optional.empty(), rule.settings());
                 if (rule.takes(ref) && taken.add(ref) && all.putIfAbsent(key, entry) != null) {

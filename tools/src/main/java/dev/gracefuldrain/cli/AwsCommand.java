@@ -9,10 +9,8 @@ import dev.gracefuldrain.operations.Entry;
 import dev.gracefuldrain.operations.Fleet;
 import dev.gracefuldrain.operations.Parallel;
 import dev.gracefuldrain.operations.aws.Aws;
-import dev.gracefuldrain.operations.aws.OperationException;
 import dev.gracefuldrain.spec.Text;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.stream.Collectors;
@@ -55,13 +53,6 @@ abstract class AwsCommand implements Callable<Integer> {
                     fleet.entries().stream()
                             .filter(entry -> keys.contains(entry.key()))
                             .toList());
-        } catch (OperationException e) {
-            String line = String.valueOf(e.getMessage());
-            err().line("error: " + line);
-            if (options.json()) {
-                options.printJson(Map.of("errors", List.of(line)));
-            }
-            return FOUND_A_PROBLEM;
         }
     }
 
@@ -74,11 +65,15 @@ abstract class AwsCommand implements Callable<Integer> {
         return new Screen(options.err(), Ansi.OFF);
     }
 
-    /** Shows each tenth of a long piece of work on stderr. */
     final Parallel parallel() {
+        return showingProgress(err());
+    }
+
+    /** Shows each tenth of a long piece of work. */
+    static Parallel showingProgress(Screen screen) {
         return new Parallel((what, done, total) -> {
             if (total >= WORTH_PROGRESS && done * 10 / total != (done - 1) * 10 / total) {
-                err().line(done + " of " + total + " " + what);
+                screen.line(done + " of " + total + " " + what);
             }
         });
     }

@@ -3,10 +3,12 @@ package dev.gracefuldrain.cli;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.gracefuldrain.config.ConfigException;
+import dev.gracefuldrain.operations.aws.OperationException;
 import java.util.List;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Help.Ansi;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ScopeType;
@@ -51,6 +53,13 @@ public final class Main {
                     if (failure instanceof ConfigException config) {
                         return fail(command, parsed.originalArgs(), config.problems(), ExitCode.USAGE);
                     }
+                    if (failure instanceof OperationException) {
+                        return fail(
+                                command,
+                                parsed.originalArgs(),
+                                List.of(String.valueOf(failure.getMessage())),
+                                AwsCommand.FOUND_A_PROBLEM);
+                    }
                     throw failure;
                 });
     }
@@ -65,7 +74,8 @@ public final class Main {
     }
 
     private static int fail(CommandLine command, List<String> args, List<String> problems, int status) {
-        problems.forEach(problem -> command.getErr().println("error: " + problem));
+        Screen err = new Screen(command.getErr(), Ansi.OFF);
+        problems.forEach(problem -> err.line("error: " + problem));
         if (args.contains("--json")) {
             ObjectNode report = JsonNodeFactory.instance.objectNode();
             problems.forEach(report.putArray("errors")::add);

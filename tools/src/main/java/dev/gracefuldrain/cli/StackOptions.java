@@ -52,6 +52,10 @@ final class StackOptions {
 
     /** The stack's own name, without its organization. AWS's names derive from it. */
     String stackName() {
+        return stackName(stack, config);
+    }
+
+    static String stackName(@Nullable String stack, @Nullable Path config) {
         if (stack != null) {
             return stack.substring(stack.lastIndexOf('/') + 1);
         }

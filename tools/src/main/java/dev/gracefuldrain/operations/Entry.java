@@ -13,8 +13,10 @@ import software.amazon.awssdk.services.autoscaling.model.AutoScalingGroup;
  * An environment of the config, with what answers to it in the account now.
  *
  * @param groups with a Beanstalk deploy's temporary group, if there is one
+ * @param discovered whether a rule of {@code discover} found it
  */
-public record Entry(Environment environment, Layout layout, GroupRef ref, List<AutoScalingGroup> groups) {
+public record Entry(
+        Environment environment, Layout layout, GroupRef ref, List<AutoScalingGroup> groups, boolean discovered) {
     public Entry {
         groups = List.copyOf(groups);
     }

@@ -17,6 +17,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Collectors;
 import software.amazon.awssdk.services.autoscaling.model.AutoScalingGroup;
 import software.amazon.awssdk.services.autoscaling.model.TagDescription;
@@ -28,24 +29,13 @@ import software.amazon.awssdk.services.autoscaling.model.TagDescription;
  * @param groups every group in the region
  */
 public record Fleet(Aws aws, String stack, Layout layout, List<Entry> entries, List<AutoScalingGroup> groups) {
-    private static final int PAGE = 100;
-
     public Fleet {
         entries = List.copyOf(entries);
         groups = List.copyOf(groups);
     }
 
-    /** Lists the groups once, a hundred a call, which for a fleet is far fewer calls than asking for each. */
     public static Fleet read(Aws aws, String stack, StackConfig config) {
-        List<AutoScalingGroup> groups = Reading.of(
-                        "autoscaling:DescribeAutoScalingGroups",
-                        () -> aws
-                                .autoScaling()
-                                .describeAutoScalingGroupsPaginator(request -> request.maxRecords(PAGE))
-                                .autoScalingGroups()
-                                .stream()
-                                .toList())
-                .require();
+        List<AutoScalingGroup> groups = aws.groups().require();
         Map<String, Map<String, String>> tagsByGroup = new HashMap<>();
         ListMultimap<GroupRef, AutoScalingGroup> byRef = ArrayListMultimap.create();
         for (AutoScalingGroup group : groups) {
@@ -54,10 +44,12 @@ public record Fleet(Aws aws, String stack, Layout layout, List<Entry> entries, L
             beanstalkEnvironment(group).ifPresent(name -> byRef.put(GroupRef.ofBeanstalk(name), group));
         }
         Layout layout = config.layout(stack);
+        Set<String> written =
+                config.environments().stream().map(Environment::key).collect(Collectors.toSet());
         List<Entry> entries = new ArrayList<>();
         for (Environment environment : config.resolve(stack, GroupDirectory.of(tagsByGroup))) {
             GroupRef ref = environment.existing().orElseGet(() -> GroupRef.ofGroup(layout.newGroup(environment.id())));
-            entries.add(new Entry(environment, layout, ref, byRef.get(ref)));
+            entries.add(new Entry(environment, layout, ref, byRef.get(ref), !written.contains(environment.key())));
         }
         Fleet fleet = new Fleet(aws, stack, layout, entries, groups);
         if (!config.discover().isEmpty()

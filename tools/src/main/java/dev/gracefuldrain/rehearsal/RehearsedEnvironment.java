@@ -61,6 +61,11 @@ public record RehearsedEnvironment(String key, DrainSpec spec, List<String> note
         return with(spec, note);
     }
 
+    /** Either the user's lines run with no job, or stand-ins drain a job in their place. Neither shows that they work. */
+    boolean hasOnlyCommands() {
+        return spec.steps().stream().allMatch(CommandStep.class::isInstance);
+    }
+
     /** The steps that get a workload. A user's own lines know nothing of a stand-in, so they run against none. */
     List<DrainStep> stepsWithWorkloads() {
         return Workloads.standInSteps(spec.steps()).equals(spec.steps())

@@ -26,6 +26,9 @@ import org.jspecify.annotations.Nullable;
 final class ScenarioChecks {
     private static final Set<String> ALARMING = Set.of("timed-out", "step-failed", "nothing-found", "unreachable");
 
+    private static final String WIRING_ONLY =
+            "only the wiring was tried: no job of yours was drained, since the entry has only command steps";
+
     private final LocalAws aws;
     private final EventRecorder recorder;
     private final Jobs jobs;
@@ -159,7 +162,7 @@ final class ScenarioChecks {
         return new EnvironmentResult(
                 subject.key(),
                 failure.isPresent() ? Verdict.FAILED : Verdict.PASSED,
-                failure.orElse(summary),
+                failure.orElse(subject.hasOnlyCommands() ? WIRING_ONLY : summary),
                 outcomes,
                 alarms,
                 releaseSeconds,

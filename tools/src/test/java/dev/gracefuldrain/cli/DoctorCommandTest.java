@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.gracefuldrain.config.StackConfig;
 import dev.gracefuldrain.operations.doctor.Check;
 import dev.gracefuldrain.operations.drains.Status;
+import dev.gracefuldrain.rehearsal.aws.autoscaling.Group;
 import dev.gracefuldrain.rehearsal.aws.autoscaling.Hook;
 import dev.gracefuldrain.rehearsal.aws.ec2.Instance;
 import dev.gracefuldrain.rehearsal.aws.iam.Policy;
@@ -58,6 +59,27 @@ class DoctorCommandTest {
             assertThat(on.calls()).isNotEmpty().allMatch(action -> action.matches("(Describe|List|Get|Simulate).*"));
             // What the other environments need of a shared rule does not depend on --env.
             on.run("doctor", "--env", "mail").exited(0);
+        }
+    }
+
+    @Test
+    void aDiscoveredEnvironmentThatIsNotOursToDrainComesWithTheLineThatExcludesIt() throws IOException {
+        try (Operated on =
+                new Operated("discover: [{name: '*', settings: {steps: [nginx], attachPolicyToRole: app}}]\n")) {
+            on.addGroup(ExistingGroup.beanstalk("dotnet", 0));
+            on.beanstalk.platforms.put("dotnet", "64bit Windows Server 2022 v2.15 running IIS 10.0");
+            Group builders = on.addGroup(new ExistingGroup("win: builders", Map.of()));
+            on.instances.windows.add(builders.launch(on.aws.iam().role("app")).id());
+            on.addGroup(new ExistingGroup("nodes", Map.of("eks:cluster-name", "main")));
+
+            assertThat(on.run("doctor", "--json").exited(1).problems())
+                    .anyMatch(problem -> problem.matches("dotnet fail instances: runs Windows.*exclude: \\[dotnet]"))
+                    .anyMatch(problem ->
+                            problem.matches("_win.* fail instances: runs Windows.*exclude: \\[\"win: builders\"]"))
+                    .anyMatch(problem -> problem.matches("nodes warn instances: belongs to EKS.*exclude: \\[nodes]"));
+
+            on.edit("name: '*'", "name: '*', exclude: [dotnet, \"win: builders\", nodes]");
+            on.run("doctor").exited(0);
         }
     }
 
@@ -122,7 +144,7 @@ class DoctorCommandTest {
             Stream.of("admin", "zip-worker", "1e10", "jobs", "dotnet")
                     .forEach(name -> on.addGroup(ExistingGroup.beanstalk(name, 0)));
             on.beanstalk.workers.put("zip-worker", Map.of());
-            on.beanstalk.windows.add("dotnet");
+            on.beanstalk.platforms.put("dotnet", "64bit Windows Server 2022");
             String pasted = on.run("doctor")
                     .exited(0)
                     .out()

@@ -61,6 +61,16 @@ class RehearseCommandTest {
     }
 
     @Test
+    void anEntryWithOnlyACommandStepIsSaidToHaveTriedOnlyTheWiring() throws IOException {
+        Ran ran = rehearse("--config", config("worker: {steps: [{type: command, quiet: 'true'}]}"));
+
+        assertThat(ran.status()).as(ran.out()).isZero();
+        assertThat(ran.out())
+                .contains("PASSED worker: only the wiring was tried")
+                .doesNotContain("finished its work");
+    }
+
+    @Test
     void withoutTheDrainTheJobIsLost() throws IOException {
         Ran ran = rehearse("--config", config("worker: {" + WORKER + "}"), "--without-drain", "--json");
 

@@ -18,17 +18,22 @@ import software.amazon.awssdk.http.SdkHttpMethod;
 import software.amazon.awssdk.http.SdkHttpRequest;
 import software.amazon.awssdk.http.urlconnection.UrlConnectionHttpClient;
 import software.amazon.awssdk.services.autoscaling.AutoScalingClient;
+import software.amazon.awssdk.services.autoscaling.model.AutoScalingGroup;
+import software.amazon.awssdk.services.autoscaling.model.LifecycleHook;
 import software.amazon.awssdk.services.cloudwatchlogs.CloudWatchLogsClient;
 import software.amazon.awssdk.services.eventbridge.EventBridgeClient;
 import software.amazon.awssdk.services.eventbridge.model.ListRulesRequest;
 import software.amazon.awssdk.services.eventbridge.model.ListRulesResponse;
 import software.amazon.awssdk.services.eventbridge.model.Rule;
 import software.amazon.awssdk.services.iam.IamClient;
+import software.amazon.awssdk.services.iam.model.Role;
 import software.amazon.awssdk.services.lambda.LambdaClient;
 import software.amazon.awssdk.services.ssm.SsmClient;
 
 /** One account and region, signed in. Each client is made when first used, since that takes a while. */
 public final class Aws implements AutoCloseable {
+    public static final String TERMINATING = "autoscaling:EC2_INSTANCE_TERMINATING";
+
     private final SignIn signIn;
     private final Supplier<AutoScalingClient> autoScaling;
     private final Supplier<SsmClient> ssm;
@@ -72,6 +77,29 @@ public final class Aws implements AutoCloseable {
         return autoScaling.get();
     }
 
+    /** Every group in the region. At a hundred a call, that is far fewer calls than asking for each. */
+    public Reading<List<AutoScalingGroup>> groups() {
+        return Reading.of(
+                "autoscaling:DescribeAutoScalingGroups",
+                () ->
+                        autoScaling()
+                                .describeAutoScalingGroupsPaginator(request -> request.maxRecords(100))
+                                .autoScalingGroups()
+                                .stream()
+                                .toList());
+    }
+
+    public Reading<List<LifecycleHook>> hooks(String group) {
+        // ValidationError is how Auto Scaling says that the group has gone since it was listed.
+        return Reading.unless(
+                        "ValidationError",
+                        "autoscaling:DescribeLifecycleHooks",
+                        () -> autoScaling()
+                                .describeLifecycleHooks(request -> request.autoScalingGroupName(group))
+                                .lifecycleHooks())
+                .map(found -> found.orElse(List.of()));
+    }
+
     public SsmClient ssm() {
         return ssm.get();
     }
@@ -101,6 +129,19 @@ public final class Aws implements AutoCloseable {
 
     public IamClient iam() {
         return iam.get();
+    }
+
+    /** A profile that has been deleted has no roles. */
+    public Reading<List<Role>> rolesOfProfile(String profile) {
+        return Reading.unless(
+                        "NoSuchEntity",
+                        "iam:GetInstanceProfile",
+                        () -> Reading.required(
+                                        "InstanceProfile",
+                                        iam().getInstanceProfile(request -> request.instanceProfileName(profile))
+                                                .instanceProfile())
+                                .roles())
+                .map(roles -> roles.orElse(List.of()));
     }
 
     public CloudWatchLogsClient logs() {

@@ -13,12 +13,13 @@ import java.util.Optional;
 import java.util.stream.Collectors;
 import software.amazon.awssdk.protocols.query.unmarshall.XmlElement;
 
-/** The one read of EC2. */
+/** The two reads of EC2. */
 public final class Ec2 {
     private static final int MOST_FILTER_VALUES = 200;
 
     /** An instance, with the name of its instance profile. */
-    public record Machine(String id, Optional<String> profile, Map<String, String> tags, boolean spot) {}
+    public record Machine(
+            String id, Optional<String> profile, Map<String, String> tags, boolean spot, boolean windows) {}
 
     private final QueryClient client;
 
@@ -49,6 +50,18 @@ public final class Ec2 {
         });
     }
 
+    /** The name or the ARN of a launch template's instance profile. Empty if it has none. */
+    public Reading<String> profileOfTemplate(String id, String version) {
+        return Reading.of("ec2:DescribeLaunchTemplateVersions", () -> {
+            XmlElement reply = client.call(
+                    "DescribeLaunchTemplateVersions",
+                    Map.of("LaunchTemplateId", id, "LaunchTemplateVersion.1", version));
+            String profile = "launchTemplateVersionSet/item/launchTemplateData/iamInstanceProfile/";
+            String name = text(reply, profile + "name");
+            return name.isEmpty() ? text(reply, profile + "arn") : name;
+        });
+    }
+
     private static Machine machine(XmlElement instance) {
         String profile = text(instance, "iamInstanceProfile/arn");
         return new Machine(
@@ -56,6 +69,7 @@ public final class Ec2 {
                 Optional.of(profile.substring(profile.lastIndexOf('/') + 1)).filter(name -> !name.isEmpty()),
                 all(instance, "tagSet/item").stream()
                         .collect(Collectors.toMap(tag -> text(tag, "key"), tag -> text(tag, "value"))),
-                text(instance, "instanceLifecycle").equals("spot"));
+                text(instance, "instanceLifecycle").equals("spot"),
+                text(instance, "platform").matches("[Ww]indows"));
     }
 }

@@ -70,7 +70,7 @@ final class Agents {
         String ping = agent.get().pingStatusAsString();
         if (platform != null && !platform.equals("Linux")) {
             return Optional.of(Map.entry(
-                    "runs " + platform + ", and the drain script needs Linux", "set mode: off for this environment"));
+                    "runs " + platform + ", and the drain script needs Linux", PlatformCheck.exclusion(entry)));
         }
         return "Online".equals(ping) ? Optional.empty() : Optional.of(Map.entry("the SSM agent is " + ping, CAUSES));
     }

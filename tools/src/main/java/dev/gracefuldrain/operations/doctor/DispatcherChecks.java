@@ -7,6 +7,7 @@ import com.google.common.collect.Streams;
 import dev.gracefuldrain.codegen.DispatcherSettings;
 import dev.gracefuldrain.operations.Entry;
 import dev.gracefuldrain.operations.Fleet;
+import dev.gracefuldrain.operations.Once;
 import dev.gracefuldrain.operations.aws.Reading;
 import dev.gracefuldrain.spec.Text;
 import java.io.IOException;

@@ -32,6 +32,7 @@ public final class Doctor {
     private final RoleChecks roles;
     private final Optional<Probe> probe;
     private final SpotCheck spot;
+    private final PlatformCheck platforms;
     private final BeanstalkChecks beanstalkChecks;
     private final Supplier<Reading<Map<String, Beanstalk.Description>>> beanstalkEnvironments;
 
@@ -60,6 +61,7 @@ public final class Doctor {
         probe = probing ? Optional.of(new Probe(fleet)) : Optional.empty();
         Beanstalk beanstalk = aws.beanstalk();
         beanstalkEnvironments = Suppliers.memoize(beanstalk::environments);
+        platforms = new PlatformCheck(beanstalkEnvironments, machines);
         beanstalkChecks = new BeanstalkChecks(beanstalk, beanstalkEnvironments);
     }
 
@@ -89,7 +91,7 @@ public final class Doctor {
 
     private Examined examine(Entry entry) {
         Findings findings = new Findings();
-        if (!entry.deployed() || !groups.exists(entry, findings)) {
+        if (!entry.deployed() || !groups.exists(entry, findings) || !platforms.allowsDrain(entry, findings)) {
             return new Examined(entry, findings, List.of());
         }
         hooks.check(entry, findings);

@@ -3,6 +3,7 @@ package dev.gracefuldrain.operations.doctor;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.gracefuldrain.codegen.DrainDocument;
 import dev.gracefuldrain.operations.Entry;
+import dev.gracefuldrain.operations.Once;
 import dev.gracefuldrain.operations.aws.Aws;
 import dev.gracefuldrain.operations.aws.Reading;
 import dev.gracefuldrain.spec.DrainSpec;

@@ -1,8 +1,9 @@
 package dev.gracefuldrain.operations.doctor;
 
+import static dev.gracefuldrain.operations.aws.Aws.TERMINATING;
+
 import dev.gracefuldrain.operations.Entry;
 import dev.gracefuldrain.operations.Fleet;
-import dev.gracefuldrain.operations.aws.Reading;
 import dev.gracefuldrain.spec.Durations;
 import dev.gracefuldrain.spec.LifecycleActionResult;
 import dev.gracefuldrain.spec.Text;
@@ -18,8 +19,6 @@ import software.amazon.awssdk.services.autoscaling.model.LifecycleHook;
 
 /** Our hook, other tools' hooks, and hooks of ours that nothing serves. */
 final class HookChecks {
-    private static final String TERMINATING = "autoscaling:EC2_INSTANCE_TERMINATING";
-
     private final Fleet fleet;
 
     /** A group can answer to two entries, so a hook is stray only if none of them owns it. */
@@ -37,7 +36,7 @@ final class HookChecks {
     void check(Entry entry, Findings findings) {
         for (AutoScalingGroup group : entry.groups()) {
             String name = group.autoScalingGroupName();
-            findings.read(Check.HOOK, hooks(name)).ifPresent(hooks -> {
+            findings.read(Check.HOOK, fleet.aws().hooks(name)).ifPresent(hooks -> {
                 if (entry.enforced()) {
                     own(entry, name, hooks, findings);
                 }
@@ -65,20 +64,8 @@ final class HookChecks {
 
     List<Finding> straysOn(String group) {
         Findings findings = new Findings();
-        findings.read(Check.STRAY_HOOK, hooks(group)).ifPresent(hooks -> strays(group, hooks, findings));
+        findings.read(Check.STRAY_HOOK, fleet.aws().hooks(group)).ifPresent(hooks -> strays(group, hooks, findings));
         return findings.list();
-    }
-
-    private Reading<List<LifecycleHook>> hooks(String group) {
-        // ValidationError is how Auto Scaling says that the group has gone since it was listed.
-        return Reading.unless(
-                        "ValidationError",
-                        "autoscaling:DescribeLifecycleHooks",
-                        () -> fleet.aws()
-                                .autoScaling()
-                                .describeLifecycleHooks(request -> request.autoScalingGroupName(group))
-                                .lifecycleHooks())
-                .map(found -> found.orElse(List.of()));
     }
 
     private static void own(Entry entry, String group, List<LifecycleHook> hooks, Findings findings) {

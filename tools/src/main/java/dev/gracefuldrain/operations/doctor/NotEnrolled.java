@@ -1,5 +1,6 @@
 package dev.gracefuldrain.operations.doctor;
 
+import dev.gracefuldrain.config.YamlText;
 import dev.gracefuldrain.operations.Entry;
 import dev.gracefuldrain.operations.Fleet;
 import dev.gracefuldrain.operations.aws.Beanstalk;
@@ -37,11 +38,7 @@ final class NotEnrolled {
         String settings = "steps: [" + (environment.worker() ? "beanstalkWorker" : "nginx") + "], mode: observe}";
         // No environment's name has an underscore, so this key is nobody else's.
         return keys.contains(name)
-                ? "eb_" + name + ": {beanstalkEnvironment: " + yaml(name) + ", " + settings
-                : yaml(name) + ": {" + settings;
-    }
-
-    private static String yaml(String name) {
-        return name.matches("(?i)[0-9].*|true|false|null") ? '"' + name + '"' : name;
+                ? "eb_" + name + ": {beanstalkEnvironment: " + YamlText.scalar(name) + ", " + settings
+                : YamlText.scalar(name) + ": {" + settings;
     }
 }

@@ -5,6 +5,7 @@ import dev.gracefuldrain.codegen.Account;
 import dev.gracefuldrain.codegen.Policies;
 import dev.gracefuldrain.operations.Entry;
 import dev.gracefuldrain.operations.Fleet;
+import dev.gracefuldrain.operations.Once;
 import dev.gracefuldrain.operations.aws.Aws;
 import dev.gracefuldrain.operations.aws.Ec2.Machine;
 import dev.gracefuldrain.operations.aws.Reading;
@@ -42,17 +43,8 @@ final class RoleChecks {
         account = aws.account();
         simulator = new Simulator(aws);
         this.machines = machines;
-        profileRoles = new Once<>(profile -> Reading.unless(
-                        "NoSuchEntity",
-                        "iam:GetInstanceProfile",
-                        () -> Reading.required(
-                                        "InstanceProfile",
-                                        aws.iam()
-                                                .getInstanceProfile(request -> request.instanceProfileName(profile))
-                                                .instanceProfile())
-                                .roles())
-                .map(roles ->
-                        roles.stream().flatMap(List::stream).map(Role::arn).toList()));
+        profileRoles = new Once<>(profile -> aws.rolesOfProfile(profile)
+                .map(roles -> roles.stream().map(Role::arn).toList()));
         namedRoles = new Once<>(name -> Reading.unless(
                 "NoSuchEntity",
                 "iam:GetRole",

@@ -2,6 +2,7 @@ package dev.gracefuldrain.operations.doctor;
 
 import com.google.common.base.Strings;
 import com.google.common.base.Suppliers;
+import dev.gracefuldrain.operations.Once;
 import dev.gracefuldrain.operations.aws.Aws;
 import dev.gracefuldrain.operations.aws.Reading;
 import java.util.List;

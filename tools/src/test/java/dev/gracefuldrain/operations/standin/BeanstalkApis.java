@@ -10,7 +10,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** Beanstalk's reads. There is an environment for each name that a group is tagged with. */
@@ -24,7 +23,8 @@ public final class BeanstalkApis {
     /** By environment. One that is not listed has the policy Immutable. */
     public final Map<String, String> deploymentPolicies = new ConcurrentHashMap<>();
 
-    public final Set<String> windows = ConcurrentHashMap.newKeySet();
+    /** By environment. One that is not listed runs plain Amazon Linux. */
+    public final Map<String, String> platforms = new ConcurrentHashMap<>();
 
     public BeanstalkApis(LocalAws aws) {
         aws.api()
@@ -62,9 +62,7 @@ public final class BeanstalkApis {
         return Fields.of("EnvironmentName", name)
                 .and("ApplicationName", "the shop & more")
                 .and("Status", "Ready")
-                .and(
-                        "SolutionStackName",
-                        windows.contains(name) ? "64bit Windows Server 2022" : "64bit Amazon Linux 2023")
+                .and("SolutionStackName", platforms.getOrDefault(name, "64bit Amazon Linux 2023"))
                 .and("Tier", Fields.of("Name", workers.containsKey(name) ? "Worker" : "WebServer"));
     }
 

@@ -13,6 +13,7 @@ import dev.gracefuldrain.rehearsal.aws.wire.Request;
 import dev.gracefuldrain.rehearsal.aws.wire.Service;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -26,6 +27,12 @@ public final class InstanceApis {
     public final Set<String> spot = ConcurrentHashMap.newKeySet();
     public final Set<String> withoutProfile = ConcurrentHashMap.newKeySet();
     public final List<Scaling> policies = new CopyOnWriteArrayList<>();
+
+    /** The instance profile of each launch configuration by name, and of each launch template by id and version. */
+    public final Map<String, String> launchProfiles = new ConcurrentHashMap<>();
+
+    /** The role of Default Host Management. */
+    public volatile String hostManagementRole = "$None";
 
     private final LocalAws aws;
 
@@ -42,6 +49,30 @@ public final class InstanceApis {
                                 .orElseThrow(() -> new AwsError("InvalidDocument", "The document does not exist.")));
         aws.api().add(Service.AUTO_SCALING, "DescribePolicies", this::scalingPolicies);
         aws.api().add(Service.EC2, "DescribeInstances", this::instances);
+        aws.api().add(Service.SSM, "GetServiceSetting", request -> {
+            request.text("SettingId", ".*/ssm/managed-instance/default-ec2-instance-management-role");
+            return Fields.of("ServiceSetting", Fields.of("SettingValue", hostManagementRole));
+        });
+        aws.api()
+                .add(
+                        Service.AUTO_SCALING,
+                        "DescribeLaunchConfigurations",
+                        request -> Fields.of(
+                                "LaunchConfigurations",
+                                request.texts("LaunchConfigurationNames", 50).stream()
+                                        .filter(launchProfiles::containsKey)
+                                        .map(name -> Fields.of(
+                                                "IamInstanceProfile", Optional.ofNullable(launchProfiles.get(name))))
+                                        .toList()));
+        aws.api().add(Service.EC2, "DescribeLaunchTemplateVersions", this::templateVersions);
+    }
+
+    private Fields templateVersions(Request request) {
+        String version = Iterables.getOnlyElement(request.texts("LaunchTemplateVersion", 1));
+        String profile = Optional.ofNullable(launchProfiles.get(request.text("LaunchTemplateId") + " " + version))
+                .orElseThrow(() -> new AwsError("InvalidLaunchTemplateId.NotFound", "No such launch template."));
+        Fields data = Fields.of("iamInstanceProfile", Fields.of(profile.startsWith("arn:") ? "arn" : "name", profile));
+        return Fields.of("launchTemplateVersionSet", List.of(Fields.of("launchTemplateData", data)));
     }
 
     private Fields agents(Request request) {
@@ -111,6 +142,7 @@ public final class InstanceApis {
                         Fields.of(
                                 "name",
                                 Ascii.toLowerCase(instance.state().name()).replace('_', '-')))
+                .and("platform", Optional.of("windows").filter(kind -> windows.contains(instance.id())))
                 .and("instanceLifecycle", Optional.of("spot").filter(kind -> spot.contains(instance.id())))
                 .and("iamInstanceProfile", Optional.of(profile).filter(own -> !withoutProfile.contains(instance.id())))
                 .and(
