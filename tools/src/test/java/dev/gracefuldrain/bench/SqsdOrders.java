@@ -79,7 +79,8 @@ public final class SqsdOrders {
             new Reading("Stop waits", Set.of(Quirk.STOP_WAITS_FOR_JOBS)),
             new Reading("Deletes at once", Set.of(Quirk.DELETES_AT_ONCE)),
             new Reading("Timeout first", Set.of(Quirk.TIMEOUT_BEATS_ANSWER)),
-            new Reading("All three", Set.of(Quirk.values())));
+            new Reading(
+                    "All three", Set.of(Quirk.STOP_WAITS_FOR_JOBS, Quirk.DELETES_AT_ONCE, Quirk.TIMEOUT_BEATS_ANSWER)));
 
     private record Counts(long finished, long runTwice, long deadLettered) {
         static Counts of(List<JobRecord> jobs) {

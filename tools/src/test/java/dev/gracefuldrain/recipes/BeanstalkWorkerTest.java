@@ -27,6 +27,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** The real script and real nginx, with the model of sqsd and its queue. */
@@ -54,6 +55,30 @@ class BeanstalkWorkerTest {
         }
     }
 
+    /** This is why doctor warns of Beanstalk's default, and asks for 30 s. */
+    @ParameterizedTest
+    @CsvSource({"2, true", "30, false"})
+    void aShortErrorVisibilityTimeoutLetsAStoppingSqsdHideWhatItHasRefused(int seconds, boolean hidden) {
+        try (Scene scene = Scene.start()) {
+            Workload worker = start(
+                    scene,
+                    Supervision.BARE,
+                    SqsdModel.defaults().withTimeouts(NEVER, NEVER, Duration.ofSeconds(seconds)));
+            Job job = worker.start(Work.untilTold());
+            Drain drain = scene.drain(SPEC);
+            Job waiting = more(worker, 1).get(0);
+            Await.until("a poll to take it", () -> waiting.receives() > 0);
+
+            job.finish();
+            scene.assertReleasedBy(drain);
+
+            Await.until("the error timeout to pass", () -> waiting.hiddenFor().isZero() || isLongHidden(waiting));
+            Scene.letTimePass();
+            assertThat(isLongHidden(waiting)).isEqualTo(hidden);
+            assertThat(waiting.receives() > 1).as("it was taken again").isEqualTo(hidden);
+        }
+    }
+
     @Test
     void quittingNginxAloneSendsTheWaitingOnesToTheDeadLetterQueue() {
         try (Scene scene = Scene.start()) {
@@ -77,7 +102,6 @@ class BeanstalkWorkerTest {
 
             scene.machine.signalIfAlive(worker.pid(), "INT");
             Await.until("the signal", () -> !worker.signals().isEmpty());
-            worker.offer(Work.untilTold());
             Await.until("sqsd to exit", () -> !scene.machine.isRunning(worker.pid()));
             job.finish();
 
@@ -207,8 +231,6 @@ class BeanstalkWorkerTest {
 
             scene.assertReleasedBy(scene.drain(SPEC));
 
-            // A message ends the long poll that it is waiting out.
-            worker.offer(Work.untilTold());
             Await.until(
                     "the unit to end",
                     () -> scene.machine
@@ -260,9 +282,19 @@ class BeanstalkWorkerTest {
                 .get(0);
     }
 
+    private static boolean isLongHidden(Job job) {
+        return job.hiddenFor().compareTo(NEVER.dividedBy(2)) > 0;
+    }
+
     private static List<Job> fiveMore(Workload worker) {
+        return more(worker, 5);
+    }
+
+    private static List<Job> more(Workload worker, int count) {
         Await.until("nginx to stop listening", worker::isQuiet);
-        return Stream.generate(() -> worker.offer(Work.untilTold())).limit(5).toList();
+        return Stream.generate(() -> worker.offer(Work.untilTold()))
+                .limit(count)
+                .toList();
     }
 
     private static void awaitPaused(Scene scene, Workload worker, boolean paused) {

@@ -3,6 +3,7 @@ package dev.gracefuldrain.rehearsal.workload;
 import dev.gracefuldrain.rehearsal.instance.Await;
 import dev.gracefuldrain.rehearsal.instance.LocalInstance;
 import dev.gracefuldrain.rehearsal.instance.TextFiles;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -36,6 +37,11 @@ public final class Job {
     /** How many of its retries a Beanstalk worker's message has used. 1 for other jobs. */
     public int receives() {
         return delivery.receives();
+    }
+
+    /** How long it is until its queue shows it to a worker again. */
+    public Duration hiddenFor() {
+        return delivery.hiddenFor();
     }
 
     public JobState state() {

@@ -51,10 +51,9 @@ final class SqsQueue {
 
     synchronized void send(String id, Work work) {
         messages.put(id, new Message(work.length().toMillis()));
-        notifyAll();
     }
 
-    /** A long poll. As on SQS, it takes messages even if the poller has been paused since it asked. */
+    /** A long poll. As on SQS, it takes messages even if the poller has been paused, or has exited, since it asked. */
     synchronized List<Receipt> receive(int most, Duration wait) throws InterruptedException {
         long start = System.nanoTime();
         List<Receipt> taken = new ArrayList<>();
@@ -69,7 +68,7 @@ final class SqsQueue {
             if (!taken.isEmpty() || System.nanoTime() - start >= wait.toNanos()) {
                 break;
             }
-            wait(50);
+            wait(200);
         }
         return taken;
     }
@@ -96,6 +95,11 @@ final class SqsQueue {
 
     synchronized int receives(String id) {
         return message(id).receives;
+    }
+
+    /** How long it is until another worker can have it. */
+    synchronized Duration hiddenFor(String id) {
+        return Duration.ofNanos(Math.max(0, message(id).visibleAt - System.nanoTime()));
     }
 
     synchronized void close() {

@@ -18,10 +18,12 @@ final class Sqsd implements Intake {
     private final LocalInstance instance;
     private final SqsQueue queue;
     private final Service service;
+    private final boolean returnsFail;
 
     Sqsd(WorkloadHome home, SqsdModel model, Supervision supervision) {
         Path folder = home.newFolder();
         instance = home.instance();
+        returnsFail = model.quirks().contains(SqsdModel.Quirk.RETURNS_FAIL);
         queue = new SqsQueue(model);
         instance.onClose(queue::close);
         Path socket = folder.resolve("queue.sock");
@@ -55,7 +57,12 @@ final class Sqsd implements Intake {
                             .collect(joining(" "));
                 }
                 case "delete" -> queue.delete(Receipt.parse(words[1]));
-                case "release" -> queue.release(Receipt.parse(words[1]));
+                case "release" -> {
+                    if (returnsFail) {
+                        return "error";
+                    }
+                    queue.release(Receipt.parse(words[1]));
+                }
                 default -> throw new IllegalArgumentException(question);
             }
             return "ok";
@@ -85,6 +92,11 @@ final class Sqsd implements Intake {
             @Override
             public int receives() {
                 return queue.receives(id);
+            }
+
+            @Override
+            public Duration hiddenFor() {
+                return queue.hiddenFor(id);
             }
         };
     }

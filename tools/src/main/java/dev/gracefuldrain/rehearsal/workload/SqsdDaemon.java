@@ -1,8 +1,12 @@
 package dev.gracefuldrain.rehearsal.workload;
 
+import static com.google.common.base.Preconditions.checkState;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.toSet;
 
+import com.google.common.base.Stopwatch;
+import com.google.common.util.concurrent.Uninterruptibles;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.gracefuldrain.rehearsal.instance.Command;
 import dev.gracefuldrain.rehearsal.workload.SqsQueue.Receipt;
 import dev.gracefuldrain.rehearsal.workload.SqsdModel.Quirk;
@@ -14,35 +18,50 @@ import java.lang.reflect.Proxy;
 import java.net.InetAddress;
 import java.net.Socket;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
 import java.util.Queue;
 import java.util.Set;
-import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.Semaphore;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 
 /**
- * The stand-in for sqsd, as a process in the instance. It polls whenever it has a free connection, posts each message
- * to port 80, deletes it on a 200, and on anything else gives it back and polls on, with no back-off.
+ * The stand-in for sqsd, as a process in the instance. It keeps many polls open, posts each message to port 80, deletes
+ * it on a 200, and on anything else gives it back and polls on, with no back-off. As in sqsd, one event thread runs the
+ * timers and handles every answer, so a delete waits for the refusals that are ahead of it.
  */
 final class SqsdDaemon {
     private static final int LARGEST_BATCH = 10;
+    private static final double CONNECTIONS_A_POLL = 2.5;
+    private static final long POLL_TIMER_MILLIS = 150;
     private static final long DELETE_TIMER_MILLIS = 2000;
 
     private final Path queue;
     private final int connections;
     private final int inactivityMillis;
+    private final Duration returnTime;
     private final Set<Quirk> quirks;
-    private final Semaphore free;
-    private final Queue<Receipt> answered = new ConcurrentLinkedQueue<>();
-    private volatile boolean stopping;
+    private final BlockingQueue<Runnable> events = new LinkedBlockingQueue<>();
+
+    // Only the event thread touches these.
+    private final Queue<Receipt> unposted = new ArrayDeque<>();
+    private final List<Receipt> undeleted = new ArrayList<>();
+    private int openPolls;
+    private int openRequests;
+    private boolean stopping;
+    private boolean stopped;
 
     private SqsdDaemon(String[] arguments) {
         queue = Path.of(arguments[0]);
         connections = Integer.parseInt(arguments[1]);
         inactivityMillis = Integer.parseInt(arguments[2]);
-        quirks = Arrays.stream(arguments).skip(3).map(Quirk::valueOf).collect(toSet());
-        free = new Semaphore(connections);
+        returnTime = Duration.parse(arguments[3]);
+        quirks = Arrays.stream(arguments).skip(4).map(Quirk::valueOf).collect(toSet());
     }
 
     static Command command(Path queue, SqsdModel model) {
@@ -50,7 +69,8 @@ final class SqsdDaemon {
                         SqsdDaemon.class,
                         queue.toString(),
                         Integer.toString(model.httpConnections()),
-                        Long.toString(model.inactivityTimeout().toMillis()))
+                        Long.toString(model.inactivityTimeout().toMillis()),
+                        model.returnTime().toString())
                 .withArguments(model.quirks().stream().map(Quirk::name).toList());
     }
 
@@ -58,44 +78,94 @@ final class SqsdDaemon {
         new SqsdDaemon(arguments).run();
     }
 
-    private void run() throws IOException, InterruptedException, ReflectiveOperationException {
+    private void run() throws InterruptedException, ReflectiveOperationException {
         // sqsd traps INT alone. TERM ends this JVM at once, as it would sqsd.
         onInterrupt(() -> {
-            stopping = true;
             System.out.println("Got INT signal");
+            events.add(this::beginToStop);
         });
-        Lines.inBackground(this::deleteOnATimer);
         System.out.println("ready");
-        while (!stopping) {
-            if (free.tryAcquire(100, TimeUnit.MILLISECONDS)) {
-                free.release();
-                poll(Math.min(free.availablePermits(), LARGEST_BATCH));
+        Stopwatch sincePolls = Stopwatch.createStarted();
+        Stopwatch sinceDeletes = Stopwatch.createStarted();
+        while (!hasStopped()) {
+            List<Runnable> ready = new ArrayList<>();
+            Optional.ofNullable(events.poll(POLL_TIMER_MILLIS, TimeUnit.MILLISECONDS))
+                    .ifPresent(ready::add);
+            events.drainTo(ready);
+            if (sinceDeletes.elapsed().toMillis() >= DELETE_TIMER_MILLIS) {
+                sinceDeletes.reset().start();
+                deleteAnswered();
             }
+            if (sincePolls.elapsed().toMillis() >= POLL_TIMER_MILLIS && !stopping) {
+                sincePolls.reset().start();
+                openMorePolls();
+            }
+            ready.forEach(Runnable::run);
         }
         if (quirks.contains(Quirk.STOP_WAITS_FOR_JOBS)) {
-            free.acquire(connections);
             deleteAnswered();
         }
     }
 
-    private void poll(int most) throws IOException, InterruptedException {
-        for (String word : Lines.ask(queue, "receive " + most).split(" ", -1)) {
-            if (!word.isEmpty()) {
-                free.acquire();
-                Lines.inBackground(() -> deliver(Receipt.parse(word)));
-            }
+    /** With no message in hand it exits at once, and leaves its polls open at SQS. */
+    private void beginToStop() {
+        stopping = true;
+        stopped = openRequests == 0;
+    }
+
+    /** With one in hand it waits for its polls, but not for its requests. */
+    private boolean hasStopped() {
+        boolean waitsForJobs = quirks.contains(Quirk.STOP_WAITS_FOR_JOBS) && openRequests > 0;
+        return stopped || (stopping && openPolls == 0 && !waitsForJobs);
+    }
+
+    /** Each poll may fill every free connection, so together they can take more than there is room for. */
+    private void openMorePolls() {
+        int free = connections - openRequests;
+        int mostPolls = (int) Math.ceil(connections / CONNECTIONS_A_POLL);
+        int more = free == 0 ? 0 : Math.min(Math.max(free / LARGEST_BATCH, 1), mostPolls - openPolls);
+        for (int i = 0; i < more; i++) {
+            openPolls++;
+            Lines.inBackground(() -> {
+                String answer = ask("receive " + Math.min(free, LARGEST_BATCH));
+                events.add(() -> received(answer));
+            });
         }
     }
 
-    private void deliver(Receipt receipt) {
-        if (!post(receipt)) {
-            tell("release", receipt);
-        } else if (quirks.contains(Quirk.DELETES_AT_ONCE)) {
-            tell("delete", receipt);
-        } else {
-            answered.add(receipt);
+    private void received(String receipts) {
+        openPolls--;
+        Arrays.stream(receipts.split(" ", -1))
+                .filter(word -> !word.isEmpty())
+                .map(Receipt::parse)
+                .forEach(unposted::add);
+        postWhileThereIsRoom();
+    }
+
+    private void postWhileThereIsRoom() {
+        while (openRequests < connections && !unposted.isEmpty()) {
+            Receipt receipt = unposted.remove();
+            openRequests++;
+            Lines.inBackground(() -> {
+                boolean done = post(receipt);
+                events.add(() -> answered(receipt, done));
+            });
         }
-        free.release();
+    }
+
+    private void answered(Receipt receipt, boolean done) {
+        if (done) {
+            undeleted.add(receipt);
+            if (quirks.contains(Quirk.DELETES_AT_ONCE) || undeleted.size() == LARGEST_BATCH) {
+                deleteAnswered();
+            }
+        } else {
+            // Nothing catches an error from this call, so it ends sqsd.
+            Uninterruptibles.sleepUninterruptibly(returnTime);
+            checkState(ask("release " + receipt.format()).equals("ok"), "ChangeMessageVisibility failed");
+        }
+        openRequests--;
+        postWhileThereIsRoom();
     }
 
     private boolean post(Receipt receipt) {
@@ -117,26 +187,15 @@ final class SqsdDaemon {
         }
     }
 
-    private void deleteOnATimer() {
-        try {
-            while (true) {
-                Thread.sleep(DELETE_TIMER_MILLIS);
-                deleteAnswered();
-            }
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-        }
+    private void deleteAnswered() {
+        undeleted.forEach(receipt -> ask("delete " + receipt.format()));
+        undeleted.clear();
     }
 
-    private synchronized void deleteAnswered() {
-        for (Receipt receipt = answered.poll(); receipt != null; receipt = answered.poll()) {
-            tell("delete", receipt);
-        }
-    }
-
-    private void tell(String verb, Receipt receipt) {
+    @CanIgnoreReturnValue
+    private String ask(String question) {
         try {
-            Lines.ask(queue, verb + " " + receipt.format());
+            return Lines.ask(queue, question);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
