@@ -65,21 +65,6 @@
           </configuration>
         </plugin>
         <plugin>
-          <artifactId>maven-failsafe-plugin</artifactId>
-          <version>3.5.4</version>
-          <configuration>
-            <argLine>${test.jvm}</argLine>
-            <!-- No test may reach real AWS, whatever the developer's shell holds. -->
-            <environmentVariables>
-              <AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED>
-              <AWS_ENDPOINT_URL>http://127.0.0.1:9</AWS_ENDPOINT_URL>
-              <AWS_CONFIG_FILE>/dev/null</AWS_CONFIG_FILE>
-              <AWS_SHARED_CREDENTIALS_FILE>/dev/null</AWS_SHARED_CREDENTIALS_FILE>
-            </environmentVariables>
-            <excludedEnvironmentVariables>AWS_PROFILE,AWS_ACCESS_KEY_ID,AWS_SECRET_ACCESS_KEY,AWS_SESSION_TOKEN</excludedEnvironmentVariables>
-          </configuration>
-        </plugin>
-        <plugin>
           <artifactId>maven-jar-plugin</artifactId>
           <version>3.5.0</version>
         </plugin>

@@ -222,6 +222,11 @@
   </build>
 
   <profiles>
+    <!-- The linters run beside the tests, so they must not write to the same classes. -->
+    <profile>
+      <id>lint</id>
+      <build><directory>${project.basedir}/target/lint</directory></build>
+    </profile>
     <profile>
       <id>skip-tests</id>
       <activation><property><name>skipTests</name></property></activation>

@@ -147,6 +147,12 @@
       <version>1.9.3</version>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>com.github.siom79.japicmp</groupId>
+      <artifactId>japicmp</artifactId>
+      <version>0.23.1</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>
@@ -176,22 +182,11 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
           <workingDirectory>${checkout}</workingDirectory>
-        </configuration>
-      </plugin>
-      <plugin>
-        <artifactId>maven-failsafe-plugin</artifactId>
-        <configuration>
-          <workingDirectory>${checkout}</workingDirectory>
           <systemPropertyVariables>
             <project.version>${project.version}</project.version>
             <local.repository>${settings.localRepository}</local.repository>
           </systemPropertyVariables>
         </configuration>
-        <executions>
-          <execution>
-            <goals><goal>integration-test</goal><goal>verify</goal></goals>
-          </execution>
-        </executions>
       </plugin>
       <plugin>
         <artifactId>maven-shade-plugin</artifactId>
@@ -289,6 +284,26 @@
   </build>
 
   <profiles>
+    <!-- The *IT classes test the packaged jars. They share one run with the rest, and compute while those wait. -->
+    <profile>
+      <id>packaged</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>default-test</id>
+                <phase>integration-test</phase>
+                <configuration>
+                  <includes><include>**/*Test.java</include><include>**/*IT.java</include></includes>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
     <!-- The library's pom has no parent to take the linters from, so its sources are checked here. -->
     <profile>
       <id>lint</id>

@@ -21,11 +21,12 @@ class ImportsTest {
             List.of(Path.of("src/main/java/dev/gracefuldrain"), Path.of("tools/src/main/java/dev/gracefuldrain"));
     private static final Map<String, Set<String>> MAY_USE = Map.of(
             "spec", Set.of(),
+            "query", Set.of(),
             "codegen", Set.of("spec"),
             "config", Set.of("spec", "codegen"),
             "api", Set.of("spec", "codegen"),
             "program", Set.of("spec", "codegen", "config", "api"),
-            "operations", Set.of("spec", "codegen", "config"),
+            "operations", Set.of("query", "spec", "codegen", "config"),
             "rehearsal", Set.of("spec", "codegen", "config", "program"),
             "cli", Set.of("spec", "codegen", "config", "rehearsal", "operations"));
     private static final Map<String, Set<String>> USED_ONLY_BY = Map.of(

@@ -17,7 +17,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -80,8 +79,8 @@ class SidekiqStepTest {
                     .contains("sent TERM");
 
             assertThat(job.record().state()).isEqualTo(JobState.REQUEUED);
-            // A replacement needs about this long to boot and fetch.
-            IntStream.range(0, 3).forEach(n -> Scene.letTimePass());
+            // A replacement would have had a head start on this Sidekiq, which has a Redis of its own.
+            scene.workloads(SPEC).get(0).start(Work.untilTold());
             assertThat(job.record().state()).isEqualTo(JobState.REQUEUED);
             assertThat(job.record().runs()).isEqualTo(1);
         }
@@ -95,12 +94,14 @@ class SidekiqStepTest {
             Path app = Files.writeString(
                     scene.file("app.rb"), "sleep 0.05 until File.exist?('" + scene.file("loaded") + "')\n");
             scene.machine.startDaemon(Command.of("redis-server", "--save", ""));
+            Await.until("Redis to listen", () -> scene.machine.isListening(6379));
             Daemon booting = scene.machine.startDaemon(Command.of(sidekiq.toString(), "-r", app.toString()));
             Await.until("ruby to start", () -> title(scene, booting.pid()).contains("ruby"));
 
             Drain drain = scene.drain(SPEC);
+            drain.awaitOutput("to finish starting");
             scene.assertHeldBy(drain);
-            assertThat(drain.command().stdout()).contains("to finish starting").doesNotContain("sent TSTP");
+            assertThat(drain.command().stdout()).doesNotContain("sent TSTP");
             Files.createFile(scene.file("loaded"));
 
             scene.assertReleasedBy(drain);

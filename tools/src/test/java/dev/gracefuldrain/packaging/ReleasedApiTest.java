@@ -1,0 +1,115 @@
+package dev.gracefuldrain.packaging;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.gracefuldrain.GracefulDrainComponent;
+import dev.gracefuldrain.engine.Engine;
+import dev.gracefuldrain.engine.Run;
+import dev.gracefuldrain.testing.Programs;
+import japicmp.cmp.JApiCmpArchive;
+import japicmp.cmp.JarArchiveComparator;
+import japicmp.cmp.JarArchiveComparatorOptions;
+import japicmp.config.Options;
+import japicmp.model.JApiClass;
+import japicmp.model.JApiCompatibilityChangeType;
+import japicmp.model.JApiSemanticVersionLevel;
+import japicmp.output.stdout.StdoutOutputGenerator;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.net.URISyntaxException;
+import java.nio.file.FileSystem;
+import java.nio.file.FileSystems;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.spi.ToolProvider;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** A program that was written against the last release still links and compiles. */
+class ReleasedApiTest {
+    private static final String RELEASE = "85a5187";
+    private static final String SOURCES = "src/main/java";
+    private static final List<String> API = List.of("dev.gracefuldrain", "dev.gracefuldrain.spec");
+
+    @Test
+    void nothingOfTheReleasedApiIsRemovedOrChanged(@TempDir Path scratch) throws IOException, URISyntaxException {
+        Options options = Options.newDefault();
+        options.addIncludeFromArgument(Optional.of(String.join(";", API)), true);
+        options.setOutputOnlyModifications(true);
+        JarArchiveComparatorOptions comparison = JarArchiveComparatorOptions.of(options);
+        // This breaks only a class that implements two interfaces with the method, and our interfaces are sealed.
+        comparison.addOverrideCompatibilityChange(new JarArchiveComparatorOptions.OverrideCompatibilityChange(
+                JApiCompatibilityChangeType.METHOD_ABSTRACT_NOW_DEFAULT, true, true, JApiSemanticVersionLevel.MINOR));
+
+        List<JApiClass> classes = new JarArchiveComparator(comparison)
+                .compare(
+                        new JApiCmpArchive(released(scratch).toFile(), RELEASE),
+                        new JApiCmpArchive(current(scratch).toFile(), "now"));
+
+        assertThat(classes)
+                .filteredOn(type -> type.getOldClass().isPresent())
+                .extracting(JApiClass::getFullyQualifiedName)
+                .contains("dev.gracefuldrain.GracefulDrainArgs$Builder", "dev.gracefuldrain.spec.Timing");
+        List<JApiClass> broken = new ArrayList<>(classes);
+        broken.removeIf(type -> type.isBinaryCompatible() && type.isSourceCompatible());
+        assertThat(broken.isEmpty())
+                .as(() -> new StdoutOutputGenerator(options, broken).generate())
+                .isTrue();
+    }
+
+    /** Compiles the release's API from the history, since no repository has its jar. */
+    private static Path released(Path scratch) throws IOException {
+        String git = Programs.require("git").toString();
+        Path zip = scratch.resolve("sources.zip");
+        if (Run.in(Engine.CHECKOUT, git, "archive", "--output=" + zip, RELEASE + ":" + SOURCES)
+                        .status()
+                != 0) {
+            return Programs.missing("the commit " + RELEASE + " is not in this clone: run git fetch --unshallow");
+        }
+        Path sources = scratch.resolve("sources");
+        Path classes = scratch.resolve("classes");
+        List<String> arguments = new ArrayList<>(List.of("-proc:none", "-encoding", "UTF-8", "-Xprefer:source"));
+        arguments.addAll(List.of(
+                "-cp", System.getProperty("java.class.path"), "-sourcepath", zip.toString(), "-d", classes.toString()));
+        try (FileSystem archive = FileSystems.newFileSystem(zip)) {
+            for (String name : API) {
+                Path folder = Files.createDirectories(sources.resolve(name));
+                try (Stream<Path> files = Files.list(archive.getPath(name.replace('.', '/')))) {
+                    for (Path file : files.filter(Files::isRegularFile).toList()) {
+                        arguments.add(Files.copy(
+                                        file, folder.resolve(file.getFileName().toString()))
+                                .toString());
+                    }
+                }
+            }
+        }
+        run("javac", arguments);
+        return jar(classes, scratch.resolve("released.jar"));
+    }
+
+    private static Path current(Path scratch) throws URISyntaxException {
+        Path library = Path.of(GracefulDrainComponent.class
+                .getProtectionDomain()
+                .getCodeSource()
+                .getLocation()
+                .toURI());
+        return Files.isDirectory(library) ? jar(library, scratch.resolve("current.jar")) : library;
+    }
+
+    private static Path jar(Path classes, Path jar) {
+        run("jar", List.of("--create", "--no-compress", "--file", jar.toString(), "-C", classes.toString(), "."));
+        return jar;
+    }
+
+    private static void run(String tool, List<String> arguments) {
+        StringWriter output = new StringWriter();
+        PrintWriter out = new PrintWriter(output);
+        int status = ToolProvider.findFirst(tool).orElseThrow().run(out, out, arguments.toArray(String[]::new));
+        assertThat(status).as("%s printed:%n%s", tool, output).isZero();
+    }
+}
