@@ -2,6 +2,7 @@ config:
   aws:region: ap-northeast-1
 
   graceful-drain:defaults:
+    # On real instances, start with `mode: observe`: an SSM agent can take an hour to notice its new rights.
     timeout: 10m
 
   graceful-drain:environments:

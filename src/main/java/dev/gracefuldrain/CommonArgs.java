@@ -1,7 +1,9 @@
 package dev.gracefuldrain;
 
+import com.google.common.base.Splitter;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import com.pulumi.core.Output;
+import com.pulumi.exceptions.RunException;
 import dev.gracefuldrain.spec.AwsValues;
 import java.util.Map;
 import java.util.Optional;
@@ -16,6 +18,10 @@ public final class CommonArgs {
     final String rolePath;
     final int logRetentionDays;
     final Optional<Output<String>> alarmTopic;
+    final Optional<Output<String>> kmsKey;
+
+    /** Known only for a key that was given as text. */
+    private final Optional<String> kmsKeyRegion;
 
     private CommonArgs(Builder builder) {
         tags = builder.tags;
@@ -23,6 +29,16 @@ public final class CommonArgs {
         rolePath = builder.rolePath;
         logRetentionDays = builder.logRetentionDays;
         alarmTopic = builder.alarmTopic;
+        kmsKey = builder.kmsKey;
+        kmsKeyRegion = builder.kmsKeyRegion;
+    }
+
+    /** Otherwise AWS would refuse the key halfway through the update. */
+    void requireUsableIn(String region) {
+        if (kmsKeyRegion.isPresent() && !kmsKeyRegion.get().equals(region)) {
+            throw new RunException("kmsKey: the key is in " + kmsKeyRegion.get() + ", and the stack is in " + region
+                    + ": give a key, or a replica, in " + region);
+        }
     }
 
     /** Starts from the defaults. */
@@ -37,6 +53,8 @@ public final class CommonArgs {
         private String rolePath = "/";
         private int logRetentionDays = DEFAULT_LOG_RETENTION_DAYS;
         private Optional<Output<String>> alarmTopic = Optional.empty();
+        private Optional<Output<String>> kmsKey = Optional.empty();
+        private Optional<String> kmsKeyRegion = Optional.empty();
 
         private Builder() {}
 
@@ -84,6 +102,22 @@ public final class CommonArgs {
         @CanIgnoreReturnValue
         public Builder alarmTopic(Output<String> arn) {
             this.alarmTopic = Optional.of(arn);
+            return this;
+        }
+
+        /** The ARN of a KMS key for the topic, the queue and the log groups. Its policy must let their services in. */
+        @CanIgnoreReturnValue
+        public Builder kmsKey(String arn) {
+            kmsKey(Output.of(AwsValues.kmsKey(arn)));
+            this.kmsKeyRegion = Optional.of(Splitter.on(':').splitToList(arn).get(3));
+            return this;
+        }
+
+        /** The ARN of a KMS key for the topic, the queue and the log groups. Its policy must let their services in. */
+        @CanIgnoreReturnValue
+        public Builder kmsKey(Output<String> arn) {
+            this.kmsKey = Optional.of(arn);
+            this.kmsKeyRegion = Optional.empty();
             return this;
         }
 

@@ -8,6 +8,8 @@ import com.pulumi.asset.FileAsset;
 import com.pulumi.aws.lambda.FunctionArgs;
 import com.pulumi.aws.s3.BucketObjectv2;
 import com.pulumi.aws.s3.BucketObjectv2Args;
+import com.pulumi.aws.s3.BucketPolicy;
+import com.pulumi.aws.s3.BucketPolicyArgs;
 import com.pulumi.aws.s3.BucketV2;
 import com.pulumi.aws.s3.BucketV2Args;
 import java.io.IOException;
@@ -46,6 +48,13 @@ final class DispatcherCode {
                         .tags(context.tags())
                         .build(),
                 context.child());
+        BucketPolicy policy = new BucketPolicy(
+                context.name("code"),
+                BucketPolicyArgs.builder()
+                        .bucket(bucket.id())
+                        .policy(bucket.id().applyValue(context.resourcePolicies()::bucket))
+                        .build(),
+                context.child());
         // Untagged: an object takes only 10 tags. Keyed by content, so that new code updates every function.
         BucketObjectv2 zip = new BucketObjectv2(
                 context.name("code"),
@@ -54,7 +63,7 @@ final class DispatcherCode {
                         .key("dispatcher-" + ZIP.get().hash() + ".zip")
                         .source(new FileAsset(ZIP.get().path()))
                         .build(),
-                context.child());
+                context.child(policy));
         return new DispatcherCode(function -> function.s3Bucket(zip.bucket()).s3Key(zip.key()));
     }
 

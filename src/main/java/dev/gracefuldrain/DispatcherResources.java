@@ -63,7 +63,8 @@ record DispatcherResources(
                 context,
                 PART,
                 role.name(),
-                monitoring.alarmTopic().applyValue(topic -> context.policies().dispatcher(id, topic)),
+                Output.tuple(context.rolePolicies(), monitoring.alarmTopic())
+                        .applyValue(known -> known.t1.dispatcher(id, known.t2)),
                 QuotaCheck.dispatcherSplit(context, served)));
 
         FunctionArgs.Builder args = FunctionArgs.builder()

@@ -13,6 +13,7 @@ import com.pulumi.aws.sqs.Queue;
 import com.pulumi.aws.ssm.Document;
 import com.pulumi.core.Output;
 import com.pulumi.resources.Resource;
+import dev.gracefuldrain.codegen.HookRemoval;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -25,23 +26,27 @@ public final class DrainResources {
     private final DispatcherResources dispatcher;
     private final Optional<LifecycleHook> hook;
     private final Output<String> instancePolicy;
+    private final Optional<Output<String>> runAfterRemoval;
     private final MonitoringResources monitoring;
 
     DrainResources(Resource component, SharedResources shared, ResolvedEnvironment environment) {
         ResourceContext context = shared.context.within(component, environment.args().tags);
+        List<Resource> policies = shared.instancePolicies.neededBy(environment);
         newGroup = environment.args().target instanceof Target.Created created
-                ? Optional.of(NewGroup.create(context, context.layout().newGroup(environment.id()), created))
+                ? Optional.of(NewGroup.create(context, context.layout().newGroup(environment.id()), created, policies))
                 : Optional.empty();
         groupName = newGroup.map(Group::name).orElse(environment.group());
         document = shared.document(context, environment);
         dispatcher = shared.dispatcher(context, environment, document);
         monitoring = shared.monitoring;
-        instancePolicy = environment
-                .ref()
-                .applyValue(ref -> context.policies().instances().inlinePolicy(List.of(ref)));
+        instancePolicy = Output.tuple(context.rolePolicies(), environment.ref())
+                .applyValue(known -> known.t1.instances().inlinePolicy(List.of(known.t2)));
+        runAfterRemoval = environment.hooked() && environment.roomiest().beanstalk()
+                ? Optional.of(removalCommand(context, environment))
+                : Optional.empty();
 
         // The hook holds instances, so it is created after all that releases them, and deleted before.
-        List<Resource> needs = new ArrayList<>(shared.instancePolicies.neededBy(environment));
+        List<Resource> needs = new ArrayList<>(policies);
         needs.addAll(List.of(
                 document, dispatcher.function(), dispatcher.rule(), dispatcher.permission(), dispatcher.target()));
         hook = environment.hooked() ? Optional.of(hook(context, environment, groupName, needs)) : Optional.empty();
@@ -67,6 +72,15 @@ public final class DrainResources {
                 context.after(needs).replaceOnChanges("autoscalingGroupName").build());
     }
 
+    /** Pulumi would not show a secret line, so a secret environment's line leaves out the name. */
+    private static Output<String> removalCommand(ResourceContext context, ResolvedEnvironment environment) {
+        String region = context.account().region();
+        String hook = context.layout().hook(environment.id());
+        return environment.args().secret
+                ? Output.of(HookRemoval.command(region, hook, Optional.empty()))
+                : environment.ref().applyValue(ref -> HookRemoval.command(region, hook, ref.beanstalkEnvironment()));
+    }
+
     /** The name of the group that the stack was deployed to. */
     public Output<String> groupName() {
         return groupName;
@@ -80,6 +94,14 @@ public final class DrainResources {
     /** The lifecycle hook, unless the environment is only observed. */
     public Optional<LifecycleHook> hook() {
         return hook;
+    }
+
+    /**
+     * For a Beanstalk environment that has a hook: the shell line that deletes the hook from a group that was rebuilt
+     * since the last update. Export it, and Pulumi shows it when the environment is removed.
+     */
+    public Optional<Output<String>> runAfterRemoval() {
+        return runAfterRemoval;
     }
 
     /** The SSM document that holds the drain script. */

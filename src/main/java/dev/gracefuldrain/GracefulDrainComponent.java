@@ -15,8 +15,11 @@ import java.util.Optional;
  * new GracefulDrainComponent("shop", GracefulDrainArgs.builder(Target.beanstalk("shop-web"))
  *         .steps(DrainStep.nginx())
  *         .attachPolicyToRole("aws-elasticbeanstalk-ec2-role")
+ *         .mode(Mode.OBSERVE)
  *         .build());
  * }</pre>
+ *
+ * <p>An SSM agent can take an hour to notice its new rights. Change the mode to {@code ENFORCE} once it has.
  *
  * <p>Alone, it brings its own alarms, queue and instance policy. For more than a few environments use {@link
  * GracefulDrainFleet}, which shares them.

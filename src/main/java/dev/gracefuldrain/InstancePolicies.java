@@ -3,6 +3,7 @@ package dev.gracefuldrain;
 import com.pulumi.core.Output;
 import com.pulumi.resources.Resource;
 import dev.gracefuldrain.GracefulDrainArgs.InstanceRole;
+import dev.gracefuldrain.codegen.Policies;
 import dev.gracefuldrain.codegen.RoleRights;
 import java.util.ArrayList;
 import java.util.List;
@@ -17,7 +18,7 @@ final class InstancePolicies {
     private final Map<String, List<Resource>> granted = new TreeMap<>();
 
     InstancePolicies(ResourceContext context, List<ResolvedEnvironment> fleet) {
-        Output<RoleRights> rights = Output.of(context.policies().instances());
+        Output<RoleRights> rights = context.rolePolicies().applyValue(Policies::instances);
         byRole(fleet).forEach((key, members) -> {
             Output<String> role = members.get(0).args().role.orElseThrow().name();
             granted.put(key, RolePolicies.grant(context, "instances/" + key, role, rights, split(context, members)));
@@ -42,6 +43,6 @@ final class InstancePolicies {
     }
 
     static List<List<ResolvedEnvironment>> split(ResourceContext context, List<ResolvedEnvironment> members) {
-        return context.policies().instances().split(members, ResolvedEnvironment::roomiest, INLINE_ROOM);
+        return context.sizingPolicies().instances().split(members, ResolvedEnvironment::roomiest, INLINE_ROOM);
     }
 }

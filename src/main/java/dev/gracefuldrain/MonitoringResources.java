@@ -17,31 +17,14 @@ record MonitoringResources(
     private static final Duration LONGEST_RETENTION = Duration.ofDays(14);
 
     static MonitoringResources create(ResourceContext context) {
-        Output<String> topic = context.common()
-                .alarmTopic
-                .orElseGet(() -> new Topic(
-                                context.name("alarms"),
-                                TopicArgs.builder()
-                                        .name(context.layout().scope() + "-alarms")
-                                        .tags(context.tags())
-                                        .build(),
-                                context.child())
-                        .arn());
-        Queue queue = new Queue(
-                context.name("dead-letters"),
-                QueueArgs.builder()
-                        .name(context.policies().deadLetterQueue())
-                        .messageRetentionSeconds((int) LONGEST_RETENTION.toSeconds())
-                        // EventBridge cannot write to a queue under the aws/sqs KMS key.
-                        .sqsManagedSseEnabled(true)
-                        .tags(context.tags())
-                        .build(),
-                context.child());
+        Output<String> topic =
+                context.common().alarmTopic.orElseGet(() -> topic(context).arn());
+        Queue queue = queue(context);
         QueuePolicy policy = new QueuePolicy(
                 context.name("dead-letters"),
                 QueuePolicyArgs.builder()
                         .queueUrl(queue.url())
-                        .policy(context.policies().deadLetters())
+                        .policy(context.resourcePolicies().deadLetters())
                         .build(),
                 context.child());
         return new MonitoringResources(
@@ -52,13 +35,28 @@ record MonitoringResources(
     }
 
     static LogGroup logGroup(ResourceContext context, String part, String name) {
-        return new LogGroup(
-                context.name(part),
-                LogGroupArgs.builder()
-                        .name(name)
-                        .retentionInDays(context.common().logRetentionDays)
-                        .tags(context.tags())
-                        .build(),
-                context.child());
+        LogGroupArgs.Builder args = LogGroupArgs.builder()
+                .name(name)
+                .retentionInDays(context.common().logRetentionDays)
+                .tags(context.tags());
+        context.common().kmsKey.ifPresent(args::kmsKeyId);
+        return new LogGroup(context.name(part), args.build(), context.child());
+    }
+
+    private static Topic topic(ResourceContext context) {
+        TopicArgs.Builder args =
+                TopicArgs.builder().name(context.layout().scope() + "-alarms").tags(context.tags());
+        context.common().kmsKey.ifPresent(args::kmsMasterKeyId);
+        return new Topic(context.name("alarms"), args.build(), context.child());
+    }
+
+    private static Queue queue(ResourceContext context) {
+        QueueArgs.Builder args = QueueArgs.builder()
+                .name(context.layout().deadLetterQueue())
+                .messageRetentionSeconds((int) LONGEST_RETENTION.toSeconds())
+                .tags(context.tags());
+        // EventBridge cannot write to a queue under the aws/sqs KMS key, so the default is SQS's own encryption.
+        context.common().kmsKey.ifPresentOrElse(args::kmsMasterKeyId, () -> args.sqsManagedSseEnabled(true));
+        return new Queue(context.name("dead-letters"), args.build(), context.child());
     }
 }

@@ -8,6 +8,7 @@ import com.pulumi.aws.autoscaling.inputs.GroupTagArgs;
 import com.pulumi.aws.autoscaling.inputs.PolicyStepAdjustmentArgs;
 import com.pulumi.aws.cloudwatch.MetricAlarm;
 import com.pulumi.aws.cloudwatch.MetricAlarmArgs;
+import com.pulumi.resources.Resource;
 import dev.gracefuldrain.spec.Backlog;
 import dev.gracefuldrain.spec.GroupSizing;
 import java.util.List;
@@ -22,7 +23,8 @@ final class NewGroup {
 
     private NewGroup() {}
 
-    static Group create(ResourceContext context, String name, Target.Created target) {
+    /** It waits for its instances' policies, since an SSM agent that is denied once sleeps for up to an hour. */
+    static Group create(ResourceContext context, String name, Target.Created target, List<Resource> policies) {
         GroupSizing sizing = target.sizing;
         GroupArgs.Builder args = GroupArgs.builder()
                 .name(name)
@@ -44,7 +46,7 @@ final class NewGroup {
         Group group = new Group(
                 context.name("group"),
                 args.build(),
-                context.after(List.of()).ignoreChanges("desiredCapacity").build());
+                context.after(policies).ignoreChanges("desiredCapacity").build());
         sizing.scaleOn().ifPresent(backlog -> {
             scale(context, name, group, backlog, true);
             scale(context, name, group, backlog, false);

@@ -63,7 +63,7 @@ final class QuotaCheck {
 
     /** A dispatcher's role is ours alone, so its inline policy may take all the room. */
     static List<List<ResolvedEnvironment>> dispatcherSplit(ResourceContext context, List<ResolvedEnvironment> served) {
-        return context.policies()
+        return context.sizingPolicies()
                 .dispatcher(served.get(0).id(), LONGEST_TOPIC)
                 .split(served, ResolvedEnvironment::roomiest, RoleRights.INLINE_LIMIT);
     }

@@ -1,32 +1,26 @@
 package dev.gracefuldrain;
 
-import com.pulumi.aws.AwsFunctions;
-import com.pulumi.aws.inputs.GetCallerIdentityPlainArgs;
-import com.pulumi.aws.inputs.GetPartitionPlainArgs;
-import com.pulumi.aws.inputs.GetRegionPlainArgs;
+import com.pulumi.core.Output;
 import com.pulumi.deployment.Deployment;
-import com.pulumi.deployment.InvokeOptions;
 import com.pulumi.resources.CustomResourceOptions;
 import com.pulumi.resources.Resource;
 import dev.gracefuldrain.codegen.Account;
 import dev.gracefuldrain.codegen.Layout;
 import dev.gracefuldrain.codegen.Policies;
+import dev.gracefuldrain.codegen.ResourcePolicies;
 import dev.gracefuldrain.spec.Placement;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 
 /** Where resources go: their parent, and through it the caller's provider; their account; their names and tags. */
 record ResourceContext(Resource parent, Account account, Layout layout, CommonArgs common, Map<String, String> tags) {
+    private static final String LONGEST_KEY = "x".repeat(128);
+
     static ResourceContext of(Resource owner, Placement placement, CommonArgs common) {
-        InvokeOptions options = InvokeOptions.builder().parent(owner).build();
-        var partition = AwsFunctions.getPartitionPlain(GetPartitionPlainArgs.Empty, options);
-        var region = AwsFunctions.getRegionPlain(GetRegionPlainArgs.Empty, options);
-        var caller = AwsFunctions.getCallerIdentityPlain(GetCallerIdentityPlainArgs.Empty, options);
-        Account account = new Account(
-                partition.join().partition(),
-                region.join().name(),
-                caller.join().accountId());
+        Account account = AccountFinder.find(owner);
+        common.requireUsableIn(account.region());
         Deployment run = Deployment.getInstance();
         Layout layout = new Layout(run.getProjectName(), run.getStackName(), owner.pulumiResourceName(), placement);
         return new ResourceContext(owner, account, layout, common, common.tags);
@@ -56,7 +50,18 @@ record ResourceContext(Resource parent, Account account, Layout layout, CommonAr
         return CustomResourceOptions.builder().parent(parent).dependsOn(dependencies);
     }
 
-    Policies policies() {
-        return new Policies(account, layout);
+    /** For measuring policies at preview, when the KMS key's ARN may not be known yet. */
+    Policies sizingPolicies() {
+        return new Policies(account, layout, common.kmsKey.map(key -> LONGEST_KEY));
+    }
+
+    Output<Policies> rolePolicies() {
+        return common.kmsKey
+                .map(key -> key.applyValue(arn -> new Policies(account, layout, Optional.of(arn))))
+                .orElseGet(() -> Output.of(new Policies(account, layout, Optional.empty())));
+    }
+
+    ResourcePolicies resourcePolicies() {
+        return new ResourcePolicies(account, layout);
     }
 }

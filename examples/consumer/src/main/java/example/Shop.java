@@ -8,12 +8,14 @@ import com.pulumi.aws.autoscaling.Group;
 import com.pulumi.aws.autoscaling.GroupArgs;
 import com.pulumi.aws.autoscaling.inputs.GroupLaunchTemplateArgs;
 import com.pulumi.resources.ComponentResourceOptions;
+import dev.gracefuldrain.DrainResources;
 import dev.gracefuldrain.GracefulDrainArgs;
 import dev.gracefuldrain.GracefulDrainComponent;
 import dev.gracefuldrain.GracefulDrainFleet;
 import dev.gracefuldrain.GracefulDrainFleetArgs;
 import dev.gracefuldrain.Target;
 import dev.gracefuldrain.spec.DrainStep;
+import dev.gracefuldrain.spec.Mode;
 import dev.gracefuldrain.spec.OnMissing;
 import dev.gracefuldrain.spec.Placement;
 import java.time.Duration;
@@ -24,13 +26,15 @@ public final class Shop {
 
     public static void main(String[] args) {
         Pulumi.run(context -> {
-            drainWorkers(context);
-            drainWebsites(context);
+            // An SSM agent can take an hour to notice its new rights, so the first update creates no hook.
+            Mode mode = context.config().getBoolean("enforce").orElse(false) ? Mode.ENFORCE : Mode.OBSERVE;
+            drainWorkers(context, mode);
+            drainWebsites(context, mode);
         });
     }
 
     /** One component, for a group that this program makes. */
-    private static void drainWorkers(Context context) {
+    private static void drainWorkers(Context context, Mode mode) {
         Group workers = new Group(
                 "workers",
                 GroupArgs.builder()
@@ -46,13 +50,14 @@ public final class Shop {
                         .steps(DrainStep.sidekiq())
                         .timeout(Duration.ofMinutes(30))
                         .attachPolicyToRole("sidekiq-workers")
+                        .mode(mode)
                         .build());
 
         context.export("alarmTopic", drain.resources().orElseThrow().alarmTopic());
     }
 
     /** A fleet, for Beanstalk environments that exist already, through a provider of your own. */
-    private static void drainWebsites(Context context) {
+    private static void drainWebsites(Context context, Mode mode) {
         Provider ireland = new Provider("ireland", ProviderArgs.builder().region("eu-west-1").build());
 
         GracefulDrainFleetArgs.Builder websites = GracefulDrainFleetArgs.builder().dispatcher(Placement.SHARED);
@@ -62,6 +67,7 @@ public final class Shop {
                     GracefulDrainArgs.builder(Target.beanstalk(name))
                             .steps(DrainStep.nginx())
                             .attachPolicyToRole("aws-elasticbeanstalk-ec2-role")
+                            .mode(mode)
                             .onMissing(OnMissing.SKIP)
                             .build());
         }
@@ -69,5 +75,10 @@ public final class Shop {
                 "websites", websites.build(), ComponentResourceOptions.builder().providers(ireland).build());
 
         fleet.warnings().forEach(context.log()::warn);
+
+        // Pulumi prints an output when it goes away, which is when this line may be needed.
+        fleet.environments().forEach((name, website) -> website.resources()
+                .flatMap(DrainResources::runAfterRemoval)
+                .ifPresent(line -> context.export("runAfterRemoving-" + name, line)));
     }
 }

@@ -66,6 +66,10 @@ public record Layout(String project, String stack, String owner, Placement place
         return "/graceful-drain/" + scope() + "/scripts";
     }
 
+    public String deadLetterQueue() {
+        return scope() + "-dead-letters";
+    }
+
     public boolean shared() {
         return placement == Placement.SHARED;
     }

@@ -6,10 +6,15 @@ import dev.gracefuldrain.spec.GroupRef;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 
-/** Every IAM policy of a stack. */
-public record Policies(Account account, Layout layout) {
+/**
+ * What a stack's roles may do.
+ *
+ * @param kmsKey the ARN of the user's key for the topic, the queue and the log groups
+ */
+public record Policies(Account account, Layout layout, Optional<String> kmsKey) {
     /** What a drain script calls on its own group. */
     public static final List<String> LIFECYCLE_ACTIONS =
             List.of("autoscaling:RecordLifecycleActionHeartbeat", "autoscaling:CompleteLifecycleAction");
@@ -42,6 +47,7 @@ public record Policies(Account account, Layout layout) {
             "ssm:GetCommandInvocation",
             "ssm:ListCommands");
 
+    private static final List<String> KEY_ACTIONS = List.of("kms:Decrypt", "kms:Encrypt", "kms:GenerateDataKey*");
     private static final List<String> ANYTHING = List.of("*");
     private static final String SEND = "ssm:SendCommand";
     private static final String BEANSTALK_KEY = "aws:ResourceTag/" + GroupRef.BEANSTALK_TAG;
@@ -59,7 +65,7 @@ public record Policies(Account account, Layout layout) {
                                 "logs:DescribeLogStreams",
                                 "logs:PutLogEvents"),
                         logGroup(layout.scriptLogGroup())));
-        return new RoleRights(fixed, groups -> {
+        return new RoleRights(withKey(fixed, "logs"), groups -> {
             List<Statement> reach = new ArrayList<>();
             List<String> environments = names(groups, true);
             if (!environments.isEmpty()) {
@@ -83,29 +89,25 @@ public record Policies(Account account, Layout layout) {
                 // On its own: a tag condition would be tested against the document too.
                 allow(List.of(SEND), List.of(account.arn("ssm", "document/" + document))),
                 allow(List.of("sns:Publish"), List.of(alarmTopic)),
-                allow(List.of("sqs:SendMessage"), List.of(account.arn("sqs", deadLetterQueue()))),
+                allow(List.of("sqs:SendMessage"), List.of(account.arn("sqs", layout.deadLetterQueue()))),
                 allow(List.of("logs:CreateLogStream", "logs:PutLogEvents"), logGroup(layout.dispatcherLogGroup(id))));
-        return new RoleRights(fixed, this::dispatcherReach);
-    }
-
-    public String deadLetterQueue() {
-        return layout.scope() + "-dead-letters";
-    }
-
-    /** Lets this stack's rules leave what they could not deliver. */
-    public String deadLetters() {
-        return Statement.policy(List.of(allow(
-                        List.of("sqs:SendMessage"), List.of(account.arn("sqs", deadLetterQueue())))
-                .forService("events.amazonaws.com")
-                .when(
-                        "ArnLike",
-                        "aws:SourceArn",
-                        List.of(account.arn("events", "rule/" + layout.stackPrefix() + "*")))));
+        return new RoleRights(withKey(fixed, "logs", "sns", "sqs"), this::dispatcherReach);
     }
 
     public static String lambdaTrust() {
         return Statement.policy(List.of(new Statement(Map.of("Effect", "Allow", "Action", "sts:AssumeRole"))
                 .forService("lambda.amazonaws.com")));
+    }
+
+    /** Only through these services, so that the role cannot decrypt whatever else the key protects. */
+    private List<Statement> withKey(List<Statement> statements, String... services) {
+        // KMS names a service with this suffix in every partition.
+        List<String> through = Stream.of(services)
+                .map(service -> service + "." + account.region() + ".amazonaws.com")
+                .toList();
+        Optional<Statement> use =
+                kmsKey.map(key -> allow(KEY_ACTIONS, List.of(key)).when("StringEquals", "kms:ViaService", through));
+        return Stream.concat(statements.stream(), use.stream()).toList();
     }
 
     private List<Statement> dispatcherReach(List<GroupRef> groups) {

@@ -10,6 +10,12 @@ record Statement(Map<String, Object> fields) {
         return new Statement(Map.of("Effect", "Allow", "Action", actions, "Resource", resources));
     }
 
+    /** For a resource's own policy. It binds every caller, whatever their own rights. */
+    static Statement denyPlainHttp(String actions, List<String> resources) {
+        return new Statement(Map.of("Effect", "Deny", "Principal", "*", "Action", actions, "Resource", resources))
+                .when("Bool", "aws:SecureTransport", List.of("false"));
+    }
+
     Statement when(String operator, String key, List<String> values) {
         return with("Condition", Map.of(operator, Map.of(key, values)));
     }

@@ -33,6 +33,7 @@ final class ConfigReader {
             "rolePath",
             "logRetentionDays",
             "alarmTopic",
+            "kmsKey",
             "quotas");
     static final List<String> QUOTAS = List.of("rules", "documents", "policiesPerRole", "groups");
 
@@ -81,6 +82,7 @@ final class ConfigReader {
                 get("rolePath").as(AwsValues::rolePath),
                 retention.integer().flatMap(days -> retention.check(() -> AwsValues.logRetentionDays(days))),
                 arn("alarmTopic", "arn:aws:sns:secret:000000000000:secret", AwsValues::alarmTopic),
+                arn("kmsKey", "arn:aws:kms:secret:000000000000:key/secret", AwsValues::kmsKey),
                 quotas(get("quotas")));
         if (!problems.isEmpty()) {
             throw new ConfigException(problems);

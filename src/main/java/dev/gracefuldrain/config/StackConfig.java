@@ -27,6 +27,7 @@ public record StackConfig(
         Optional<String> rolePath,
         Optional<Integer> logRetentionDays,
         Optional<String> alarmTopic,
+        Optional<String> kmsKey,
         Map<String, Integer> raisedQuotas) {
     /** The name of the program's fleet. It is in users' state and in AWS's names, and must not change. */
     public static final String FLEET = "fleet";

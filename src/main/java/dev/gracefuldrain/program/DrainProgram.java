@@ -63,6 +63,11 @@ public final class DrainProgram {
         config.permissionsBoundary()
                 .ifPresent(arn -> common.permissionsBoundary(output(raw, "permissionsBoundary", arn)));
         config.alarmTopic().ifPresent(arn -> common.alarmTopic(output(raw, "alarmTopic", arn)));
+        if (raw.secretKeys().contains(RawConfig.PROJECT + ":kmsKey")) {
+            config.kmsKey().map(Output::ofSecret).ifPresent(common::kmsKey);
+        } else {
+            config.kmsKey().ifPresent(common::kmsKey);
+        }
         config.rolePath().ifPresent(common::rolePath);
         config.logRetentionDays().ifPresent(common::logRetentionDays);
         return common.build();

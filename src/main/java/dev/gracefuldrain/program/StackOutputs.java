@@ -18,18 +18,22 @@ final class StackOutputs {
 
     static void export(Context context, GracefulDrainFleet fleet, List<Environment> environments) {
         Map<String, Output<?>> deployed = new TreeMap<>();
+        Map<String, Output<String>> runAfterRemoval = new TreeMap<>();
         List<String> skipped = new ArrayList<>();
         for (Environment environment : environments) {
             GracefulDrainComponent component = fleet.environments().get(environment.key());
             if (component == null) {
                 skipped.add(environment.key());
             } else {
-                deployed.put(
-                        environment.key(),
-                        describe(environment, component.resources().orElseThrow()));
+                DrainResources resources = component.resources().orElseThrow();
+                deployed.put(environment.key(), describe(environment, resources));
+                // By id, since a renamed key keeps its hook and must not look like a removal.
+                resources.runAfterRemoval().ifPresent(line -> runAfterRemoval.put(environment.id(), line));
             }
         }
         context.export("environments", Output.of(deployed));
+        // Pulumi runs no program to destroy a stack, but it does print each output that goes away.
+        context.export("runAfterRemoval", Output.of(runAfterRemoval));
         context.export("skipped", Output.of(skipped));
         fleet.dashboard().ifPresent(dashboard -> context.export("dashboard", dashboard.dashboardName()));
         fleet.environments().values().stream()

@@ -45,6 +45,15 @@ public final class AwsValues {
                 "is not a standard topic's ARN: write it like arn:aws:sns:us-east-1:111122223333:alerts");
     }
 
+    /** IAM grants rights to a key and not to its alias, and a log group takes nothing but the ARN. */
+    public static String kmsKey(String arn) {
+        return Text.matching(
+                "kmsKey",
+                arn,
+                "arn:[a-z-]{3,16}:kms:[a-z0-9-]{1,32}:\\d{12}:key/[a-z0-9-]{1,40}",
+                "is not a KMS key's ARN: give the key and not an alias, like arn:aws:kms:us-east-1:111122223333:key/KEY-ID");
+    }
+
     public static int logRetentionDays(int days) {
         if (!RETENTION_DAYS.contains(days)) {
             throw new InvalidValueException(

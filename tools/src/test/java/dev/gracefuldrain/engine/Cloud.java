@@ -118,8 +118,12 @@ public final class Cloud {
         put(Action.UPDATE, thing);
     }
 
-    /** What is gone already counts as deleted. */
+    /** What is gone already counts as deleted, but for a hook whose group is gone: the provider fails on that. */
     synchronized void delete(Thing thing) {
+        String group = thing.text("autoscalingGroupName");
+        if (thing.kind() == Kind.HOOK && !things.containsKey(new Key(Kind.GROUP, group))) {
+            throw new Refusal("deleting Auto Scaling Lifecycle Hook: ValidationError: Group " + group + " not found");
+        }
         for (Kind kind : thing.kind().heldBy()) {
             for (Thing holder : all(kind)) {
                 if (kind.references().stream().anyMatch(reference -> points(holder, reference, thing))) {

@@ -80,8 +80,9 @@ public final class Engine implements AutoCloseable {
         return onStack(concat(List.of("up", "--yes", "--diff"), flags)).succeeded();
     }
 
-    public void destroy() {
-        onStack("destroy", "--yes").succeeded();
+    @CanIgnoreReturnValue
+    public Run destroy() {
+        return onStack("destroy", "--yes").succeeded();
     }
 
     public JsonNode outputs() {

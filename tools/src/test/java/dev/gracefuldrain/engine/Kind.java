@@ -28,6 +28,7 @@ public enum Kind {
     PERMISSION("lambda/permission:Permission", "function statementId", "*", "statementId"),
     OBJECT("s3/bucketObjectv2:BucketObjectv2", "bucket key", "bucket key", "key"),
     BUCKET("s3/bucketV2:BucketV2", "bucket", "bucket bucketPrefix objectLockEnabled", ""),
+    BUCKET_POLICY("s3/bucketPolicy:BucketPolicy", "bucket", "bucket", ""),
     TOPIC("sns/topic:Topic", "name", "name namePrefix fifoTopic", "name"),
     QUEUE("sqs/queue:Queue", "name", "name namePrefix fifoQueue", "name"),
     QUEUE_POLICY("sqs/queuePolicy:QueuePolicy", "queueUrl", "queueUrl", ""),
@@ -97,7 +98,7 @@ public enum Kind {
                         new Reference("/functionName", FUNCTION, "name"),
                         new Reference("/destinationConfig/onFailure/destination", QUEUE, "arn"));
             case PERMISSION -> List.of(new Reference("/function", FUNCTION, "name"));
-            case OBJECT -> List.of(new Reference("/bucket", BUCKET, "bucket"));
+            case OBJECT, BUCKET_POLICY -> List.of(new Reference("/bucket", BUCKET, "bucket"));
             case QUEUE_POLICY -> List.of(new Reference("/queueUrl", QUEUE, "url"));
             default -> List.of();
         };

@@ -223,7 +223,9 @@ class StackLifeTest {
     void otherStepsUnderASharedDispatcherPlanAndMakeNoChangeToAHook() {
         edit("steps: [nginx, sidekiq]", "steps: [nginx]");
 
-        assertThat(engine.up().out()).contains("LayerVersion: (replace)").doesNotContain(":LifecycleHook:");
+        assertThat(engine.up().out())
+                .contains("LayerVersion: (replace)")
+                .doesNotContainPattern(":LifecycleHook: \\((?!refresh|same)");
 
         assertHooksStayedServed(cloud.takeChanges());
         assertThat(cloud.all(Kind.LAYER)).hasSize(1);

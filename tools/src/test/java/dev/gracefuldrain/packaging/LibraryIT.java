@@ -71,7 +71,7 @@ class LibraryIT {
         cloud.addRole("sidekiq-workers");
 
         try (Engine engine = new Engine(scratch, consumer, maven, cloud)) {
-            engine.configure("config:\n  aws:region: eu-west-1\n  shop:subnet: subnet-1\n");
+            engine.configure("config:\n  aws:region: eu-west-1\n  shop:subnet: subnet-1\n  shop:enforce: true\n");
             Run up = engine.up();
 
             assertThat(up.text()).contains("warning: shop-admin: skipped");

@@ -123,6 +123,32 @@ class LeastPrivilegeTest {
         }
     }
 
+    /** An agent that may list its associations runs them, and an account's may patch and reboot every instance. */
+    @Test
+    void thePolicyStartsNoStateManagerAssociation() {
+        Policy web = policy(STACK, "fleet/instances/web");
+
+        assertThat(web.allows(Access.to("ssm:UpdateInstanceInformation", arn("ec2", "instance/i-1"))))
+                .isTrue();
+        assertThat(List.of("ssm:ListInstanceAssociations", "ssm:ListAssociations"))
+                .noneMatch(action -> web.allows(Access.to(action, arn("ec2", "instance/i-1"))));
+    }
+
+    @Test
+    void aNewGroupLaunchesItsAgentsOnlyOnceTheirRoleHasThePolicy() {
+        DeployedStack stack = Stacks.deploy("""
+                environments:
+                  jobs:
+                    steps: sidekiq
+                    attachPolicyToRole: jobs
+                    newGroup: {launchTemplate: jobs, subnets: [subnet-1], minSize: 1, maxSize: 2}
+                """);
+
+        assertThat(Stacks.resource(stack, "Group", "jobs/group").dependencies())
+                .contains(Stacks.resource(stack, "RolePolicy", "fleet/instances/jobs")
+                        .key());
+    }
+
     @Test
     void aSharedDispatcherRunsNoOtherStacksDocumentAndReachesNoUnenrolledInstance() {
         DeployedStack prod = MockedProgram.run("prod", Stacks.raw("dispatcher: shared\n" + KEYS));

@@ -39,6 +39,17 @@ class LookUpTest {
     }
 
     @Test
+    void aRegionThatIsNewerThanTheProviderIsDeployedTo() {
+        DeployedStack stack = MockedProgram.run(
+                "test",
+                Stacks.raw("environments: {shop-web: {steps: nginx}}"),
+                new MadeUpAccount("ap-southeast-6", List.of(SHOP)));
+
+        assertThat(stack.outputs().at("/environments/shop-web/instancePolicy").asText())
+                .contains("arn:aws:logs:ap-southeast-6:");
+    }
+
+    @Test
     void aDeploysTemporaryGroupIsNotAmbiguity() {
         assertThat(deploy("environments: {shop-web: }", ACCOUNT)
                         .outputs()

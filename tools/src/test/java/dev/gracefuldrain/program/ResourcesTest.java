@@ -126,6 +126,7 @@ class ResourcesTest {
                 "QueuePolicy",
                 "Dashboard",
                 "BucketObjectv2",
+                "BucketPolicy",
                 "Policy",
                 "Group");
 

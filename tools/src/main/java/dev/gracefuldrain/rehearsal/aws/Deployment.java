@@ -54,6 +54,9 @@ final class Deployment {
                 "sqs/queuePolicy:QueuePolicy",
                 in -> aws.sqs().policies().put(queueArn(text(in, "queueUrl")), Policy.parse(text(in, "policy"))));
         each("sns/topic:Topic", in -> aws.sns().topics().add(aws.account().arn("sns", text(in, "name"))));
+        each("cloudwatch/logGroup:LogGroup", in -> encrypt(in, "name", "kmsKeyId"));
+        each("sqs/queue:Queue", in -> encrypt(in, "arn", "kmsMasterKeyId"));
+        each("sns/topic:Topic", in -> encrypt(in, "arn", "kmsMasterKeyId"));
         each("cloudwatch/metricAlarm:MetricAlarm", this::alarm);
         each("ssm/document:Document", in -> aws.ssm().putDocument(text(in, "name"), text(in, "content")));
         each(
@@ -101,6 +104,15 @@ final class Deployment {
                 throw new DeploymentException(resource, e);
             }
         }
+    }
+
+    private void encrypt(JsonNode in, String knownBy, String keyInput) {
+        optional(in, keyInput).ifPresent(key -> {
+            if (in.has("sqsManagedSseEnabled")) {
+                throw new IllegalArgumentException(keyInput + " conflicts with sqsManagedSseEnabled");
+            }
+            aws.kms().encrypt(text(in, knownBy), key);
+        });
     }
 
     private void group(JsonNode in) {

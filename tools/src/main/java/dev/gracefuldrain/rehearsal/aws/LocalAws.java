@@ -6,6 +6,7 @@ import dev.gracefuldrain.rehearsal.aws.ec2.Ec2;
 import dev.gracefuldrain.rehearsal.aws.ec2.Instance;
 import dev.gracefuldrain.rehearsal.aws.events.EventBridge;
 import dev.gracefuldrain.rehearsal.aws.iam.Iam;
+import dev.gracefuldrain.rehearsal.aws.iam.Kms;
 import dev.gracefuldrain.rehearsal.aws.iam.Session;
 import dev.gracefuldrain.rehearsal.aws.lambda.Lambda;
 import dev.gracefuldrain.rehearsal.aws.messaging.Sns;
@@ -25,6 +26,7 @@ import java.util.Map;
 public final class LocalAws implements AutoCloseable {
     private final Account account;
     private final Iam iam;
+    private final Kms kms;
     private final Api api;
     private final Ec2 ec2;
     private final AutoScaling autoScaling;
@@ -39,12 +41,13 @@ public final class LocalAws implements AutoCloseable {
     private LocalAws(String region) {
         account = new Account(region);
         iam = new Iam(account);
+        kms = new Kms(account);
         api = new Api(account, iam);
         ec2 = new Ec2(account, iam, api);
         autoScaling = new AutoScaling(account, ec2, api);
-        logs = new Logs(account, cloudWatch);
-        sns = new Sns(api);
-        sqs = new Sqs(account, cloudWatch);
+        logs = new Logs(account, kms, cloudWatch);
+        sns = new Sns(api, kms);
+        sqs = new Sqs(account, kms, cloudWatch);
         ssm = new Ssm(account, ec2, logs, api);
         lambda = new Lambda(account, iam, logs, sqs, cloudWatch, api.endpoint());
         eventBridge = new EventBridge(account, lambda, sqs);
@@ -109,6 +112,10 @@ public final class LocalAws implements AutoCloseable {
 
     public Iam iam() {
         return iam;
+    }
+
+    public Kms kms() {
+        return kms;
     }
 
     public Ec2 ec2() {

@@ -21,6 +21,9 @@ import java.util.stream.Stream;
 public record MadeUpAccount(String region, List<ExistingGroup> groups) {
     private static final Set<String> LIST_ARGUMENTS = Set.of("names", "filters");
 
+    /** Regions that opened after pulumi-aws 6 was built. It works in them, but cannot look them up. */
+    private static final Set<String> NEWER_REGIONS = Set.of("ap-southeast-6");
+
     public MadeUpAccount {
         groups = List.copyOf(groups);
     }
@@ -47,9 +50,14 @@ public record MadeUpAccount(String region, List<ExistingGroup> groups) {
         return switch (token) {
             case "aws:index/getPartition:getPartition" ->
                 Map.of("partition", account().partition());
-            case "aws:index/getRegion:getRegion" -> Map.of("name", region);
+            case "aws:index/getRegion:getRegion" -> {
+                if (NEWER_REGIONS.contains(region)) {
+                    throw new IllegalArgumentException("finding Region by name: region not found for name " + region);
+                }
+                yield Map.of("name", region);
+            }
             case "aws:index/getCallerIdentity:getCallerIdentity" -> Map.of("accountId", DeployedStack.ACCOUNT);
-            case "aws:autoscaling/getAmiIds:getAmiIds" -> Map.of("names", list(args));
+            case "aws:autoscaling/getAmiIds:getAmiIds" -> Map.of("id", region, "names", list(args));
             case "aws:autoscaling/getGroup:getGroup" ->
                 describe(args.path("name").asText());
             default -> throw new IllegalArgumentException("The made-up account has no function " + token);

@@ -2,6 +2,7 @@ package dev.gracefuldrain.rehearsal.aws.messaging;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.gracefuldrain.rehearsal.aws.iam.Kms;
 import dev.gracefuldrain.rehearsal.aws.wire.Api;
 import dev.gracefuldrain.rehearsal.aws.wire.AwsError;
 import dev.gracefuldrain.rehearsal.aws.wire.Fields;
@@ -22,10 +23,12 @@ public final class Sns {
 
     public record Message(Instant at, String topicArn, Optional<String> subject, String body) {}
 
+    private final Kms kms;
     private final Set<String> topics = ConcurrentHashMap.newKeySet();
     private final List<Message> messages = new CopyOnWriteArrayList<>();
 
-    public Sns(Api api) {
+    public Sns(Api api, Kms kms) {
+        this.kms = kms;
         api.addScoped(Service.SNS, "Publish", this::publish);
     }
 
@@ -44,6 +47,9 @@ public final class Sns {
         if (!topics.contains(topic)) {
             throw new AwsError(404, "NotFound", "Topic does not exist");
         }
+        kms.missingPermission(request.caller().role(), "sns", topic).ifPresent(action -> {
+            throw new AwsError("KMSAccessDenied", "The caller is not authorized to perform: " + action);
+        });
         Optional<String> subject = request.optional("Subject");
         if (subject.filter(text -> !text.matches("\\P{Cc}{1,99}")).isPresent()) {
             throw new AwsError("InvalidParameter", "Invalid parameter: Subject");

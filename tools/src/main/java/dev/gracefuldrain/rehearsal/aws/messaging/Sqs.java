@@ -4,6 +4,7 @@ import dev.gracefuldrain.rehearsal.aws.account.Account;
 import dev.gracefuldrain.rehearsal.aws.account.Notice;
 import dev.gracefuldrain.rehearsal.aws.iam.Access;
 import dev.gracefuldrain.rehearsal.aws.iam.Decision;
+import dev.gracefuldrain.rehearsal.aws.iam.Kms;
 import dev.gracefuldrain.rehearsal.aws.iam.Policy;
 import dev.gracefuldrain.rehearsal.aws.iam.Role;
 import dev.gracefuldrain.rehearsal.aws.monitoring.CloudWatch;
@@ -11,6 +12,7 @@ import dev.gracefuldrain.rehearsal.aws.monitoring.Metric;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -21,13 +23,15 @@ public final class Sqs {
     public record Message(String queueArn, String body, Map<String, String> attributes) {}
 
     private final Account account;
+    private final Kms kms;
     private final CloudWatch cloudWatch;
     private final Set<String> queues = ConcurrentHashMap.newKeySet();
     private final Map<String, Policy> policies = new ConcurrentHashMap<>();
     private final List<Message> messages = new CopyOnWriteArrayList<>();
 
-    public Sqs(Account account, CloudWatch cloudWatch) {
+    public Sqs(Account account, Kms kms, CloudWatch cloudWatch) {
         this.account = account;
+        this.kms = kms;
         this.cloudWatch = cloudWatch;
     }
 
@@ -49,6 +53,7 @@ public final class Sqs {
     public void sendAsService(String service, String sourceArn, Message message) {
         Access access = Access.to("sqs:SendMessage", message.queueArn())
                 .by(service)
+                .with("aws:SecureTransport", "true")
                 .with("aws:SourceArn", sourceArn)
                 .with("aws:SourceAccount", account.id());
         send(Policy.decide(policyOf(message), access).allowed(), "its policy does not allow " + service, message);
@@ -56,9 +61,13 @@ public final class Sqs {
 
     /** Sends for a role. In one account either side may allow it, and either may deny it. */
     public void sendAs(Role role, Message message) {
-        Access access = Access.to("sqs:SendMessage", message.queueArn()).by(role.arn());
+        Access access =
+                Access.to("sqs:SendMessage", message.queueArn()).by(role.arn()).with("aws:SecureTransport", "true");
         List<Decision> decisions = List.of(role.decide(access), Policy.decide(policyOf(message), access));
-        send(Collections.max(decisions).allowed(), "the role " + role.name() + " lacks sqs:SendMessage", message);
+        Optional<String> lacking = Collections.max(decisions).allowed()
+                ? kms.missingPermission(role, "sqs", message.queueArn())
+                : Optional.of(access.action());
+        send(lacking.isEmpty(), "the role " + role.name() + " lacks " + lacking.orElse(""), message);
     }
 
     private List<Policy> policyOf(Message message) {

@@ -3,6 +3,7 @@ package dev.gracefuldrain.rehearsal.aws.monitoring;
 import dev.gracefuldrain.rehearsal.aws.account.Account;
 import dev.gracefuldrain.rehearsal.aws.account.Notice;
 import dev.gracefuldrain.rehearsal.aws.iam.Access;
+import dev.gracefuldrain.rehearsal.aws.iam.Kms;
 import dev.gracefuldrain.rehearsal.aws.iam.Role;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -19,13 +20,15 @@ public final class Logs {
     public record Event(Instant at, String group, String stream, String message) {}
 
     private final Account account;
+    private final Kms kms;
     private final CloudWatch cloudWatch;
     private final Set<String> groups = ConcurrentHashMap.newKeySet();
     private final List<Event> events = new ArrayList<>();
     private final List<Consumer<Event>> listeners = new CopyOnWriteArrayList<>();
 
-    public Logs(Account account, CloudWatch cloudWatch) {
+    public Logs(Account account, Kms kms, CloudWatch cloudWatch) {
         this.account = account;
+        this.kms = kms;
         this.cloudWatch = cloudWatch;
     }
 
@@ -53,7 +56,8 @@ public final class Logs {
         String arn = account.arn("logs", "log-group:" + group + ":log-stream:" + stream);
         return Stream.of("logs:CreateLogStream", "logs:PutLogEvents")
                 .filter(action -> !role.allows(Access.to(action, arn)))
-                .findFirst();
+                .findFirst()
+                .or(() -> kms.missingPermission(role, "logs", group));
     }
 
     public boolean mayCreate(Role role, String group) {

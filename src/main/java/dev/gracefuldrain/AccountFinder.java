@@ -1,0 +1,40 @@
+package dev.gracefuldrain;
+
+import com.pulumi.aws.AwsFunctions;
+import com.pulumi.aws.autoscaling.AutoscalingFunctions;
+import com.pulumi.aws.autoscaling.inputs.GetAmiIdsPlainArgs;
+import com.pulumi.aws.autoscaling.outputs.GetAmiIdsResult;
+import com.pulumi.aws.inputs.GetCallerIdentityPlainArgs;
+import com.pulumi.aws.inputs.GetPartitionPlainArgs;
+import com.pulumi.aws.inputs.GetRegionPlainArgs;
+import com.pulumi.deployment.InvokeOptions;
+import com.pulumi.resources.Resource;
+import dev.gracefuldrain.codegen.Account;
+import java.util.concurrent.CompletionException;
+
+/** Asks the caller's provider where it deploys. The stack's config cannot say, since the provider may be the user's own. */
+final class AccountFinder {
+    private AccountFinder() {}
+
+    static Account find(Resource parent) {
+        InvokeOptions options = InvokeOptions.builder().parent(parent).build();
+        var partition = AwsFunctions.getPartitionPlain(GetPartitionPlainArgs.Empty, options);
+        var caller = AwsFunctions.getCallerIdentityPlain(GetCallerIdentityPlainArgs.Empty, options);
+        String region = region(options);
+        return new Account(partition.join().partition(), region, caller.join().accountId());
+    }
+
+    private static String region(InvokeOptions options) {
+        try {
+            return AwsFunctions.getRegionPlain(GetRegionPlainArgs.Empty, options)
+                    .join()
+                    .name();
+        } catch (CompletionException newerThanTheProvider) {
+            // getRegion knows only the regions of its own day. The id of any list of groups is the provider's region.
+            GetAmiIdsResult groups = AutoscalingFunctions.getAmiIdsPlain(
+                            GetAmiIdsPlainArgs.builder().names("graceful-drain").build(), options)
+                    .join();
+            return groups.id();
+        }
+    }
+}
