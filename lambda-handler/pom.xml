@@ -14,6 +14,7 @@
 
   <properties>
     <seed/>
+    <terminations>100000</terminations>
   </properties>
 
   <dependencies>
@@ -71,14 +72,14 @@
         </executions>
       </plugin>
       <plugin>
-        <!-- Runs the simulation and the benchmark: exec:exec -Dmain=Simulation, or -Dmain=ColdStart. -->
+        <!-- Runs a benchmark: exec:exec with -Dmain=Simulation, MassScaleIn or ColdStart. -->
         <groupId>org.codehaus.mojo</groupId>
         <artifactId>exec-maven-plugin</artifactId>
         <version>3.5.1</version>
         <configuration>
           <executable>${java.home}/bin/java</executable>
           <classpathScope>test</classpathScope>
-          <commandlineArgs>-cp %classpath dev.gracefuldrain.dispatcher.${main} ${seed}</commandlineArgs>
+          <commandlineArgs>-XX:+UseSerialGC -Dterminations=${terminations} -cp %classpath dev.gracefuldrain.dispatcher.${main} ${seed}</commandlineArgs>
         </configuration>
       </plugin>
       <plugin>

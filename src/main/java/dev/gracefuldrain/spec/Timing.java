@@ -20,7 +20,7 @@ public record Timing(Duration timeout, Duration heartbeatTimeout, Duration after
     public static final Duration LAST_CALL = Limits.LAST_CALL;
 
     /** The dispatcher heartbeats once a minute, and a sweep can be lost. */
-    public static final Duration SHORTEST_BACKSTOPPED_HEARTBEAT = Duration.ofMinutes(3);
+    public static final Duration SHORTEST_BACKSTOPPED_HEARTBEAT = Limits.SHORTEST_BACKSTOPPED_HEARTBEAT;
 
     /** SSM kills a command with no warning, so the script's own deadline must come well before. */
     private static final Duration STEP_MARGIN = Duration.ofMinutes(2);

@@ -2,6 +2,7 @@ package dev.gracefuldrain.contract;
 
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -10,8 +11,9 @@ import java.util.Optional;
  * Says which commands belong to a hold, which is the time for which an environment's hook keeps one instance waiting.
  *
  * @param grace how long the script may run past its deadline
+ * @param scriptLogs whether the script's output goes to CloudWatch Logs
  */
-public record HoldRules(String hook, Duration timeout, Duration grace) {
+public record HoldRules(String hook, Duration timeout, Duration grace, boolean scriptLogs) {
     /**
      * Leaves out the commands of other hooks, and those of earlier holds, which an instance from a warm pool has.
      *
@@ -20,18 +22,35 @@ public record HoldRules(String hook, Duration timeout, Duration grace) {
     public List<ListedCommand> select(List<ListedCommand> listed, Optional<ScalingActivity> activity, Instant now) {
         Instant spotFrom = earliestRequest(activity, now);
         Instant from = spotFrom.plus(Limits.HOLD_MARGIN);
-        return listed.stream()
+        List<ListedCommand> selected = listed.stream()
                 .filter(each -> each.command().hook().equals(hook))
                 .filter(each -> !each.command()
                         .requested()
                         .isBefore(each.command().mode() == CommandMode.SPOT ? spotFrom : from))
                 .toList();
+        return activity.filter(ScalingActivity::open).isPresent() ? selected : withLatestDeadline(selected);
+    }
+
+    /** Every try of one hold has about the same deadline, so a much earlier deadline belongs to an earlier hold. */
+    private static List<ListedCommand> withLatestDeadline(List<ListedCommand> listed) {
+        Instant from = listed.stream()
+                .flatMap(each -> each.command().deadline().stream())
+                .reduce(Instant.EPOCH, (one, other) -> one.isAfter(other) ? one : other)
+                .minus(Limits.START);
+        return listed.stream()
+                .filter(each -> each.command().mode() == CommandMode.SPOT
+                        || each.command().deadline().filter(from::isAfter).isEmpty())
+                .toList();
     }
 
     /** Returns how far back {@link #select} looks. A spot warning comes minutes before the activity that it leads to. */
     public Instant earliestRequest(Optional<ScalingActivity> activity, Instant now) {
-        return activity.map(ScalingActivity::earliestHold)
-                .orElseGet(() -> now.minus(longestHold()))
+        Instant longest = now.minus(longestHold());
+        // A finished activity came before the hold, whose own activity does not show.
+        return activity.map(latest -> latest.end()
+                        .map(end -> end.isAfter(longest) ? end : longest)
+                        .orElse(latest.start()))
+                .orElse(longest)
                 .minus(Limits.HOLD_MARGIN);
     }
 
@@ -51,6 +70,17 @@ public record HoldRules(String hook, Duration timeout, Duration grace) {
                 .sorted(Comparator.comparing((CommandRun run) -> run.command().requested())
                         .thenComparing(run -> run.command().id()))
                 .toList();
+    }
+
+    /** Returns when even a script that started late has given its last call, run its after lines and reported. */
+    public Instant reportDue(DrainCommand running, Instant deadline) {
+        Instant latestStart = running.requested().plus(Limits.START);
+        // A stall counts from the deadline at the latest, so that the hook's margin covers it.
+        Instant afterStall =
+                Collections.min(List.of(latestStart, deadline)).plus(scriptLogs ? Limits.LOG_STALL : Duration.ZERO);
+        return Collections.max(List.of(deadline, latestStart, afterStall))
+                .plus(grace)
+                .plus(Limits.REPORT);
     }
 
     /** Returns the earliest deadline that any command was given, so neither a second try nor a new timeout moves it. */

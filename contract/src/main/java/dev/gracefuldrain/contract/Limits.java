@@ -13,8 +13,17 @@ public final class Limits {
     /** Trying to deliver a command for this long outlasts an agent's restart. */
     public static final Duration DELIVERY = Duration.ofMinutes(5);
 
+    /**
+     * An agent whose packets to CloudWatch Logs are dropped tries for 364 s before it starts a script whose output
+     * should go there. SSM shows the command as in progress all the while.
+     */
+    public static final Duration LOG_STALL = Duration.ofSeconds(370);
+
     /** A script that has used all of its time gets this much more to report. */
     public static final Duration REPORT = Duration.ofMinutes(1);
+
+    /** The dispatcher heartbeats once a minute, and a sweep can be lost, so its heartbeats keep no shorter hold alive. */
+    public static final Duration SHORTEST_BACKSTOPPED_HEARTBEAT = Duration.ofMinutes(3);
 
     /** EC2 takes a spot instance this long after the warning. */
     public static final Duration SPOT_NOTICE = Duration.ofMinutes(2);

@@ -44,9 +44,4 @@ public record ScalingActivity(String description, Instant start, Optional<Instan
     public ScalingActivity reopened() {
         return new ScalingActivity(description, start, Optional.empty());
     }
-
-    /** Returns the earliest time at which a current hold can have begun. A finished activity came before the hold. */
-    public Instant earliestHold() {
-        return end.orElse(start);
-    }
 }

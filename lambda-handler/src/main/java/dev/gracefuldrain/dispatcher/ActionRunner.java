@@ -1,18 +1,36 @@
 package dev.gracefuldrain.dispatcher;
 
+import dev.gracefuldrain.contract.ScalingActivity;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.InstantSource;
+import java.util.Collections;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Supplier;
 
 /** Does what the decision table says for one instance. */
 final class ActionRunner {
+    /** A try that is sent later than this after its facts were read might not be listed when another check gives up. */
+    private static final Duration FRESH = DecisionTable.LISTING_DELAY.dividedBy(2);
+
     private final Aws aws;
     private final FactReader reader;
     private final Function<Facts, Action> table;
+    private final RecordedCommands recorded;
+    private final InstantSource clock;
     private final Log log;
 
-    ActionRunner(Aws aws, FactReader reader, Function<Facts, Action> table, Log log) {
+    ActionRunner(
+            Aws aws,
+            FactReader reader,
+            Function<Facts, Action> table,
+            RecordedCommands recorded,
+            InstantSource clock,
+            Log log) {
+        this.recorded = recorded;
+        this.clock = clock;
         this.aws = aws;
         this.reader = reader;
         this.table = table;
@@ -27,17 +45,17 @@ final class ActionRunner {
         Facts.Held facts = reader.held(enrolled, lazyFacts);
         Action action = table.apply(facts);
         try {
-            perform(enrolled, facts, action);
+            perform(enrolled, facts, action, lazyFacts.activity());
             return Optional.of(facts);
         } catch (AwsFailure failure) {
-            if (!(action instanceof Action.Send) || failure.kind() == AwsFailure.Kind.TEMPORARY) {
+            if (!(action instanceof Action.Send) || failure.unanswered()) {
                 throw failure;
             }
             Optional<Instant> heldSince = facts.drain().isEmpty()
                     ? lazyFacts.activity().get().flatMap(activity -> reader.heldSince(enrolled, activity))
                     : Optional.empty();
             Facts.Held refused = facts.refused(new Facts.Refusal(String.valueOf(failure.getMessage()), heldSince));
-            act(enrolled, refused);
+            perform(enrolled, refused, table.apply(refused), lazyFacts.activity());
             if (failure.kind() == AwsFailure.Kind.PERMANENT) {
                 throw failure;
             }
@@ -46,11 +64,15 @@ final class ActionRunner {
     }
 
     void act(EnrolledInstance enrolled, Facts facts) {
-        perform(enrolled, facts, table.apply(facts));
+        perform(enrolled, facts, table.apply(facts), Optional::empty);
     }
 
-    private void perform(EnrolledInstance enrolled, Facts facts, Action action) {
+    private void perform(
+            EnrolledInstance enrolled, Facts facts, Action action, Supplier<Optional<ScalingActivity>> activity) {
         if (action instanceof Action.Send send) {
+            if (!facts.drain().isEmpty() && clock.instant().isAfter(facts.now().plus(FRESH))) {
+                throw new AwsFailure(AwsFailure.Kind.THROTTLED, "The reads were too slow to send the command again");
+            }
             String id = aws.runCommand().send(enrolled, send.mode(), send.deadline());
             log.line("sent", enrolled)
                     .with("commandId", id)
@@ -60,23 +82,32 @@ final class ActionRunner {
                     .write();
         } else if (action instanceof Action.Release release) {
             // In this order, a crash between the two repeats the record and cannot lose it.
-            record(enrolled, release.ending(), took(facts));
-            if (aws.autoScaling().complete(enrolled)) {
+            record(enrolled, release.ending(), facts, activity);
+            if (Calls.insist(() -> aws.autoScaling().complete(enrolled))) {
                 log.line("released", enrolled)
                         .with("result", enrolled.environment().result())
                         .write();
             }
         } else if (action instanceof Action.Report report) {
-            record(enrolled, report.ending(), took(facts));
+            record(enrolled, report.ending(), facts, activity);
         } else if (action instanceof Action.Wait wait) {
             log.line("waiting", enrolled).with("reason", wait.reason()).write();
-        } else if (action instanceof Action.Ignore ignore) {
+        } else if (action instanceof Action.Ignore ignore && !(facts instanceof Facts.Past)) {
             log.line("ignored", enrolled).with("reason", ignore.reason()).write();
         }
     }
 
-    private void record(EnrolledInstance enrolled, Ending ending, Duration took) {
-        log.outcome(enrolled, ending, took);
+    private void record(
+            EnrolledInstance enrolled, Ending ending, Facts facts, Supplier<Optional<ScalingActivity>> activity) {
+        Instant end = end(facts);
+        Duration took = Duration.between(start(facts).orElse(end), end);
+        Optional<Instant> began = facts.drain().isEmpty() ? activityStart(activity) : start(facts);
+        facts.drain().runs().forEach(run -> recorded.add(run.command()));
+        if (facts instanceof Facts.Past) {
+            log.fromHistory(enrolled, ending, began, took);
+            return;
+        }
+        log.outcome(enrolled, ending, began, took);
         if (ending.outcome().alarms()) {
             try {
                 aws.notifier().publish(enrolled, ending);
@@ -89,17 +120,35 @@ final class ActionRunner {
         }
     }
 
-    private static Duration took(Facts facts) {
-        Instant end = facts.now();
+    /** This only helps to tell the instance's holds apart in the log, so a failure to read it delays no release. */
+    private Optional<Instant> activityStart(Supplier<Optional<ScalingActivity>> activity) {
+        try {
+            return activity.get().filter(ScalingActivity::open).map(ScalingActivity::start);
+        } catch (AwsFailure failure) {
+            log.failure(failure).write();
+            return Optional.empty();
+        }
+    }
+
+    private static Optional<Instant> start(Facts facts) {
+        if (!facts.drain().isEmpty()) {
+            return Optional.of(facts.drain().first().command().requested());
+        }
+        return facts instanceof Facts.Held held ? held.refusal().flatMap(Facts.Refusal::heldSince) : Optional.empty();
+    }
+
+    private static Instant end(Facts facts) {
         if (facts instanceof Facts.NotHeld notHeld) {
             // SSM can report hours after the instance has left.
-            end = notHeld.left().filter(notHeld.reported()::isAfter).orElse(notHeld.reported());
+            return notHeld.left().filter(notHeld.reported()::isAfter).orElse(notHeld.reported());
         }
-        if (!facts.drain().isEmpty()) {
-            return Duration.between(facts.drain().first().command().requested(), end);
+        if (facts instanceof Facts.Past past) {
+            // A listing does not say when a command ended, so this is the latest that is likely.
+            Instant graceEnd = past.drain()
+                    .deadline(past.now())
+                    .plus(past.drain().environment().grace());
+            return Collections.min(List.of(past.left().orElse(past.now()), graceEnd));
         }
-        Optional<Instant> since =
-                facts instanceof Facts.Held held ? held.refusal().flatMap(Facts.Refusal::heldSince) : Optional.empty();
-        return Duration.between(since.orElse(end), end);
+        return facts.now();
     }
 }

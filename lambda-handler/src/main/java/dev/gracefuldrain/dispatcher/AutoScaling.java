@@ -6,10 +6,13 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 
-/** The Auto Scaling calls that the dispatcher makes. Each pages to the end, or throws {@link AwsFailure}. */
+/** The Auto Scaling calls that the dispatcher makes. Those that take no token page to the end. Any may throw {@link AwsFailure}. */
 interface AutoScaling {
+    /** One page of a group's scaling activities, with the token of the next. The open ones come first. */
+    record Activities(List<ScalingActivity> items, Optional<String> next) {}
+
+    int PAGE = 100;
     int MOST_NAMES = 50;
     int MOST_FILTER_VALUES = 5;
 
@@ -25,8 +28,7 @@ interface AutoScaling {
 
     Optional<Member> member(String instance);
 
-    /** By instance, for those that a recent activity names. */
-    Map<String, ScalingActivity> latestActivities(String group, Set<String> instances);
+    Activities activities(String group, Optional<String> token);
 
     /** False if this hook does not hold the instance. */
     boolean heartbeat(EnrolledInstance enrolled);

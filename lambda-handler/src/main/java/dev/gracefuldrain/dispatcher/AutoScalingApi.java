@@ -7,7 +7,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -23,7 +22,6 @@ import software.amazon.awssdk.services.autoscaling.model.TagDescription;
 /** {@link AutoScaling} on the SDK's client. */
 final class AutoScalingApi implements AutoScaling {
     private static final String BEANSTALK_TAG = "elasticbeanstalk:environment-name";
-    private static final int PAGE = 100;
 
     /** The API has no error type for an action, a hook or a group that is not there. */
     private static final Pattern NOT_THERE =
@@ -31,8 +29,8 @@ final class AutoScalingApi implements AutoScaling {
 
     private final AutoScalingClient client;
 
-    AutoScalingApi(Connection connection) {
-        client = connection.client(AutoScalingClient.builder());
+    AutoScalingApi(Connection connection, int attempts) {
+        client = connection.client(AutoScalingClient.builder(), attempts);
     }
 
     @Override
@@ -82,22 +80,21 @@ final class AutoScalingApi implements AutoScaling {
     }
 
     @Override
-    public Map<String, ScalingActivity> latestActivities(String group, Set<String> instances) {
+    public Activities activities(String group, Optional<String> token) {
         return ifThere(
                         "DescribeScalingActivities",
-                        () -> ScalingActivity.latest(
-                                client
-                                        .describeScalingActivitiesPaginator(
-                                                request -> request.autoScalingGroupName(group)
-                                                        .maxRecords(PAGE))
-                                        .activities()
-                                        .stream()
-                                        .map(activity -> new ScalingActivity(
-                                                String.valueOf(activity.description()),
-                                                activity.startTime(),
-                                                Optional.ofNullable(activity.endTime()))),
-                                instances))
-                .orElse(Map.of());
+                        () -> client.describeScalingActivities(request -> request.autoScalingGroupName(group)
+                                .maxRecords(PAGE)
+                                .nextToken(token.orElse(null))))
+                .map(page -> new Activities(
+                        page.activities().stream()
+                                .map(activity -> new ScalingActivity(
+                                        String.valueOf(activity.description()),
+                                        activity.startTime(),
+                                        Optional.ofNullable(activity.endTime())))
+                                .toList(),
+                        Optional.ofNullable(page.nextToken()).filter(next -> !next.isEmpty())))
+                .orElseGet(() -> new Activities(List.of(), Optional.empty()));
     }
 
     @Override

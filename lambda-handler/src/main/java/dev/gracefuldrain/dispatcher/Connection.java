@@ -24,8 +24,6 @@ final class Connection {
     /** One slow call must leave a sweep time for the other instances. */
     private static final Duration CALL_TIMEOUT = Duration.ofSeconds(25);
 
-    private static final int ATTEMPTS = 6;
-
     /** An instance waits on the Query clients' calls, and none of them is essential to it. */
     private static final int QUERY_ATTEMPTS = 3;
 
@@ -46,13 +44,13 @@ final class Connection {
         endpoint = Optional.ofNullable(variables.get("AWS_ENDPOINT_URL")).map(URI::create);
     }
 
-    <B extends AwsClientBuilder<B, C> & AwsSyncClientBuilder<B, C>, C> C client(B builder) {
+    <B extends AwsClientBuilder<B, C> & AwsSyncClientBuilder<B, C>, C> C client(B builder, int attempts) {
         endpoint.ifPresent(builder::endpointOverride);
         return builder.region(region)
                 .credentialsProvider(credentials)
                 .httpClient(http)
                 .overrideConfiguration(
-                        override -> override.retryStrategy(retries(ATTEMPTS)).apiCallTimeout(CALL_TIMEOUT))
+                        override -> override.retryStrategy(retries(attempts)).apiCallTimeout(CALL_TIMEOUT))
                 .build();
     }
 

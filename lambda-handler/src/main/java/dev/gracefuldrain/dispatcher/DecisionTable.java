@@ -22,6 +22,13 @@ final class DecisionTable {
             " Check that the SSM agent is running, that the instance's role allows Run Command,"
                     + " and that the network lets it reach Systems Manager.";
 
+    private static final String LOG_STALL =
+            " If the instance cannot reach CloudWatch Logs, its SSM agent starts the script"
+                    + " 6 minutes late: add a VPC endpoint for logs, or set `scriptLogs: false`.";
+
+    /** SSM may not list a command that has just been sent, so giving up comes this long after the last time to send. */
+    static final Duration LISTING_DELAY = Duration.ofMinutes(1);
+
     /** The last call needs 35 s. A long `after` gets a little more, but not the time that jobs could use. */
     private static final Duration LONGEST_SPOT_GRACE = Duration.ofSeconds(50);
 
@@ -42,7 +49,7 @@ final class DecisionTable {
         if (facts instanceof Facts.NotHeld notHeld) {
             return notHeld(notHeld);
         }
-        return warned((Facts.Warned) facts);
+        return facts instanceof Facts.Past past ? past(past) : warned((Facts.Warned) facts);
     }
 
     private static Action held(Facts.Held facts) {
@@ -53,7 +60,7 @@ final class DecisionTable {
 
         if (facts.dead()) {
             return new Release(result.orElseGet(() -> drain.latest(CommandRun::started)
-                    .map(DecisionTable::unconfirmed)
+                    .map(run -> unconfirmed(drain, run))
                     .orElseGet(() -> new Ending(Outcome.GONE, Outcome.GONE.meaning() + "."))));
         }
         if (drain.isEmpty() && facts.destination() == Destination.PROCESSES_SURVIVE) {
@@ -64,7 +71,9 @@ final class DecisionTable {
         if (drain.isEmpty() && facts.destination() == Destination.UNKNOWN) {
             return new Wait("Auto Scaling does not show where the instance is going yet");
         }
-        if (running.isPresent() && now.isBefore(reportDue(drain, running.get(), now))) {
+        if (running.isPresent()
+                && now.isBefore(
+                        drain.environment().holdRules().reportDue(running.get().command(), drain.deadline(now)))) {
             boolean join = !drain.has(CommandMode.DRAIN) && facts.refusal().isEmpty();
             return join ? new Send(CommandMode.DRAIN, drain.deadline(now)) : new Wait("the script is running");
         }
@@ -74,7 +83,8 @@ final class DecisionTable {
         if (running.isPresent()) {
             return new Release(new Ending(
                     Outcome.TIMED_OUT,
-                    "The command had not reported well after its deadline: the script hung, or the SSM agent lost contact.",
+                    "The command had not reported well after its deadline: the script hung, or the SSM agent lost contact."
+                            + logStall(drain),
                     running.get()));
         }
         if (drain.any(run -> mayYetStart(run, now))) {
@@ -89,17 +99,25 @@ final class DecisionTable {
     private static Action undelivered(Facts.Held facts) {
         Drain drain = facts.drain();
         Instant overdue = facts.now().minus(Limits.DELIVERY);
-        if (!drain.isEmpty() && !drain.first().command().requested().isAfter(overdue)) {
-            return new Release(new Ending(
-                    Outcome.UNREACHABLE,
-                    "SSM accepted the command, but the instance never ran it." + CAUSES,
-                    drain.last()));
+        if (!drain.isEmpty()) {
+            Instant lastTry = drain.first().command().requested().plus(Limits.DELIVERY);
+            if (drain.partial()) {
+                // A command that was not listed may have begun the drain, and its work has until the deadline.
+                lastTry = Collections.max(List.of(lastTry, drain.deadline(facts.now())));
+            }
+            return sendUntil(
+                    facts,
+                    lastTry,
+                    new Ending(
+                            Outcome.UNREACHABLE,
+                            "SSM accepted the command, but the instance never ran it." + CAUSES,
+                            drain.last()));
         }
         Optional<Facts.Refusal> lasting = facts.refusal()
                 .filter(refusal -> refusal.heldSince()
                         .filter(since -> !since.isAfter(overdue))
                         .isPresent());
-        if (drain.isEmpty() && lasting.isPresent()) {
+        if (lasting.isPresent()) {
             return new Release(new Ending(
                     Outcome.UNREACHABLE,
                     "The instance is alive, but SSM refuses its command ("
@@ -111,17 +129,27 @@ final class DecisionTable {
     /** A script ran and reported no outcome. Its workers may still be busy, so the deadline stands. */
     private static Action afterDeath(Facts.Held facts, CommandRun died) {
         Drain drain = facts.drain();
-        // Within the grace, one more command can still give the last call.
-        Duration extra = outOfTries(drain) ? Duration.ZERO : drain.environment().grace();
-        if (facts.now().isBefore(drain.deadline(facts.now()).plus(extra))) {
-            return sendIfDue(facts);
-        }
         String reason = died.exitedWith(ScriptExit.NOT_TERMINATING) || died.exitedWith(ScriptExit.NO_WITNESS)
                 ? "The script could not confirm that the instance was terminating, so it drained nothing."
                         + " Check that the instance can reach Auto Scaling or its own metadata."
                 : "The script died" + (died.exitCode() < 0 ? "" : " with exit code " + died.exitCode())
-                        + ", and no later try finished the drain.";
-        return new Release(new Ending(Outcome.STEP_FAILED, reason, died));
+                        + ", and no later try finished the drain." + (died.exitCode() < 0 ? logStall(drain) : "");
+        Ending ending = new Ending(Outcome.STEP_FAILED, reason, died);
+        Instant deadline = drain.deadline(facts.now());
+        if (outOfTries(drain) && !facts.now().isBefore(deadline)) {
+            return new Release(ending);
+        }
+        // Within the grace, one more command can still give the last call.
+        return sendUntil(facts, deadline.plus(drain.environment().grace()), ending);
+    }
+
+    private static Action sendUntil(Facts.Held facts, Instant lastTry, Ending givenUp) {
+        if (facts.now().isBefore(lastTry)) {
+            return sendIfDue(facts);
+        }
+        return facts.now().isBefore(lastTry.plus(LISTING_DELAY))
+                ? new Wait("a last command may have been sent, which SSM does not list yet")
+                : new Release(givenUp);
     }
 
     private static Action sendIfDue(Facts.Held facts) {
@@ -174,13 +202,39 @@ final class DecisionTable {
         if (ended.exitCode() >= 0) {
             return new Ignore("the script died while the hook held the instance, so this is not how the drain ended");
         }
-        // SSM reports a command that we gave up on just as it reports one whose instance left too fast.
-        Instant undelivered = drain.first().command().requested().plus(Limits.DELIVERY);
-        Instant earliestGivingUp =
-                drain.any(CommandRun::started) ? deadline : Collections.min(List.of(deadline, undelivered));
-        return facts.left().filter(earliestGivingUp::isAfter).isPresent()
-                ? new Report(unconfirmed(ended))
+        return leftBeforeGivingUp(drain, drain.any(CommandRun::started), facts.left())
+                ? new Report(unconfirmed(drain, ended))
                 : new Ignore("the command ended without a result, after the instance had been released");
+    }
+
+    private static Action past(Facts.Past facts) {
+        Drain drain = facts.drain();
+        Optional<Ending> result = drain.result();
+        if (result.isPresent()) {
+            return new Report(result.get());
+        }
+        if (drain.isEmpty() || drain.partial() || drain.last().exitCode() >= 0) {
+            return new Ignore("the history does not show how the drain ended");
+        }
+        // SSM forgets whether a script began. A command that did not reach its instance is sent again, which shows.
+        boolean sentAgain = !drain.last()
+                .command()
+                .requested()
+                .isBefore(drain.firstRequest().plus(Limits.START));
+        return leftBeforeGivingUp(drain, !sentAgain || drain.any(run -> run.exitCode() >= 0), facts.left())
+                ? new Report(unconfirmed(drain, drain.last()))
+                : new Ignore("the dispatcher may have given up on the instance, and recorded that");
+    }
+
+    /** SSM reports a command that we gave up on just as it reports one whose instance left too fast. */
+    private static boolean leftBeforeGivingUp(Drain drain, boolean scriptBegan, Optional<Instant> left) {
+        Instant first = drain.firstRequest();
+        Instant lastTry = drain.deadline(first).plus(drain.environment().grace());
+        if (!scriptBegan) {
+            lastTry = Collections.min(List.of(lastTry, first.plus(Limits.DELIVERY)));
+        }
+        Instant earliest = outOfTries(drain) ? drain.deadline(first) : lastTry.plus(LISTING_DELAY);
+        return left.filter(earliest::isAfter).isPresent();
     }
 
     private static Action warned(Facts.Warned facts) {
@@ -202,14 +256,6 @@ final class DecisionTable {
                 Collections.min(List.of(deadline, facts.drain().deadline(facts.now()))));
     }
 
-    /** By then even a script that started late has given its last call, run `after` and reported. */
-    private static Instant reportDue(Drain drain, CommandRun running, Instant now) {
-        Instant latestStart = running.command().requested().plus(Limits.START);
-        return Collections.max(List.of(drain.deadline(now), latestStart))
-                .plus(drain.environment().grace())
-                .plus(Limits.REPORT);
-    }
-
     private static boolean mayYetStart(CommandRun run, Instant now) {
         return run.state() == CommandRun.State.PENDING
                 && now.isBefore(run.command().requested().plus(Limits.START));
@@ -223,7 +269,15 @@ final class DecisionTable {
         return Collections.min(List.of(environment.grace(), LONGEST_SPOT_GRACE));
     }
 
-    private static Ending unconfirmed(CommandRun run) {
-        return new Ending(Outcome.UNCONFIRMED, Outcome.UNCONFIRMED.meaning() + ".", run);
+    private static Ending unconfirmed(Drain drain, CommandRun run) {
+        // A spot instance does not live as long as the stall lasts.
+        return new Ending(
+                Outcome.UNCONFIRMED,
+                Outcome.UNCONFIRMED.meaning() + "." + (drain.has(CommandMode.SPOT) ? logStall(drain) : ""),
+                run);
+    }
+
+    private static String logStall(Drain drain) {
+        return drain.environment().scriptLogs() ? LOG_STALL : "";
     }
 }

@@ -5,15 +5,24 @@ import dev.gracefuldrain.contract.CommandRun;
 import dev.gracefuldrain.contract.HoldRules;
 import dev.gracefuldrain.contract.Outcome;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
 
-/** The commands of one hold, oldest first. */
-record Drain(Environment environment, List<CommandRun> runs) {
+/**
+ * The commands of one hold, oldest first.
+ *
+ * @param partial whether earlier commands may be missing, because their listing was cut short
+ */
+record Drain(Environment environment, List<CommandRun> runs, boolean partial) {
     Drain {
         runs = HoldRules.counted(runs);
+    }
+
+    Drain(Environment environment, List<CommandRun> runs) {
+        this(environment, runs, false);
     }
 
     boolean isEmpty() {
@@ -43,6 +52,14 @@ record Drain(Environment environment, List<CommandRun> runs) {
     /** Before the first command, the deadline is the whole timeout from now. */
     Instant deadline(Instant now) {
         return environment.holdRules().deadline(runs).orElseGet(() -> now.plus(environment.timeout()));
+    }
+
+    /** The deadline tells when the first command was sent, even if that one ran under the document's old name. */
+    Instant firstRequest() {
+        Instant listed = first().command().requested();
+        return has(CommandMode.SPOT)
+                ? listed
+                : Collections.min(List.of(listed, deadline(listed).minus(environment.timeout())));
     }
 
     /** Commands that join a drain share its outcome. One that alarms stands for them all, or else one that drained. */

@@ -11,6 +11,7 @@ import java.util.Optional;
  * @param grace how long the script may run past its deadline
  * @param result how an action is completed: CONTINUE or ABANDON
  * @param repair whether the hook is attached to the Beanstalk environment's other groups
+ * @param scriptLogs whether the script's output goes to CloudWatch Logs
  */
 record Environment(
         String key,
@@ -23,8 +24,9 @@ record Environment(
         Duration heartbeatTimeout,
         String result,
         boolean spot,
-        boolean repair) {
+        boolean repair,
+        boolean scriptLogs) {
     HoldRules holdRules() {
-        return new HoldRules(hook, timeout, grace);
+        return new HoldRules(hook, timeout, grace, scriptLogs);
     }
 }

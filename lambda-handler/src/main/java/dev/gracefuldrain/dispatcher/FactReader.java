@@ -2,6 +2,7 @@ package dev.gracefuldrain.dispatcher;
 
 import dev.gracefuldrain.contract.CommandMode;
 import dev.gracefuldrain.contract.CommandRun;
+import dev.gracefuldrain.contract.DrainCommand;
 import dev.gracefuldrain.contract.Limits;
 import dev.gracefuldrain.contract.ListedCommand;
 import dev.gracefuldrain.contract.Member;
@@ -12,6 +13,9 @@ import java.time.InstantSource;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+import software.amazon.awssdk.utils.Lazy;
 
 /** Reads the facts about an instance from AWS. */
 final class FactReader {
@@ -21,11 +25,23 @@ final class FactReader {
     private final Aws aws;
     private final InstantSource clock;
     private final Log log;
+    private final CommandSearch commands;
+    private final ActivitySearch activities;
 
     FactReader(Aws aws, InstantSource clock, Log log) {
         this.aws = aws;
         this.clock = clock;
         this.log = log;
+        commands = new CommandSearch(aws.runCommand(), clock);
+        activities = new ActivitySearch(aws.autoScaling());
+    }
+
+    CommandSearch commands() {
+        return commands;
+    }
+
+    ActivitySearch activities() {
+        return activities;
     }
 
     /**
@@ -45,21 +61,24 @@ final class FactReader {
         }
     }
 
-    Facts.Held held(EnrolledInstance enrolled, LazyFacts lazyFacts) {
+    Facts.Held held(EnrolledInstance enrolled, LazyFacts lazy) {
         // The clock is read first, so that slow reads cannot make a command look older than it was.
         Instant now = clock.instant();
-        List<ListedCommand> commands = commands(enrolled.instance());
-
-        Optional<ScalingActivity> activity =
-                commands.isEmpty() ? Optional.empty() : lazyFacts.activity().get();
-        Drain drain = delivered(
-                enrolled, drain(enrolled, enrolled.environment().holdRules().select(commands, activity, now)), now);
-        Destination destination = drain.isEmpty() ? lazyFacts.destination().get() : Destination.PROCESSES_END;
-        return new Facts.Held(now, drain, lazyFacts.dead().getAsBoolean(), destination, Optional.empty());
+        // An earlier listing may lack a command, so it is never the ground for another try, or for giving up on one.
+        Drain drain = lazy.listed()
+                .map(listed -> drain(enrolled, listed, lazy, now))
+                .filter(known -> known.isEmpty()
+                        ? !known.partial()
+                        : known.result().isPresent() || known.any(CommandRun::running))
+                .orElseGet(() -> drain(enrolled, lazy.search().get(), lazy, now));
+        Destination destination = drain.isEmpty() ? lazy.destination().get() : Destination.PROCESSES_END;
+        boolean over = drain.result().isPresent() && !drain.any(CommandRun::running);
+        boolean dead = !over && lazy.dead().getAsBoolean();
+        // The timeout counts from the first command, so slow reads must not use it up.
+        return new Facts.Held(drain.isEmpty() ? clock.instant() : now, drain, dead, destination, Optional.empty());
     }
 
-    Facts.NotHeld notHeld(
-            EnrolledInstance enrolled, List<ListedCommand> commands, CommandRun ended, Instant eventTime) {
+    Facts.NotHeld notHeld(EnrolledInstance enrolled, List<ListedCommand> listed, CommandRun ended, Instant eventTime) {
         Instant now = clock.instant();
         Environment environment = enrolled.environment();
         boolean hookToCome = ended.command().mode() == CommandMode.SPOT
@@ -67,39 +86,36 @@ final class FactReader {
                         .member(enrolled.instance())
                         .filter(member -> !member.pastItsHooks())
                         .isPresent();
-        boolean plain = commands.size() == 1 && ended.outcome().isPresent();
-        Optional<ScalingActivity> activity = plain || hookToCome ? Optional.empty() : activity(enrolled);
+        boolean plain = listed.size() == 1 && ended.outcome().isPresent();
+        Optional<ScalingActivity> activity = plain || hookToCome ? Optional.empty() : activities.ofOne(enrolled);
+        Instant requested = ended.command().requested();
+        // An activity that ended before the command was sent is an earlier one, and this hold's does not show.
+        Optional<ScalingActivity> own = activity.filter(
+                latest -> latest.end().filter(requested::isAfter).isEmpty());
         List<ListedCommand> siblings = environment
                 .holdRules()
-                .select(
-                        commands,
-                        activity.map(ScalingActivity::reopened),
-                        ended.command().requested());
-        boolean earlierHold = siblings.stream().noneMatch(each -> each.command().equals(ended.command()));
-        if (earlierHold) {
+                .select(listed, own.map(ScalingActivity::reopened).or(() -> activity), requested);
+        if (siblings.stream().noneMatch(each -> each.command().equals(ended.command()))) {
+            // The command is from an earlier hold.
             return new Facts.NotHeld(
                     now, new Drain(environment, List.of(ended)), ended, eventTime, Optional.empty(), hookToCome);
         }
-        List<CommandRun> runs = siblings.stream()
-                .map(ListedCommand::command)
-                .map(command -> command.equals(ended.command())
-                        ? ended
-                        : aws.runCommand().run(command, enrolled.instance()))
-                .toList();
-        Instant left = activity.flatMap(ScalingActivity::end).orElse(now);
-        return new Facts.NotHeld(now, new Drain(environment, runs), ended, eventTime, Optional.of(left), hookToCome);
+        Drain drain = new Drain(environment, runs(enrolled, siblings, Optional.of(ended)));
+        Instant left = own.flatMap(ScalingActivity::end).orElse(now);
+        return new Facts.NotHeld(now, drain, ended, eventTime, Optional.of(left), hookToCome);
     }
 
     Facts.Warned warned(EnrolledInstance enrolled, Trigger.SpotWarning warning) {
         // Older spot drains do not count, because a stopped instance can be started and warned again.
-        List<ListedCommand> recent = commands(enrolled.instance()).stream()
-                .filter(each -> each.command().mode() == CommandMode.SPOT)
-                .filter(each ->
-                        each.command().hook().equals(enrolled.environment().hook()))
-                .filter(each ->
-                        each.command().requested().isAfter(warning.time().minus(Limits.SPOT_NOTICE)))
-                .toList();
-        return new Facts.Warned(clock.instant(), drain(enrolled, recent), warning.time(), warning.action());
+        List<ListedCommand> recent =
+                commands.since(enrolled.instance(), warning.time().minus(Limits.SPOT_NOTICE)).stream()
+                        .filter(each -> each.command().mode() == CommandMode.SPOT)
+                        .filter(each -> each.command()
+                                .hook()
+                                .equals(enrolled.environment().hook()))
+                        .toList();
+        Drain drain = new Drain(enrolled.environment(), runs(enrolled, recent, Optional.empty()));
+        return new Facts.Warned(clock.instant(), drain, warning.time(), warning.action());
     }
 
     /** The hold begins when the load balancers have deregistered the instance, which is after the activity starts. */
@@ -118,20 +134,33 @@ final class FactReader {
                 .map(activity.start()::plus);
     }
 
-    List<ListedCommand> commands(String instance) {
-        return aws.runCommand()
-                .commands(instance, clock.instant().minus(Limits.LONGEST_HOLD).minus(Limits.HOLD_MARGIN));
-    }
-
-    /** @param mayEnterWarmPool false if the trigger has said that the instance is being terminated */
-    LazyFacts lazyFacts(EnrolledInstance enrolled, boolean mayEnterWarmPool) {
+    LazyFacts onLifecycleAction(EnrolledInstance enrolled, Trigger.LifecycleAction event) {
+        Supplier<Optional<ScalingActivity>> activity = activityOnce(enrolled);
         return new LazyFacts(
-                () -> mayEnterWarmPool ? destination(enrolled) : Destination.PROCESSES_END,
-                () -> activity(enrolled),
-                () -> !dead(Set.of(enrolled.instance())).isEmpty());
+                () -> event.toWarmPool() ? destination(enrolled) : Destination.PROCESSES_END,
+                activity,
+                () -> isDead(enrolled),
+                Optional.empty(),
+                () -> commands.ofNewHold(enrolled, activity),
+                Optional.empty(),
+                listed -> event.rootVolumeHeld()
+                        .map(time -> RootVolumeHolds.sinceEvent(listed, time))
+                        .orElse(listed));
     }
 
-    /** Reads the pool's state afresh: a sweep's listing can be older than the hold, and neither choice can be undone. */
+    LazyFacts onCommandEnded(EnrolledInstance enrolled, List<ListedCommand> ofItsDocument, CommandRun ended) {
+        Supplier<Optional<ScalingActivity>> activity = activityOnce(enrolled);
+        return new LazyFacts(
+                () -> destination(enrolled),
+                activity,
+                () -> isDead(enrolled),
+                Optional.of(new CommandSearch.Found(ofItsDocument, false)),
+                () -> commands.ofHold(enrolled, activity.get()),
+                Optional.of(ended),
+                UnaryOperator.identity());
+    }
+
+    /** Reads the pool's state afresh, because a sweep's listing can be older than the hold. */
     Destination destination(Member member) {
         return Destination.of(
                 member, () -> aws.autoScaling().group(member.group()).flatMap(Group::warmPoolState));
@@ -147,12 +176,42 @@ final class FactReader {
         }
     }
 
+    List<CommandRun> runs(EnrolledInstance enrolled, List<ListedCommand> listed, Optional<CommandRun> ended) {
+        return listed.stream()
+                .map(each -> ended.filter(run -> run.command().equals(each.command()))
+                        .orElseGet(() -> run(enrolled, each)))
+                .toList();
+    }
+
+    /** The listing tells enough about a command that succeeded, and about one that is long past its delivery. */
+    private CommandRun run(EnrolledInstance enrolled, ListedCommand listed) {
+        boolean longRunning = listed.instances().size() == 1
+                && listed.run().running()
+                && pastDelivery(listed.command(), clock.instant());
+        return listed.succeeded() || longRunning
+                ? listed.run()
+                : aws.runCommand().run(listed.command(), enrolled.instance());
+    }
+
+    private Drain drain(EnrolledInstance enrolled, CommandSearch.Found found, LazyFacts lazy, Instant now) {
+        Optional<ScalingActivity> activity =
+                found.commands().isEmpty() ? Optional.empty() : lazy.activity().get();
+        List<ListedCommand> selected = enrolled.environment().holdRules().select(found.commands(), activity, now);
+        if (activity.filter(ScalingActivity::open).isEmpty()) {
+            selected = lazy.undated().apply(selected);
+        }
+        return delivered(
+                enrolled,
+                new Drain(enrolled.environment(), runs(enrolled, selected, lazy.ended()), !found.complete()),
+                now);
+    }
+
     /**
      * SSM can show a command as in progress while it is only trying to send it. Such a command is pending if its agent had
      * gone before it was sent. With any doubt it stays running, since a script outlives its agent.
      */
     private Drain delivered(EnrolledInstance enrolled, Drain drain, Instant now) {
-        if (!drain.any(CommandRun::running)
+        if (!drain.any(run -> run.running() && !pastDelivery(run.command(), now))
                 || now.isBefore(drain.first().command().requested().plus(Limits.START))) {
             return drain;
         }
@@ -160,7 +219,7 @@ final class FactReader {
         try {
             gone = aws.runCommand().lostSince(enrolled.instance()).orElse(now).plus(PING);
         } catch (AwsFailure failure) {
-            if (failure.kind() == AwsFailure.Kind.TEMPORARY) {
+            if (failure.unanswered()) {
                 throw failure;
             }
             log.failure(failure).about(enrolled).write();
@@ -172,7 +231,17 @@ final class FactReader {
                         .map(run -> run.running() && run.command().requested().isAfter(gone)
                                 ? CommandRun.pending(run.command())
                                 : run)
-                        .toList());
+                        .toList(),
+                drain.partial());
+    }
+
+    /** By then, earlier checks have found out whether the command reached its instance. */
+    private static boolean pastDelivery(DrainCommand command, Instant now) {
+        return now.isAfter(command.requested().plus(Limits.HOLD_MARGIN));
+    }
+
+    private boolean isDead(EnrolledInstance enrolled) {
+        return !dead(Set.of(enrolled.instance())).isEmpty();
     }
 
     private Destination destination(EnrolledInstance enrolled) {
@@ -182,18 +251,7 @@ final class FactReader {
                 .orElse(Destination.UNKNOWN);
     }
 
-    private Optional<ScalingActivity> activity(EnrolledInstance enrolled) {
-        return Optional.ofNullable(aws.autoScaling()
-                .latestActivities(enrolled.group(), Set.of(enrolled.instance()))
-                .get(enrolled.instance()));
-    }
-
-    private Drain drain(EnrolledInstance enrolled, List<ListedCommand> commands) {
-        return new Drain(
-                enrolled.environment(),
-                commands.stream()
-                        .map(ListedCommand::command)
-                        .map(command -> aws.runCommand().run(command, enrolled.instance()))
-                        .toList());
+    private Supplier<Optional<ScalingActivity>> activityOnce(EnrolledInstance enrolled) {
+        return new Lazy<>(() -> activities.ofOne(enrolled))::getValue;
     }
 }

@@ -37,6 +37,13 @@ sealed interface Facts {
             Instant now, Drain drain, CommandRun ended, Instant reported, Optional<Instant> left, boolean hookToCome)
             implements Facts {}
 
+    /**
+     * A sweep has found these commands in SSM's history, and no hook holds their instance for them.
+     *
+     * @param left a time by which the instance had left the hold, if Auto Scaling shows one
+     */
+    record Past(Instant now, Drain drain, Optional<Instant> left) implements Facts {}
+
     /** A spot warning, with what EC2 is about to do: terminate, stop or hibernate. */
     record Warned(Instant now, Drain drain, Instant warning, String action) implements Facts {}
 }

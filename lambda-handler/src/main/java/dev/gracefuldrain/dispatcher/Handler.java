@@ -11,7 +11,9 @@ import java.time.Duration;
 import java.time.InstantSource;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
+import java.util.function.Function;
 
 /** The Lambda function's entry point. */
 public final class Handler implements RequestStreamHandler {
@@ -20,7 +22,10 @@ public final class Handler implements RequestStreamHandler {
         System.setProperty("http.maxConnections", Integer.toString(ThreadTaskRunner.THREADS));
     }
 
-    private final TriggerRouter router;
+    /** The SDK fixes the number of attempts when a client is built, so each number has its own clients. */
+    private final Map<Integer, TriggerRouter> routers = new ConcurrentHashMap<>();
+
+    private final Function<Integer, TriggerRouter> newRouter;
 
     /** Builds the clients at once, because Lambda gives a function more CPU while it initialises. */
     public Handler() {
@@ -31,14 +36,22 @@ public final class Handler implements RequestStreamHandler {
     Handler(Map<String, String> variables, Consumer<String> out) {
         Settings settings = Settings.load(variables);
         Connection connection = new Connection(variables);
-        Aws aws = new Aws(
-                new AutoScalingApi(connection),
-                new RunCommandApi(connection, settings.outputLogGroup()),
-                new Ec2Api(connection),
-                new LoadBalancersApi(connection),
-                new SnsNotifier(connection, settings, Optional.ofNullable(variables.get("AWS_LAMBDA_LOG_GROUP_NAME"))));
-        router = new TriggerRouter(
-                settings, aws, DecisionTable::decide, new ThreadTaskRunner(), InstantSource.system(), out);
+        RecordedCommands recorded = new RecordedCommands();
+        newRouter = attempts -> new TriggerRouter(
+                settings,
+                new Aws(
+                        new AutoScalingApi(connection, attempts),
+                        new RunCommandApi(connection, attempts, settings.outputLogGroup()),
+                        new Ec2Api(connection),
+                        new LoadBalancersApi(connection),
+                        new SnsNotifier(
+                                connection, settings, Optional.ofNullable(variables.get("AWS_LAMBDA_LOG_GROUP_NAME")))),
+                DecisionTable::decide,
+                new ThreadTaskRunner(),
+                recorded,
+                InstantSource.system(),
+                out);
+        routers.computeIfAbsent(new Trigger.Schedule().attempts(), newRouter);
     }
 
     @Override
@@ -47,6 +60,7 @@ public final class Handler implements RequestStreamHandler {
     }
 
     void handle(InputStream event, Duration remaining) {
-        router.handle(Trigger.parse(event), remaining);
+        Trigger trigger = Trigger.parse(event);
+        routers.computeIfAbsent(trigger.attempts(), newRouter).handle(trigger, remaining);
     }
 }

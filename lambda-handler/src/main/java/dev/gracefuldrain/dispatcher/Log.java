@@ -1,6 +1,7 @@
 package dev.gracefuldrain.dispatcher;
 
 import dev.gracefuldrain.contract.CommandRun;
+import dev.gracefuldrain.contract.LoggedOutcome;
 import dev.gracefuldrain.contract.Metrics;
 import java.time.Duration;
 import java.time.Instant;
@@ -10,6 +11,7 @@ import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
 
 /** One JSON object a line. CloudWatch takes the metrics out of the lines, so they cost no call. */
@@ -44,23 +46,38 @@ final class Log {
         return line("error").with("message", message).count(Metrics.DISPATCHER_ERRORS);
     }
 
-    void outcome(EnrolledInstance enrolled, Ending ending, Duration took) {
-        long seconds = Math.max(0, took.toSeconds());
-        Line line = line("outcome")
-                .with("outcome", ending.outcome())
-                .about(enrolled)
-                .with("seconds", seconds);
-        ending.command().ifPresent(run -> line.with("commandId", run.command().id()));
-        line.with("reason", ending.reason())
-                .with(Metrics.OUTCOME_DIMENSION, ending.outcome())
+    void outcome(EnrolledInstance enrolled, Ending ending, Optional<Instant> began, Duration took) {
+        Line line = outcomeLine(enrolled, ending, began, took);
+        line.with(Metrics.OUTCOME_DIMENSION, ending.outcome())
                 .metric(Metrics.DRAINS, 1, "Count", List.of(Metrics.STACK_DIMENSION, Metrics.OUTCOME_DIMENSION));
         if (ending.command().filter(CommandRun::started).isPresent()) {
-            line.metric(Metrics.DRAIN_SECONDS, seconds, "Seconds", BY_STACK);
+            line.metric(Metrics.DRAIN_SECONDS, seconds(took), "Seconds", BY_STACK);
         }
         if (ending.outcome().alarms()) {
             line.count(Metrics.UNCLEAN_DRAINS);
         }
         line.write();
+    }
+
+    /** The line has no metrics, because the drain has most often been counted already. */
+    void fromHistory(EnrolledInstance enrolled, Ending ending, Optional<Instant> began, Duration took) {
+        outcomeLine(enrolled, ending, began, took)
+                .with(LoggedOutcome.SOURCE, LoggedOutcome.HISTORY)
+                .write();
+    }
+
+    private Line outcomeLine(EnrolledInstance enrolled, Ending ending, Optional<Instant> began, Duration took) {
+        Line line = line("outcome")
+                .with("outcome", ending.outcome())
+                .about(enrolled)
+                .with("seconds", seconds(took));
+        began.ifPresent(time -> line.with("began", time));
+        ending.command().ifPresent(run -> line.with("commandId", run.command().id()));
+        return line.with("reason", ending.reason());
+    }
+
+    private static long seconds(Duration took) {
+        return Math.max(0, took.toSeconds());
     }
 
     private static String describeBug(RuntimeException bug) {

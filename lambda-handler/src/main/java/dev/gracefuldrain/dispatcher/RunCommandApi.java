@@ -8,6 +8,7 @@ import dev.gracefuldrain.contract.Limits;
 import dev.gracefuldrain.contract.ListedCommand;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -15,21 +16,22 @@ import software.amazon.awssdk.services.ssm.SsmClient;
 import software.amazon.awssdk.services.ssm.model.CommandFilter;
 import software.amazon.awssdk.services.ssm.model.CommandFilterKey;
 import software.amazon.awssdk.services.ssm.model.GetCommandInvocationResponse;
+import software.amazon.awssdk.services.ssm.model.InstanceInformation;
 import software.amazon.awssdk.services.ssm.model.InstanceInformationStringFilter;
 import software.amazon.awssdk.services.ssm.model.InvalidInstanceIdException;
 import software.amazon.awssdk.services.ssm.model.InvocationDoesNotExistException;
+import software.amazon.awssdk.services.ssm.model.ListCommandsResponse;
 import software.amazon.awssdk.services.ssm.model.PingStatus;
 import software.amazon.awssdk.services.ssm.model.SendCommandRequest;
 
 /** {@link RunCommand} on the SDK's client. */
 final class RunCommandApi implements RunCommand {
-    private static final int PAGE = 50;
 
     private final SsmClient client;
     private final Optional<String> outputLogGroup;
 
-    RunCommandApi(Connection connection, Optional<String> outputLogGroup) {
-        this.client = connection.client(SsmClient.builder());
+    RunCommandApi(Connection connection, int attempts, Optional<String> outputLogGroup) {
+        this.client = connection.client(SsmClient.builder(), attempts);
         this.outputLogGroup = outputLogGroup;
     }
 
@@ -42,42 +44,35 @@ final class RunCommandApi implements RunCommand {
                         enrolled.group(), enrolled.environment().hook(), mode, Optional.of(deadline)))
                 .timeoutSeconds(Math.toIntExact(Limits.START.toSeconds()))
                 .comment("graceful-drain");
-        outputLogGroup.ifPresent(group -> request.cloudWatchOutputConfig(
-                output -> output.cloudWatchOutputEnabled(true).cloudWatchLogGroupName(group)));
+        outputLogGroup
+                .filter(group -> enrolled.environment().scriptLogs())
+                .ifPresent(group -> request.cloudWatchOutputConfig(
+                        output -> output.cloudWatchOutputEnabled(true).cloudWatchLogGroupName(group)));
         return Calls.make("ssm:SendCommand", () -> client.sendCommand(request.build()))
                 .command()
                 .commandId();
     }
 
     @Override
-    public List<ListedCommand> commands(String instance, Instant after) {
-        CommandFilter recent = CommandFilter.builder()
-                .key(CommandFilterKey.INVOKED_AFTER)
-                .value(after.truncatedTo(ChronoUnit.SECONDS).toString())
-                .build();
+    public CommandListing commands(CommandQuery query, Optional<String> token) {
+        List<CommandFilter> filters = new ArrayList<>();
+        filters.add(filter(CommandFilterKey.INVOKED_AFTER, query.after().truncatedTo(ChronoUnit.SECONDS)));
+        query.before()
+                .ifPresent(time ->
+                        filters.add(filter(CommandFilterKey.INVOKED_BEFORE, time.truncatedTo(ChronoUnit.SECONDS))));
+        query.document().ifPresent(name -> filters.add(filter(CommandFilterKey.DOCUMENT_NAME, name)));
+        if (query.onlyExecuting()) {
+            filters.add(filter(CommandFilterKey.EXECUTION_STAGE, "Executing"));
+        }
         return Calls.make("ssm:ListCommands", () -> {
             try {
-                return client
-                        .listCommandsPaginator(request ->
-                                request.instanceId(instance).filters(recent).maxResults(PAGE))
-                        .commands()
-                        .stream()
-                        .map(command -> new ListedCommand(
-                                CommandParameters.read(
-                                                command.commandId(), command.requestedDateTime(), command.parameters())
-                                        .orElseGet(() -> new DrainCommand(
-                                                command.commandId(),
-                                                "",
-                                                "",
-                                                CommandMode.PROBE,
-                                                command.requestedDateTime(),
-                                                Optional.empty())),
-                                command.documentName(),
-                                command.instanceIds(),
-                                String.valueOf(command.statusAsString())))
-                        .toList();
+                return listing(client.listCommands(
+                        request -> request.instanceId(query.instance().orElse(null))
+                                .filters(filters)
+                                .maxResults(PAGE)
+                                .nextToken(token.orElse(null))));
             } catch (InvalidInstanceIdException neverRegistered) {
-                return List.of();
+                return new CommandListing(List.of(), List.of(), Optional.empty());
             }
         });
     }
@@ -104,12 +99,33 @@ final class RunCommandApi implements RunCommand {
                 .build();
         return Calls.make(
                         "ssm:DescribeInstanceInformation",
-                        () -> client.describeInstanceInformation(request -> request.filters(only)))
-                .instanceInformationList()
-                .stream()
+                        () -> client.describeInstanceInformationPaginator(request -> request.filters(only)).stream()
+                                .limit(MOST_PAGES)
+                                .flatMap(page -> page.instanceInformationList().stream())
+                                .findFirst())
                 .filter(agent -> agent.pingStatus() == PingStatus.CONNECTION_LOST)
-                .flatMap(agent -> Optional.ofNullable(agent.lastPingDateTime()).stream())
-                .findFirst();
+                .map(InstanceInformation::lastPingDateTime);
+    }
+
+    private static CommandFilter filter(CommandFilterKey key, Object value) {
+        return CommandFilter.builder().key(key).value(value.toString()).build();
+    }
+
+    private static CommandListing listing(ListCommandsResponse page) {
+        List<ListedCommand> drains = new ArrayList<>();
+        List<String> others = new ArrayList<>();
+        page.commands()
+                .forEach(listed -> CommandParameters.read(
+                                listed.commandId(), listed.requestedDateTime(), listed.parameters())
+                        .ifPresentOrElse(
+                                command -> drains.add(new ListedCommand(
+                                        command,
+                                        String.valueOf(listed.documentName()),
+                                        listed.instanceIds(),
+                                        String.valueOf(listed.statusAsString()))),
+                                () -> others.add(listed.commandId())));
+        return new CommandListing(
+                drains, others, Optional.ofNullable(page.nextToken()).filter(token -> !token.isEmpty()));
     }
 
     private static CommandRun run(DrainCommand command, GetCommandInvocationResponse invocation) {

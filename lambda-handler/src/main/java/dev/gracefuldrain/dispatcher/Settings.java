@@ -113,7 +113,8 @@ final class Settings {
                 Duration.ofSeconds(number(entry, "heartbeatTimeoutSeconds")),
                 text(entry, "result"),
                 flag(entry, "spot"),
-                flag(entry, "repair"));
+                flag(entry, "repair"),
+                entry.field("scriptLogs").isEmpty() || flag(entry, "scriptLogs"));
     }
 
     private static String text(JsonNode node, String name) {

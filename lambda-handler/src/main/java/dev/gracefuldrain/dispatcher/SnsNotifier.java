@@ -2,7 +2,6 @@ package dev.gracefuldrain.dispatcher;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.gracefuldrain.contract.CommandRun;
 import java.net.URLEncoder;
 import java.time.Duration;
 import java.util.List;
@@ -71,14 +70,14 @@ final class SnsNotifier implements Notifier {
                                 ending.outcome()))));
     }
 
-    /** The script's output if it ran, and otherwise the dispatcher's own lines about the instance. */
+    /** Links to the script's output if CloudWatch Logs has it, and otherwise to the dispatcher's own lines about the instance. */
     private String logLink(EnrolledInstance enrolled, Ending ending) {
         String region = connection.region().id();
         String console = region.startsWith("cn-")
                 ? "console.amazonaws.cn"
                 : region.startsWith("us-gov-") ? "console.amazonaws-us-gov.com" : region + ".console.aws.amazon.com";
         Optional<String> scriptLog = ending.command()
-                .filter(CommandRun::started)
+                .filter(run -> run.started() && enrolled.environment().scriptLogs())
                 .flatMap(run -> settings.outputLogGroup()
                         .map(group -> "/log-group/" + fragment(group) + "/log-events/"
                                 + fragment(run.command().id() + "/" + enrolled.instance() + "/drain/stdout")));

@@ -9,13 +9,12 @@ import java.time.Instant;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
-import java.util.Random;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -26,18 +25,23 @@ import java.util.stream.Collectors;
 
 /** One pass over every group, which makes up for whatever events were lost. */
 final class Sweep {
-    private record Waiting(EnrolledInstance enrolled, Member member, Optional<ScalingActivity> activity) {}
+    /** No check begins later than this into a sweep, because two sweeps at once would spend their calls on the same work. */
+    private static final Duration TURN = Duration.ofSeconds(55);
+
+    /** The instances get this long, however slow the listings were. */
+    private static final Duration SHORTEST_TURN = Duration.ofSeconds(20);
 
     private final Settings settings;
     private final AutoScaling autoScaling;
     private final FactReader reader;
     private final ActionRunner actions;
+    private final HistoryRecorder history;
     private final TaskRunner taskRunner;
     private final InstantSource clock;
     private final Log log;
 
     private final Map<String, Group> groups = new ConcurrentHashMap<>();
-    private final Map<String, Waiting> waiting = new ConcurrentHashMap<>();
+    private final Map<String, WaitingInstance> waiting = new ConcurrentHashMap<>();
     private final Queue<RuntimeException> listingFailures = new ConcurrentLinkedQueue<>();
     private final AtomicInteger held = new AtomicInteger();
 
@@ -46,6 +50,7 @@ final class Sweep {
             AutoScaling autoScaling,
             FactReader reader,
             ActionRunner actions,
+            HistoryRecorder history,
             TaskRunner taskRunner,
             InstantSource clock,
             Log log) {
@@ -53,6 +58,7 @@ final class Sweep {
         this.autoScaling = autoScaling;
         this.reader = reader;
         this.actions = actions;
+        this.history = history;
         this.taskRunner = taskRunner;
         this.clock = clock;
         this.log = log;
@@ -60,15 +66,27 @@ final class Sweep {
 
     /** Throws only after it has served every group that it could list. */
     void run(Duration limit) {
-        Instant end = clock.instant().plus(limit);
+        Instant start = clock.instant();
         // Each listing gets a third of the time, so that some is always left for the instances.
-        int unlisted = inAnyOrder(listings(), limit.dividedBy(3));
-        int unfinished = inAnyOrder(searches(), limit.dividedBy(3));
+        int unlisted = runAll(listings(), limit.dividedBy(3));
+        int unfinished = runAll(searches(), limit.dividedBy(3));
         Set<String> dead = waiting.isEmpty() ? Set.of() : reader.dead(Set.copyOf(waiting.keySet()));
+        SweepOrder order = new SweepOrder(waiting.values(), dead, reader.commands(), clock, log);
+        held.addAndGet(order.justStarted());
 
-        List<Runnable> tasks = new ArrayList<>(repairs());
-        new TreeMap<>(waiting).forEach((id, instance) -> tasks.add(() -> checkHold(instance, dead.contains(id))));
-        unfinished += inAnyOrder(tasks, Duration.between(clock.instant(), end));
+        Instant stop = Collections.max(List.of(start.plus(TURN), clock.instant().plus(SHORTEST_TURN)));
+        List<Runnable> tasks = new ArrayList<>();
+        // These calls are insisted on, because an instance with no command goes on taking work until the next sweep.
+        order.withoutCommand()
+                .forEach(instance -> tasks.add(() -> checkHold(instance, false, order.listed(instance), true)));
+        tasks.addAll(repairs());
+        if (unlisted == 0 && listingFailures.isEmpty()) {
+            tasks.add(() -> recordHistory(stop));
+        }
+        order.others()
+                .forEach(instance -> tasks.add(
+                        () -> checkHold(instance, dead.contains(instance.id()), order.listed(instance), false)));
+        unfinished += runUntil(tasks, stop, Duration.between(clock.instant(), start.plus(limit)));
 
         if (!listingFailures.isEmpty()) {
             throw listingFailures.stream()
@@ -110,7 +128,7 @@ final class Sweep {
 
     private void list(Supplier<List<Group>> call) {
         try {
-            call.get().stream()
+            Calls.insist(call).stream()
                     .filter(group -> settings.owning(group).isPresent())
                     .forEach(group -> groups.put(group.name(), group));
         } catch (RuntimeException failure) {
@@ -134,12 +152,13 @@ final class Sweep {
         if (members.isEmpty()) {
             return;
         }
-        Map<String, ScalingActivity> activities = autoScaling.latestActivities(
-                group.name(), members.stream().map(Member::instance).collect(Collectors.toSet()));
+        Map<String, ScalingActivity> activities = reader.activities()
+                .ofInstances(
+                        group.name(), members.stream().map(Member::instance).collect(Collectors.toSet()));
         for (Member member : members) {
             waiting.put(
                     member.instance(),
-                    new Waiting(
+                    new WaitingInstance(
                             new EnrolledInstance(environment, group.name(), member.instance()),
                             member,
                             Optional.ofNullable(activities.get(member.instance()))));
@@ -151,11 +170,32 @@ final class Sweep {
         return forGroups(HookRepair::covers, (environment, group) -> repair.repair(environment, group.name()));
     }
 
-    private void checkHold(Waiting instance, boolean dead) {
-        LazyFacts lazyFacts =
-                new LazyFacts(() -> reader.destination(instance.member()), instance::activity, () -> dead);
+    private void recordHistory(Instant stop) {
+        Map<String, Member> members = new HashMap<>();
+        groups.values().forEach(group -> group.members().forEach(member -> members.put(member.instance(), member)));
+        waiting.forEach((id, instance) -> members.put(id, instance.member()));
         try {
-            actions.checkHold(instance.enrolled(), lazyFacts).ifPresent(facts -> {
+            history.run(members, stop);
+        } catch (RuntimeException failure) {
+            log.failure(failure).write();
+        }
+    }
+
+    private void checkHold(
+            WaitingInstance instance, boolean dead, Optional<CommandSearch.Found> listed, boolean insist) {
+        LazyFacts lazyFacts = new LazyFacts(
+                () -> reader.destination(instance.member()),
+                instance::activity,
+                () -> dead,
+                listed,
+                () -> reader.commands().ofHold(instance.enrolled(), instance.activity()),
+                Optional.empty(),
+                commands -> instance.member().replacingRootVolume()
+                        ? RootVolumeHolds.sinceLastSuccess(commands, clock.instant())
+                        : commands);
+        try {
+            Supplier<Optional<Facts.Held>> check = () -> actions.checkHold(instance.enrolled(), lazyFacts);
+            (insist ? Calls.insist(check) : check.get()).ifPresent(facts -> {
                 held.incrementAndGet();
                 if (facts.refusal().isPresent()
                         && facts.drain().isEmpty()
@@ -175,7 +215,7 @@ final class Sweep {
     }
 
     /** A failure that outlasts the longest possible hold is not temporary after all. */
-    private boolean overdue(Waiting instance) {
+    private boolean overdue(WaitingInstance instance) {
         Environment environment = instance.enrolled().environment();
         Duration longest = environment.holdRules().longestHold().plus(Limits.LONGEST_DEREGISTRATION);
         Instant cutoff = clock.instant().minus(longest);
@@ -186,7 +226,7 @@ final class Sweep {
 
     private List<Runnable> forGroups(BiPredicate<Environment, Group> wanted, BiConsumer<Environment, Group> work) {
         List<Runnable> tasks = new ArrayList<>();
-        for (Group group : new TreeMap<>(groups).values()) {
+        for (Group group : Rotation.of(groups.values(), Group::name, clock.instant())) {
             settings.owning(group)
                     .filter(environment -> wanted.test(environment, group))
                     .ifPresent(environment ->
@@ -206,9 +246,22 @@ final class Sweep {
         }
     }
 
-    /** Shuffled, so that sweeps which run out of time do not all leave out the same instances. */
-    private int inAnyOrder(List<Runnable> tasks, Duration limit) {
-        Collections.shuffle(tasks, new Random(clock.millis()));
+    /** Returns how many tasks did not begin before the stop, or did not end within the limit. */
+    private int runUntil(List<Runnable> tasks, Instant stop, Duration limit) {
+        AtomicInteger left = new AtomicInteger();
+        List<Runnable> timed = tasks.stream()
+                .<Runnable>map(task -> () -> {
+                    if (clock.instant().isBefore(stop)) {
+                        task.run();
+                    } else {
+                        left.incrementAndGet();
+                    }
+                })
+                .toList();
+        return runAll(timed, limit) + left.get();
+    }
+
+    private int runAll(List<Runnable> tasks, Duration limit) {
         return tasks.isEmpty() ? 0 : taskRunner.run(tasks, limit);
     }
 }

@@ -12,13 +12,25 @@ import software.amazon.awssdk.protocols.jsoncore.JsonNode;
 sealed interface Trigger {
     record Schedule() implements Trigger {}
 
-    record LifecycleAction(String hook, String group, String instance, boolean toWarmPool) implements Trigger {}
+    /** A hook holds an instance. The time is given only if that is to replace its root volume. */
+    record LifecycleAction(
+            String hook, String group, String instance, boolean toWarmPool, Optional<Instant> rootVolumeHeld)
+            implements Trigger {}
 
-    record CommandEnded(String commandId, String instance, Instant time) implements Trigger {}
+    record CommandEnded(String commandId, String document, String instance, boolean succeeded, Instant time)
+            implements Trigger {}
 
     record SpotWarning(String instance, String action, Instant time) implements Trigger {}
 
     record Unknown(String description) implements Trigger {}
+
+    /**
+     * Returns how often each call to Auto Scaling or SSM is tried. The end of a command gives way to other triggers
+     * when AWS throttles, because its instance is no longer taking work, and a sweep makes up for it.
+     */
+    default int attempts() {
+        return this instanceof CommandEnded ? 2 : 6;
+    }
 
     static Trigger parse(InputStream payload) {
         try {
@@ -43,12 +55,17 @@ sealed interface Trigger {
                         text(detail, "LifecycleHookName"),
                         text(detail, "AutoScalingGroupName"),
                         text(detail, "EC2InstanceId"),
-                        Json.text(detail, "Destination").equals(Optional.of("WarmPool"))));
+                        Json.text(detail, "Destination").equals(Optional.of("WarmPool")),
+                        Json.text(detail, "Action")
+                                .filter("ReplaceRootVolume"::equals)
+                                .map(action -> Instant.parse(text(event, "time")))));
             case "aws.ssm: EC2 Command Invocation Status-change Notification" ->
                 Set.of("Success", "Failed", "TimedOut", "Cancelled").contains(text(detail, "status"))
                         ? Optional.of(new CommandEnded(
                                 text(detail, "command-id"),
+                                text(detail, "document-name"),
                                 text(detail, "instance-id"),
+                                text(detail, "status").equals("Success"),
                                 Instant.parse(text(event, "time"))))
                         : Optional.empty();
             case "aws.ec2: EC2 Spot Instance Interruption Warning" ->

@@ -4,19 +4,24 @@ import dev.gracefuldrain.contract.CommandRun;
 import dev.gracefuldrain.contract.DrainCommand;
 import dev.gracefuldrain.contract.ListedCommand;
 import java.time.Duration;
+import java.time.Instant;
 import java.time.InstantSource;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
-/** Turns each trigger into a check of the instances that it concerns. It keeps nothing between calls. */
+/** Turns each trigger into a check of the instances that it concerns.  */
 final class TriggerRouter {
     /** A sweep stops this early, which leaves time for its last log line and for calls that are slow to abort. */
     private static final Duration RESERVE = Duration.ofSeconds(15);
 
-    /** Lambda's last retry comes three minutes after an event. A read that is stale even then is no dead letter. */
+    /** Lambda's last retry comes three minutes after an event, and must not end in a dead letter for a temporary fault. */
     private static final Duration WORTH_A_RETRY = Duration.ofSeconds(150);
+
+    /** Each round of throttled calls takes a few seconds. */
+    private static final int SPOT_ROUNDS = 20;
 
     private final Settings settings;
     private final Aws aws;
@@ -25,12 +30,14 @@ final class TriggerRouter {
     private final Log log;
     private final FactReader reader;
     private final ActionRunner actions;
+    private final HistoryRecorder history;
 
     TriggerRouter(
             Settings settings,
             Aws aws,
             Function<Facts, Action> table,
             TaskRunner taskRunner,
+            RecordedCommands recorded,
             InstantSource clock,
             Consumer<String> out) {
         this.settings = settings;
@@ -39,7 +46,8 @@ final class TriggerRouter {
         this.clock = clock;
         this.log = new Log(settings.scope(), clock, out);
         this.reader = new FactReader(aws, clock, log);
-        this.actions = new ActionRunner(aws, reader, table, log);
+        this.actions = new ActionRunner(aws, reader, table, recorded, clock, log);
+        this.history = new HistoryRecorder(settings, reader, actions, recorded, clock, log);
     }
 
     /** Throws when Lambda should try the event again, and in the end put it in the dead-letter queue. */
@@ -48,24 +56,36 @@ final class TriggerRouter {
             route(trigger, remaining);
         } catch (RuntimeException failure) {
             log.failure(failure).with("trigger", trigger).write();
-            // The next sweep does all that these two would have done, so a retry would only add to the throttling.
-            boolean sweepCoversIt = trigger instanceof Trigger.Schedule || trigger instanceof Trigger.LifecycleAction;
-            if (!sweepCoversIt || !AwsFailure.temporary(failure)) {
+            if (!AwsFailure.temporary(failure) || worthARetry(trigger, failure)) {
                 throw failure;
             }
         }
     }
 
+    /**
+     * A sweep makes up for any event but a spot warning, though it cannot count a drain that released itself. Under
+     * throttling, a retry would only take calls from instances that have no command yet.
+     */
+    private boolean worthARetry(Trigger trigger, RuntimeException failure) {
+        Instant oldest = clock.instant().minus(WORTH_A_RETRY);
+        return !AwsFailure.throttled(failure)
+                && ((trigger instanceof Trigger.CommandEnded ended
+                                && ended.time().isAfter(oldest))
+                        || (trigger instanceof Trigger.SpotWarning warning
+                                && warning.time().isAfter(oldest)));
+    }
+
     private void route(Trigger trigger, Duration remaining) {
         if (trigger instanceof Trigger.Schedule) {
-            new Sweep(settings, aws.autoScaling(), reader, actions, taskRunner, clock, log)
+            new Sweep(settings, aws.autoScaling(), reader, actions, history, taskRunner, clock, log)
                     .run(remaining.minus(RESERVE));
         } else if (trigger instanceof Trigger.LifecycleAction action) {
             lifecycleAction(action);
         } else if (trigger instanceof Trigger.CommandEnded ended) {
             commandEnded(ended);
         } else if (trigger instanceof Trigger.SpotWarning warning) {
-            spotWarning(warning);
+            spotWarningUntil(
+                    warning, clock.instant().plus(remaining).minus(RESERVE).minus(RESERVE));
         } else {
             ignore(trigger, "not an event that the dispatcher acts on");
         }
@@ -78,44 +98,66 @@ final class TriggerRouter {
             return;
         }
         EnrolledInstance enrolled = new EnrolledInstance(environment.get(), event.group(), event.instance());
-        if (actions.checkHold(enrolled, reader.lazyFacts(enrolled, event.toWarmPool()))
+        if (actions.checkHold(enrolled, reader.onLifecycleAction(enrolled, event))
                 .isEmpty()) {
             ignore(event, "the hook no longer holds the instance");
         }
     }
 
     private void commandEnded(Trigger.CommandEnded event) {
-        List<ListedCommand> commands = reader.commands(event.instance());
-        Optional<DrainCommand> command = commands.stream()
-                .map(ListedCommand::command)
-                .filter(listed -> listed.id().equals(event.commandId()))
+        CommandListing listing = reader.commands().ofDocument(event.instance(), event.document());
+        Optional<ListedCommand> listed = listing.drains().stream()
+                .filter(each -> each.command().id().equals(event.commandId()))
                 .findFirst();
-        if (command.isEmpty()) {
-            notShownYet(event);
-            return;
+        if (listed.isEmpty() && !listing.others().contains(event.commandId())) {
+            throw notShownYet(event);
         }
-        Optional<Environment> environment = settings.withHook(command.get().hook());
+        Optional<Environment> environment =
+                listed.flatMap(each -> settings.withHook(each.command().hook()));
         if (environment.isEmpty()) {
             ignore(event, "not a drain for one of this dispatcher's hooks");
             return;
         }
-        EnrolledInstance enrolled =
-                new EnrolledInstance(environment.get(), command.get().group(), event.instance());
-        CommandRun run = aws.runCommand().run(command.get(), event.instance());
+        DrainCommand command = listed.orElseThrow().command();
+        EnrolledInstance enrolled = new EnrolledInstance(environment.get(), command.group(), event.instance());
+        CommandRun run = event.succeeded()
+                ? new CommandRun(command, CommandRun.State.ENDED, true, 0, "")
+                : aws.runCommand().run(command, event.instance());
         if (!run.over()) {
-            notShownYet(event);
-        } else if (actions.checkHold(enrolled, reader.lazyFacts(enrolled, true)).isEmpty()) {
-            actions.act(enrolled, reader.notHeld(enrolled, commands, run, event.time()));
+            throw notShownYet(event);
+        }
+        List<ListedCommand> all = new ArrayList<>(listing.drains());
+        if (!event.document().equals(environment.get().document())) {
+            // The document has been renamed since, and later tries have its new name.
+            all.addAll(reader.commands()
+                    .ofDocument(event.instance(), environment.get().document())
+                    .drains());
+        }
+        if (actions.checkHold(enrolled, reader.onCommandEnded(enrolled, all, run))
+                .isEmpty()) {
+            actions.act(enrolled, reader.notHeld(enrolled, all, run, event.time()));
         }
     }
 
-    /** No sweep sees an instance that released itself, so its outcome depends on this event. */
-    private void notShownYet(Trigger.CommandEnded event) {
-        if (clock.instant().isBefore(event.time().plus(WORTH_A_RETRY))) {
-            throw new AwsFailure(
-                    AwsFailure.Kind.TEMPORARY, "SSM does not show the end of command " + event.commandId() + " yet");
+    private static AwsFailure notShownYet(Trigger.CommandEnded event) {
+        return new AwsFailure(
+                AwsFailure.Kind.TEMPORARY, "SSM does not show the end of command " + event.commandId() + " yet");
+    }
+
+    /** No sweep sees a spot warning, and Lambda's retry would come a minute into the two that are left. */
+    private void spotWarningUntil(Trigger.SpotWarning event, Instant stop) {
+        for (int round = 1; ; round++) {
+            try {
+                spotWarning(event);
+                return;
+            } catch (AwsFailure failure) {
+                if (!AwsFailure.throttled(failure)
+                        || round == SPOT_ROUNDS
+                        || clock.instant().isAfter(stop)) {
+                    throw failure;
+                }
+            }
         }
-        ignore(event, "SSM does not show that the command has ended");
     }
 
     private void spotWarning(Trigger.SpotWarning event) {

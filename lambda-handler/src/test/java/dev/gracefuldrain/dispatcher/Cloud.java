@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
-import java.util.TreeMap;
+import java.util.function.ToLongFunction;
 
 /** A model of one account, with the real dispatcher in it. It shares no rule or limit with the dispatcher's code. */
 final class Cloud {
@@ -21,13 +21,31 @@ final class Cloud {
     final ModelLambda lambda;
 
     final Map<String, ModelGroup> groups = new LinkedHashMap<>();
-    final Map<String, ModelInstance> instances = new HashMap<>();
-    final Map<String, ModelCommand> commands = new HashMap<>();
+    final Map<String, ModelInstance> instances = new LinkedHashMap<>();
+    final Map<String, ModelCommand> commands = new LinkedHashMap<>();
     final List<Termination> terminations = new ArrayList<>();
     final List<String> published = new ArrayList<>();
-    final Map<String, Integer> calls = new TreeMap<>();
-    final Map<String, Integer> faults = new TreeMap<>();
+    final Map<String, Integer> calls = new HashMap<>();
+    /** The attempts that were not throttled. */
+    final Map<String, Integer> answered = new HashMap<>();
 
+    final Map<String, Integer> faults = new HashMap<>();
+
+    /** How stale each call's reads are, on top of the random faults. */
+    ToLongFunction<String> lag = action -> 0;
+
+    /** SSM promises no order. */
+    boolean listsNewestFirst = true;
+
+    /** This many empty pages come before each page of commands. */
+    int emptyPages;
+
+    /** Every call is throttled until then. */
+    long throttledUntil;
+
+    boolean documentsRenamed;
+
+    private Settings settings;
     private final List<Environment> environments = new ArrayList<>();
     private final Map<String, Long> nextFreeSlot = new HashMap<>();
     private int expected;
@@ -40,15 +58,26 @@ final class Cloud {
     }
 
     static Cloud calm() {
-        return new Cloud(new Random(1), FaultRates.CALM);
+        return new Cloud(new Random(1), FaultRates.NONE);
     }
 
     Settings settings() {
-        return new Settings("scope", Optional.of("topic"), Optional.empty(), environments);
+        if (settings == null) {
+            settings = new Settings("scope", Optional.of("topic"), Optional.of("scripts"), environments);
+        }
+        return settings;
+    }
+
+    /** A shared document is named for its content, so an upgrade or a changed step renames it. */
+    void renameDocuments() {
+        environments.replaceAll(old -> Environments.with(old, old.document() + "-new", old.spot(), old.scriptLogs()));
+        settings = null;
+        documentsRenamed = true;
     }
 
     ModelGroup deploy(Environment environment) {
         environments.add(environment);
+        settings = null;
         ModelGroup group = addGroup(environment.group(), environment);
         group.hooks.put(environment.hook(), environment.heartbeatTimeout());
         return group;
@@ -82,13 +111,11 @@ final class Cloud {
 
     /** Runs until every instance has gone and the last late event is in. Returns the broken promises. */
     List<String> run() {
-        while (expected > 0 || terminations.stream().anyMatch(termination -> !termination.over)) {
-            timeline.advance(MINUTE);
-        }
+        timeline.advanceUntil(() -> expected == 0 && terminations.stream().allMatch(termination -> termination.over));
+        timeline.advance(6 * MINUTE);
         open = false;
-        while (lambda.inFlight > 0 || commands.values().stream().anyMatch(ModelCommand::open)) {
-            timeline.advance(MINUTE + SECOND);
-        }
+        timeline.advanceUntil(
+                () -> lambda.inFlight == 0 && commands.values().stream().noneMatch(ModelCommand::open));
         return promises.finish();
     }
 
@@ -107,7 +134,7 @@ final class Cloud {
     /** Each service has a bucket that holds two seconds' worth of calls. */
     boolean admits(String action) {
         if (rates.callsPerSecond() == 0) {
-            return true;
+            return timeline.now() >= throttledUntil;
         }
         String service = action.substring(0, action.indexOf(':'));
         long slot = Math.max(nextFreeSlot.getOrDefault(service, 0L), timeline.now() - 2 * SECOND);

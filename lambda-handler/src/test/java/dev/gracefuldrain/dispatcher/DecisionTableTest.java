@@ -84,7 +84,8 @@ class DecisionTableTest {
     @ValueSource(ints = {1, 13, 14, 127, 137})
     void aScriptWithNoOutcomeIsSentAgainWithTheSameDeadline(int exitCode) {
         assertThat(decide(held(300, ended(0, exitCode)))).isEqualTo(new Action.Send(CommandMode.DRAIN, at(600)));
-        assertThat(summary(held(635, ended(0, exitCode)))).isEqualTo("release step-failed");
+        assertThat(summary(held(635, ended(0, exitCode)))).isEqualTo("wait");
+        assertThat(summary(held(695, ended(0, exitCode)))).isEqualTo("release step-failed");
     }
 
     @Test
@@ -116,6 +117,16 @@ class DecisionTableTest {
     }
 
     @Test
+    void aListingThatWasCutShortDoesNotProveThatNoScriptRan() {
+        Drain partial = new Drain(JOBS, List.of(pending(0), pending(240)), true);
+
+        assertThat(summary(new Facts.Held(at(400), partial, false, Destination.PROCESSES_END, Optional.empty())))
+                .isEqualTo("send drain");
+        assertThat(summary(new Facts.Held(at(660), partial, false, Destination.PROCESSES_END, Optional.empty())))
+                .isEqualTo("release unreachable");
+    }
+
+    @Test
     void givesUpOnRefusalsOnlyFiveMinutesIntoTheHold() {
         Facts.Refusal refusal = new Facts.Refusal("InvalidInstanceId", Optional.of(at(0)));
         assertThat(summary(held(299).refused(refusal))).isEqualTo("wait");
@@ -136,6 +147,7 @@ class DecisionTableTest {
     @CsvSource({
         "Terminating:Wait,Running,send drain",
         "Warmed:Terminating:Wait,Running,send drain",
+        "ReplacingRootVolume:Wait,Running,send drain",
         "Warmed:Pending:Wait,Stopped,send drain",
         "Warmed:Pending:Wait,Running,release skipped",
         "Warmed:Pending:Wait,Hibernated,release skipped",
@@ -175,7 +187,7 @@ class DecisionTableTest {
     void aCommandThatNeverReportsIsUnconfirmedUnlessWeGaveUpOnIt() {
         CommandRun silent = new CommandRun(command(0), CommandRun.State.ENDED, false, -1, "");
         assertThat(summary(notHeld(40, silent))).isEqualTo("report unconfirmed");
-        assertThat(summary(notHeld(330, silent))).isEqualTo("ignore");
+        assertThat(summary(notHeld(360, silent))).isEqualTo("ignore");
     }
 
     @ParameterizedTest

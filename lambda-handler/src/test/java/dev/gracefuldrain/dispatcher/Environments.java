@@ -19,6 +19,22 @@ final class Environments {
         return of("jobs", Optional.empty(), timeout, grace);
     }
 
+    static Environment with(Environment base, String document, boolean spot, boolean scriptLogs) {
+        return new Environment(
+                base.key(),
+                base.hook(),
+                document,
+                base.group(),
+                base.beanstalkEnvironment(),
+                base.timeout(),
+                base.grace(),
+                base.heartbeatTimeout(),
+                base.result(),
+                spot,
+                base.repair(),
+                scriptLogs);
+    }
+
     private static Environment of(String key, Optional<String> beanstalk, Duration timeout, Duration grace) {
         return new Environment(
                 key,
@@ -31,6 +47,7 @@ final class Environments {
                 Duration.ofMinutes(5),
                 "CONTINUE",
                 true,
-                beanstalk.isPresent());
+                beanstalk.isPresent(),
+                true);
     }
 }

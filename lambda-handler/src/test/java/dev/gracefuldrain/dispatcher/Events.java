@@ -6,6 +6,7 @@ import java.io.ByteArrayInputStream;
 import java.io.InputStream;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.HashMap;
 import java.util.Map;
 
 /** Events as EventBridge delivers them. */
@@ -17,27 +18,25 @@ final class Events {
     }
 
     static String lifecycle(String hook, String group, String instance, String destination) {
-        return event(
-                "aws.autoscaling",
-                "EC2 Instance-terminate Lifecycle Action",
-                Instant.EPOCH,
-                Map.of(
-                        "LifecycleHookName",
-                        hook,
-                        "AutoScalingGroupName",
-                        group,
-                        "EC2InstanceId",
-                        instance,
-                        "Destination",
-                        destination));
+        return lifecycle(hook, group, instance, Map.of("Destination", destination), Instant.EPOCH);
+    }
+
+    static String lifecycle(String hook, String group, String instance, Map<String, String> more, Instant time) {
+        Map<String, String> detail = new HashMap<>(more);
+        detail.putAll(Map.of("LifecycleHookName", hook, "AutoScalingGroupName", group, "EC2InstanceId", instance));
+        return event("aws.autoscaling", "EC2 Instance-terminate Lifecycle Action", time, detail);
     }
 
     static String commandEnded(String command, String instance, String status, Instant time) {
+        return commandEnded(command, "jobs-document", instance, status, time);
+    }
+
+    static String commandEnded(String command, String document, String instance, String status, Instant time) {
         return event(
                 "aws.ssm",
                 "EC2 Command Invocation Status-change Notification",
                 time,
-                Map.of("command-id", command, "instance-id", instance, "status", status));
+                Map.of("command-id", command, "document-name", document, "instance-id", instance, "status", status));
     }
 
     static String spotWarning(String instance, Instant time) {

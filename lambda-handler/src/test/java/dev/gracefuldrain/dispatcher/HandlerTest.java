@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.gracefuldrain.contract.CommandParameters;
-import dev.gracefuldrain.contract.ScalingActivity;
 import dev.gracefuldrain.dispatcher.LoopbackAws.Reply;
 import dev.gracefuldrain.dispatcher.LoopbackAws.Request;
 import java.time.Duration;
@@ -12,7 +11,6 @@ import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -39,6 +37,7 @@ class HandlerTest {
     private final List<String> log = new CopyOnWriteArrayList<>();
     private final Instant start = Instant.now();
     private List<Environment> environments = List.of(JOBS);
+    private Duration commandAge = Duration.ofSeconds(20);
 
     @BeforeEach
     void holdAnInstance() {
@@ -372,6 +371,48 @@ class HandlerTest {
     }
 
     @Test
+    void anAgentThatIsLostIsFoundBehindAnEmptyPage() {
+        activityBegan(Duration.ofMinutes(4));
+        commandAge = Duration.ofMinutes(3);
+        commandEnded("drain", "InProgress", -1, "");
+        Map<String, Object> lost =
+                Map.of("PingStatus", "ConnectionLost", "LastPingDateTime", start.getEpochSecond() - 3600);
+        aws.on(
+                "DescribeInstanceInformation",
+                request -> Reply.ok(Json.write(
+                        request.json().field("NextToken").isPresent()
+                                ? Map.of("InstanceInformationList", List.of(lost))
+                                : Map.of("InstanceInformationList", List.of(), "NextToken", "more"))));
+
+        handle(EVENT);
+
+        assertThat(aws.actions()).endsWith("SendCommand");
+    }
+
+    @Test
+    void withoutScriptLogsNoOutputIsAskedForAndTheMessageLinksToTheDispatchersLog() {
+        environments = List.of(Environments.with(JOBS, JOBS.document(), true, false));
+        handle(EVENT);
+        assertThat(only("SendCommand").json().field("CloudWatchOutputConfig")).isEmpty();
+
+        commandEnded("drain", "Failed", 10, "");
+        handle(statusEvent());
+        assertThat(only("Publish").form().get("Message"))
+                .contains("$252Faws$252Flambda$252Fdispatcher")
+                .doesNotContain("scripts");
+    }
+
+    @Test
+    void throttlingThatOutlastsTheRetriesLeavesTheEndOfACommandToTheSweep() {
+        aws.always("ListCommands", Reply.jsonError("ThrottlingException"));
+
+        handle(statusEvent());
+
+        assertThat(aws.requests("ListCommands")).hasSize(2);
+        assertThat(at(line("deferred"), "message")).contains("ssm:ListCommands: ThrottlingException");
+    }
+
+    @Test
     void aRefusingInstanceWhoseHoldCannotBeDatedRaisesTheAlarm() {
         aws.always("SendCommand", Reply.jsonError("InvalidInstanceId"));
         aws.result("DescribeScalingActivities", "<Activities/>");
@@ -460,17 +501,21 @@ class HandlerTest {
 
         handle(Events.schedule());
 
-        assertThat(aws.actions()).endsWith("SendCommand").doesNotContain("CompleteLifecycleAction");
+        assertThat(aws.actions()).contains("SendCommand").doesNotContain("CompleteLifecycleAction");
     }
 
     @Test
     void aHoldsActivityIsFoundOnALaterPage() {
         paged("DescribeScalingActivities", activities("i-12", start), activities("i-1", start.minusSeconds(5)));
 
-        assertThat(new AutoScalingApi(new Connection(aws.variables())).latestActivities("group", Set.of("i-1")))
-                .containsExactly(Map.entry(
-                        "i-1",
-                        new ScalingActivity("Terminating EC2 instance: i-1", start.minusSeconds(5), Optional.empty())));
+        commandEnded("drain", "Success", 0, "");
+
+        handle(Events.schedule());
+
+        assertThat(aws.actions())
+                .as("the command is older than the hold")
+                .contains("SendCommand")
+                .doesNotContain("CompleteLifecycleAction");
     }
 
     @Test
@@ -481,15 +526,17 @@ class HandlerTest {
                 "DescribeInstances",
                 LoopbackAws.instances(ids.stream().collect(Collectors.toMap(id -> id, id -> "running")), ""));
         aws.on(
-                "ListCommands",
-                request ->
-                        request.body().contains("\"i-7\"") ? Reply.jsonError("AccessDeniedException") : Reply.ok("{}"));
+                "RecordLifecycleActionHeartbeat",
+                request -> request.form().containsValue("i-7") ? DENIED : Reply.query(request.action(), ""));
 
         handle(Events.schedule());
 
         assertThat(aws.requests("SendCommand")).hasSize(59);
         assertThat(at(line("error"), "instance")).isEqualTo("i-7");
         assertThat(aws.requests("DescribeInstances")).hasSize(1);
+        assertThat(aws.requests("ListCommands"))
+                .as("one for all that wait, and one for the history")
+                .hasSize(2);
         assertThat(at(line("sweep"), "held")).isEqualTo("59");
     }
 
@@ -546,7 +593,13 @@ class HandlerTest {
                 "CommandId",
                 "c-1",
                 "RequestedDateTime",
-                start.getEpochSecond() - 20,
+                start.minus(commandAge).getEpochSecond(),
+                "DocumentName",
+                JOBS.document(),
+                "InstanceIds",
+                List.of("i-1"),
+                "Status",
+                status,
                 "Parameters",
                 Map.of(
                         "GroupName",

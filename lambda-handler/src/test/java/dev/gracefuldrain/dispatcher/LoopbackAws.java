@@ -174,10 +174,11 @@ final class LoopbackAws implements AutoCloseable {
                             "result",
                             environment.result()));
                     environment.beanstalkEnvironment().ifPresent(name -> entry.put("beanstalkEnvironment", name));
-                    return "{\"spot\":%s,\"repair\":%s,%s"
+                    return "{\"spot\":%s,\"repair\":%s,\"scriptLogs\":%s,%s"
                             .formatted(
                                     environment.spot(),
                                     environment.repair(),
+                                    environment.scriptLogs(),
                                     Json.write(entry).substring(1));
                 })
                 .collect(Collectors.joining(","));

@@ -3,11 +3,12 @@ package dev.gracefuldrain.dispatcher;
 import dev.gracefuldrain.contract.CommandMode;
 import dev.gracefuldrain.contract.CommandRun;
 import dev.gracefuldrain.contract.DrainCommand;
-import dev.gracefuldrain.contract.ListedCommand;
 import dev.gracefuldrain.contract.Member;
 import dev.gracefuldrain.contract.ScalingActivity;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -22,6 +23,7 @@ import java.util.stream.Collectors;
 final class ModelAws implements AutoScaling, RunCommand, Ec2, LoadBalancers, Notifier {
     private final Cloud cloud;
     private final ModelNetwork network;
+    private final Map<String, Integer> listings = new HashMap<>();
 
     ModelAws(Cloud cloud, ModelNetwork network) {
         this.cloud = cloud;
@@ -63,27 +65,27 @@ final class ModelAws implements AutoScaling, RunCommand, Ec2, LoadBalancers, Not
     }
 
     @Override
-    public Map<String, ScalingActivity> latestActivities(String group, Set<String> instances) {
-        return paged(
-                "autoscaling:DescribeScalingActivities",
-                cloud.groups.get(group).activities.size(),
-                () -> {
-                    long time = network.readTime();
-                    Map<String, ScalingActivity> latest = new HashMap<>();
-                    for (ModelGroup.ModelActivity activity : cloud.groups.get(group).activities) {
-                        if (activity.start <= time && instances.contains(activity.instance)) {
-                            latest.put(
-                                    activity.instance,
-                                    new ScalingActivity(
-                                            "",
-                                            Timeline.instant(activity.start),
-                                            Optional.of(activity.end)
-                                                    .filter(end -> end <= time)
-                                                    .map(Timeline::instant)));
-                        }
-                    }
-                    return latest;
-                });
+    public Activities activities(String group, Optional<String> token) {
+        return network.call("autoscaling:DescribeScalingActivities", () -> {
+            // A token keeps the time of the first page, so that the pages fit together.
+            String[] parts = token.orElseGet(() -> network.readTime() + " 0").split(" ", -1);
+            long time = Long.parseLong(parts[0]);
+            int from = Integer.parseInt(parts[1]);
+            List<ModelGroup.ModelActivity> all = new ArrayList<>(cloud.groups.get(group).activities);
+            all.removeIf(activity -> activity.start > time);
+            all.sort(Comparator.comparing((ModelGroup.ModelActivity activity) -> activity.end <= time)
+                    .thenComparingLong(activity -> -activity.start));
+            return new Activities(
+                    all.subList(from, Math.min(from + 100, all.size())).stream()
+                            .map(activity -> new ScalingActivity(
+                                    "EC2 instance: " + activity.instance,
+                                    Timeline.instant(activity.start),
+                                    Optional.of(activity.end)
+                                            .filter(end -> end <= time)
+                                            .map(Timeline::instant)))
+                            .toList(),
+                    from + 100 < all.size() ? Optional.of(time + " " + (from + 100)) : Optional.empty());
+        });
     }
 
     @Override
@@ -111,7 +113,8 @@ final class ModelAws implements AutoScaling, RunCommand, Ec2, LoadBalancers, Not
     public boolean putHook(Environment environment, String name) {
         ModelGroup group = cloud.groups.get(name);
         return network.call("autoscaling:PutLifecycleHook", () -> {
-            cloud.promises.check(environment.equals(group.environment), "put a hook on another environment's group");
+            cloud.promises.check(
+                    environment.key().equals(group.environment.key()), "put a hook on another environment's group");
             cloud.promises.check(!name.equals(environment.group()), "put a hook on the group that Pulumi deployed to");
             group.hooks.put(environment.hook(), environment.heartbeatTimeout());
             return !group.deleted;
@@ -134,7 +137,8 @@ final class ModelAws implements AutoScaling, RunCommand, Ec2, LoadBalancers, Not
                             mode,
                             cloud.timeline.instant(),
                             Optional.of(deadline));
-                    ModelCommand command = new ModelCommand(listed, termination, cloud.timeline);
+                    ModelCommand command =
+                            new ModelCommand(listed, enrolled.environment().document(), termination, cloud.timeline);
                     cloud.commands.put(listed.id(), command);
                     instance.commands.add(command);
                     termination.script.accept(command);
@@ -144,16 +148,11 @@ final class ModelAws implements AutoScaling, RunCommand, Ec2, LoadBalancers, Not
     }
 
     @Override
-    public List<ListedCommand> commands(String instance, Instant after) {
-        return network.call("ssm:ListCommands", () -> {
-            Instant time = Timeline.instant(network.readTime());
-            return cloud.instances.get(instance).commands.stream()
-                    .map(command -> command.listed)
-                    .filter(command -> command.requested().isAfter(after)
-                            && !command.requested().isAfter(time))
-                    .map(command -> new ListedCommand(command, "document", List.of(instance), "Pending"))
-                    .toList();
-        });
+    public CommandListing commands(CommandQuery query, Optional<String> token) {
+        query.instance()
+                .ifPresent(id -> cloud.lambda.mostListingsOfOneInstance =
+                        Math.max(cloud.lambda.mostListingsOfOneInstance, listings.merge(id, 1, Integer::sum)));
+        return network.call("ssm:ListCommands", () -> ModelCommandList.page(cloud, network, query, token));
     }
 
     @Override

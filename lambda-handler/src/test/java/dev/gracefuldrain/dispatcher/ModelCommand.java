@@ -6,6 +6,7 @@ import dev.gracefuldrain.contract.DrainCommand;
 /** A command in the model. */
 final class ModelCommand {
     final DrainCommand listed;
+    final String document;
     final Termination termination;
     final History<CommandRun> status;
 
@@ -15,10 +16,22 @@ final class ModelCommand {
     /** It reached the instance, which SSM may suggest when it never did. */
     boolean delivered;
 
-    ModelCommand(DrainCommand listed, Termination termination, Timeline timeline) {
+    ModelCommand(DrainCommand listed, String document, Termination termination, Timeline timeline) {
         this.listed = listed;
+        this.document = document;
         this.termination = termination;
         this.status = new History<>(timeline, CommandRun.pending(listed));
+    }
+
+    /** SSM's word for where the command stood at that time. */
+    String statusAsOf(long time) {
+        CommandRun run = status.asOf(time);
+        return switch (run.state()) {
+            case PENDING -> "Pending";
+            case RUNNING -> "InProgress";
+            case CANCELLED -> "Cancelled";
+            case ENDED -> run.exitCode() == 0 ? "Success" : "Failed";
+        };
     }
 
     boolean open() {

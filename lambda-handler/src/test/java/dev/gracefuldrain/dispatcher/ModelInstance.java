@@ -16,6 +16,9 @@ final class ModelInstance {
     /** The latest, or null while it has had none. */
     Termination termination;
 
+    /** Since when another tool has run a command on it each minute. */
+    long otherCommandsSince = Timeline.NEVER;
+
     ModelInstance(String id, ModelGroup group, Timeline timeline) {
         this.id = id;
         this.group = group;

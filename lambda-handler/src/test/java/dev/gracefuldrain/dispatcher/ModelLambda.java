@@ -7,19 +7,24 @@ import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Deque;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import software.amazon.awssdk.protocols.jsoncore.JsonNode;
 
-/** EventBridge and Lambda. Every invocation gets a new dispatcher, so none can remember anything. */
+/** EventBridge and Lambda. Every invocation gets a new dispatcher, and at most the list of recorded commands of an earlier one. */
 final class ModelLambda {
     private static final long TIMEOUT = 120 * SECOND;
     private static final int RETRIES = 2;
+    private static final String SCHEDULE = Events.schedule();
 
     boolean sweeps = true;
+    boolean events = true;
+    boolean alwaysCold;
     UnaryOperator<Aws> tamperWithAws = UnaryOperator.identity();
     Function<Facts, Action> table = DecisionTable::decide;
 
@@ -28,8 +33,13 @@ final class ModelLambda {
     int deadLetters;
     int retries;
     long longestInvocation;
-    final List<JsonNode> lines = new ArrayList<>();
 
+    /** The most ListCommands calls that one invocation has made about one instance. */
+    int mostListingsOfOneInstance;
+    /** Most lines are never read, so they stay text. */
+    final List<String> log = new ArrayList<>();
+
+    private final Deque<RecordedCommands> idleProcesses = new ArrayDeque<>();
     private final Cloud cloud;
     private final Timeline timeline;
 
@@ -39,10 +49,10 @@ final class ModelLambda {
         timeline.after(MINUTE, this::tick);
     }
 
-    /** @param handled runs if an invocation returns */
+    /** @param handled runs if an invocation returns, and has left nothing to a sweep */
     void emit(String event, Runnable handled) {
         FaultRates rates = cloud.rates;
-        int copies = cloud.chance(rates.lostEvent(), "lost events")
+        int copies = !events || cloud.chance(rates.lostEvent(), "lost events")
                 ? 0
                 : cloud.chance(rates.repeatedEvent(), "repeated events") ? 2 : 1;
         for (int copy = 0; copy < copies; copy++) {
@@ -52,8 +62,17 @@ final class ModelLambda {
         }
     }
 
+    /** Delivers an event at this time, whatever the rate of lost events. */
+    void deliver(long time, Supplier<String> event) {
+        timeline.at(time, () -> invokeLater(0, event.get(), 0, () -> {}));
+    }
+
+    List<JsonNode> lines() {
+        return log.stream().map(text -> JsonNode.parser().parse(text)).toList();
+    }
+
     List<JsonNode> lines(String event) {
-        return lines.stream()
+        return lines().stream()
                 .filter(line -> Json.text(line, "event").orElseThrow().equals(event))
                 .toList();
     }
@@ -66,7 +85,7 @@ final class ModelLambda {
         boolean spared = sweepsBegun % 2 == 0;
         if (sweeps && cloud.open() && (spared || !cloud.chance(cloud.rates.lostEvent(), "lost events"))) {
             inFlight++;
-            timeline.fork(() -> invoke(Events.schedule(), spared, RETRIES, () -> {}));
+            timeline.fork(() -> invoke(SCHEDULE, spared, RETRIES, () -> {}));
         }
     }
 
@@ -77,25 +96,38 @@ final class ModelLambda {
 
     private void invoke(String event, boolean spared, int attempt, Runnable handled) {
         long start = timeline.now();
-        ModelNetwork network = new ModelNetwork(cloud, spared, start + TIMEOUT);
+        Trigger trigger = Trigger.parse(Events.stream(event));
+        ModelNetwork network = new ModelNetwork(cloud, spared, trigger.attempts(), start + TIMEOUT);
         ModelAws model = new ModelAws(cloud, network);
         Aws aws = tamperWithAws.apply(new Aws(model, model, model, model, model));
+        if (alwaysCold || cloud.chance(cloud.rates.coldStart(), "cold starts")) {
+            idleProcesses.clear();
+        }
+        RecordedCommands process = idleProcesses.isEmpty() ? new RecordedCommands() : idleProcesses.pop();
+        int linesBefore = log.size();
         try {
             new TriggerRouter(
                             cloud.settings(),
                             aws,
                             table,
                             (tasks, limit) -> sideBySide(network, tasks, limit),
+                            process,
                             timeline,
                             this::log)
-                    .handle(Trigger.parse(Events.stream(event)), Duration.ofMillis(TIMEOUT));
-            handled.run();
+                    .handle(trigger, Duration.ofMillis(TIMEOUT));
+            idleProcesses.push(process);
+            if (log.subList(linesBefore, log.size()).stream().noneMatch(line -> line.contains("\"deferred\""))) {
+                handled.run();
+            }
         } catch (AwsFailure | ModelNetwork.Stopped failure) {
             if (attempt < RETRIES) {
                 retries++;
                 invokeLater((attempt + 1) * MINUTE, event, attempt + 1, handled);
             } else {
                 deadLetters++;
+                cloud.promises.check(
+                        failure instanceof ModelNetwork.Stopped,
+                        PromiseChecks.DEAD_LETTER + ": " + failure.getMessage());
             }
         } finally {
             inFlight--;
@@ -123,8 +155,9 @@ final class ModelLambda {
     }
 
     private void log(String text) {
-        JsonNode line = JsonNode.parser().parse(text);
-        lines.add(line);
-        cloud.promises.logged(line);
+        log.add(text);
+        if (text.contains("\"outcome\"") || text.contains("\"error\"")) {
+            cloud.promises.logged(JsonNode.parser().parse(text));
+        }
     }
 }

@@ -13,6 +13,9 @@ import java.util.List;
 final class ModelScript {
     private static final long START_LIMIT = 2 * MINUTE;
 
+    /** The agent was seen to start a script this late where it could not reach CloudWatch Logs. */
+    private static final long LOG_STALL = 364 * SECOND;
+
     final List<ModelCommand> commands = new ArrayList<>();
 
     /** The earliest that a script which passed its guard was given. */
@@ -45,7 +48,7 @@ final class ModelScript {
     }
 
     boolean heartbeating() {
-        return running() && plan.mayCallAutoScaling && !plan.hangs;
+        return running() && timeline.now() >= quietAt && plan.mayCallAutoScaling && !plan.hangs;
     }
 
     boolean workLeft() {
@@ -95,6 +98,17 @@ final class ModelScript {
         command.running = true;
         command.delivered = true;
         command.status.set(new CommandRun(command.listed, CommandRun.State.RUNNING, true, -1, ""));
+        if (termination.stalls()) {
+            timeline.after(LOG_STALL, () -> runScript(command));
+        } else {
+            runScript(command);
+        }
+    }
+
+    private void runScript(ModelCommand command) {
+        if (!command.running) {
+            return;
+        }
         boolean witness = command.listed.mode() == CommandMode.SPOT ? termination.warned : termination.held;
         if (!witness) {
             exit(command, 13);
@@ -123,6 +137,7 @@ final class ModelScript {
         if (!finisher.running) {
             return;
         }
+        lastRanAt = timeline.now();
         result = result < 0 ? exitCode : result;
         List<ModelCommand> joined =
                 commands.stream().filter(command -> command.running).toList();
@@ -134,8 +149,12 @@ final class ModelScript {
                 return;
             }
         }
-        joined.forEach(command -> exit(command, result));
-        cloud.promises.done(termination);
+        // The agent reports only when it has uploaded the output.
+        long upload = termination.environment().scriptLogs() ? cloud.random.nextLong(3 * SECOND, 5 * SECOND) : 0;
+        timeline.after(upload, () -> {
+            joined.forEach(command -> exit(command, result));
+            cloud.promises.done(termination);
+        });
     }
 
     private void exit(ModelCommand command, int exitCode) {
@@ -151,10 +170,15 @@ final class ModelScript {
         }
         command.running = false;
         command.status.set(new CommandRun(command.listed, state, started, exitCode, ""));
-        String status = state == CommandRun.State.CANCELLED ? "Cancelled" : exitCode == 0 ? "Success" : "Failed";
+
         boolean tellsTheEnd = exitCode == 0 || state == CommandRun.State.CANCELLED;
         cloud.lambda.emit(
-                Events.commandEnded(command.listed.id(), termination.instance.id, status, timeline.instant()),
+                Events.commandEnded(
+                        command.listed.id(),
+                        command.document,
+                        termination.instance.id,
+                        command.statusAsOf(timeline.now()),
+                        timeline.instant()),
                 () -> termination.endSeen |= tellsTheEnd && termination.equals(termination.instance.termination));
     }
 }

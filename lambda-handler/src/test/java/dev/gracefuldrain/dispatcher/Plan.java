@@ -43,9 +43,18 @@ final class Plan {
     /** When the spot warning comes. EC2 takes the instance two minutes later. */
     long spotWarning = NEVER;
 
+    /** Packets to CloudWatch Logs are dropped, so the agent stalls before each script whose output should go there. */
+    boolean logsUnreachable;
+
     boolean toWarmPool;
 
-    /** The instance's next termination, after a warm pool has handed it out again. */
+    /** An instance refresh replaces the root volume, and the instance then goes back into service. */
+    boolean replacesRootVolume;
+
+    /** No scaling activity names the instance, which may be so when its root volume is replaced. */
+    boolean noActivity;
+
+    /** The instance's next termination, after it has gone back into service. */
     Plan next;
 
     static Plan busyFor(long work) {

@@ -5,13 +5,18 @@ import static dev.gracefuldrain.dispatcher.Timeline.NEVER;
 import static dev.gracefuldrain.dispatcher.Timeline.SECOND;
 
 import dev.gracefuldrain.contract.CommandMode;
+import dev.gracefuldrain.contract.CommandRun;
+import dev.gracefuldrain.contract.LoggedOutcome;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Function;
+import java.util.stream.Collectors;
 import software.amazon.awssdk.protocols.jsoncore.JsonNode;
 
 /** Holds the dispatcher to its promises, from what really happened in the model. */
@@ -27,10 +32,14 @@ final class PromiseChecks {
     static final String WRONG = "given the wrong outcome";
     static final String UNRECORDED = "released with no outcome on record";
 
+    static final String MISCOUNTED = "not shown once for each termination on record";
+    static final String DEAD_LETTER = "an event became a dead letter, though the function had not crashed";
+
     private static final Map<Integer, String> EXIT_CODES = Map.of(
             0, "drained", 10, "timed-out", 11, "step-failed", 12, "nothing-found", 17, "cut-short", 18, "uncovered");
 
     private final Cloud cloud;
+    private final List<LoggedOutcome> lines = new ArrayList<>();
     private final Set<String> broken = new LinkedHashSet<>();
     private final Map<Termination, Integer> doneAtSweep = new HashMap<>();
 
@@ -75,7 +84,8 @@ final class PromiseChecks {
             // Within a stale read of the first command, a second may start a clock of its own. The earlier one holds.
             if (!earlier.isEmpty()
                     && now() - Timeline.time(earlier.get(0).listed.requested()) > 2 * MINUTE) {
-                check(termination, Timeline.time(deadline) <= deadline(termination) + MINUTE, MOVED);
+                long latest = Timeline.time(earlier.get(0).listed.deadline().orElseThrow());
+                check(termination, Timeline.time(deadline) <= latest + MINUTE, MOVED);
             }
         }
     }
@@ -116,7 +126,20 @@ final class PromiseChecks {
                     .map(id -> cloud.commands.get(id).termination)
                     .orElseGet(() ->
                             cloud.instances.get(Json.text(line, "instance").orElseThrow()).termination);
-            termination.outcomes.add(Json.text(line, "outcome").orElseThrow());
+            Function<String, String> text =
+                    name -> line.field(name).orElseThrow().text();
+            lines.add(new LoggedOutcome(
+                    Instant.parse(text.apply("time")),
+                    text.apply("environment"),
+                    text.apply("instance"),
+                    text.apply("outcome"),
+                    Json.text(line, "began").map(Instant::parse),
+                    Long.parseLong(text.apply("seconds")),
+                    "",
+                    Json.text(line, "commandId"),
+                    line.field("source").isPresent()));
+            (line.field("source").isPresent() ? termination.fromHistory : termination.outcomes)
+                    .add(Json.text(line, "outcome").orElseThrow());
         }
         // Nothing in the model is a lasting fault, so this alarm has only two excuses.
         String message = Json.text(line, "message").orElse("");
@@ -136,8 +159,27 @@ final class PromiseChecks {
                     termination,
                     right.containsAll(termination.outcomes),
                     WRONG + ": " + termination.outcomes + " for " + right);
+            check(
+                    termination,
+                    right.containsAll(termination.fromHistory),
+                    WRONG + " from history: " + termination.fromHistory + " for " + right);
+            // A sweep looks for the document's present name.
+            boolean reported = termination.script.commands.stream()
+                    .anyMatch(command ->
+                            EXIT_CODES.containsKey(command.status.get().exitCode())
+                                    || command.status.get().state() == CommandRun.State.CANCELLED);
+            check(
+                    termination,
+                    !reported || termination.recorded() || cloud.documentsRenamed,
+                    UNRECORDED + ", though SSM has it");
             check(termination, !termination.endSeen || !termination.outcomes.isEmpty(), UNRECORDED);
         }
+        Map<String, Long> shown = LoggedOutcome.oneForEachTermination(lines).stream()
+                .collect(Collectors.groupingBy(LoggedOutcome::instance, Collectors.counting()));
+        cloud.terminations.stream()
+                .filter(Termination::recorded)
+                .collect(Collectors.groupingBy(termination -> termination.instance.id, Collectors.counting()))
+                .forEach((id, count) -> check(count.equals(shown.get(id)), id + " was " + MISCOUNTED));
         return List.copyOf(broken);
     }
 
@@ -183,7 +225,7 @@ final class PromiseChecks {
         }
         long first = Timeline.time(termination.script.commands.get(0).listed.requested());
         long deadline = first + termination.environment().timeout().toMillis() - 30 * SECOND;
-        return termination.warned
+        return termination.warned && termination.environment().spot()
                 ? Math.min(deadline, termination.holdStart + termination.plan.spotWarning + MINUTE)
                 : deadline;
     }

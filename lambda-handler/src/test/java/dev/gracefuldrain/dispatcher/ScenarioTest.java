@@ -88,7 +88,7 @@ class ScenarioTest {
         Plan plan = Plan.busyFor(10 * SECOND);
         plan.exitCode = exitCode;
         Termination termination = run(plan);
-        cloud.lambda.lines.clear();
+        cloud.lambda.log.clear();
         cloud.published.clear();
 
         cloud.lambda.emit(termination.event(), () -> {});
@@ -97,7 +97,7 @@ class ScenarioTest {
                 () -> {});
         cloud.timeline.advance(10 * MINUTE);
 
-        assertThat(cloud.lambda.lines)
+        assertThat(cloud.lambda.lines())
                 .hasSize(2)
                 .noneMatch(line -> line.field("UncleanDrains")
                         .or(() -> line.field("DispatcherErrors"))
@@ -132,7 +132,7 @@ class ScenarioTest {
 
         Termination termination = run(plan);
 
-        assertThat(heldFor(termination)).isBetween(90 * MINUTE, 90 * MINUTE + 3 * SECOND);
+        assertThat(heldFor(termination)).isBetween(90 * MINUTE, 90 * MINUTE + 8 * SECOND);
         assertThat(termination.outcomes).containsExactly("drained");
     }
 

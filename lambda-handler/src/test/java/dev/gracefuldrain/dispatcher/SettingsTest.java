@@ -34,6 +34,7 @@ class SettingsTest {
                 Duration.ofMinutes(5),
                 "ABANDON",
                 false,
+                true,
                 true);
 
         assertThat(Settings.load(Map.of("DRAIN_SETTINGS", JSON)).environments()).containsExactly(shop);

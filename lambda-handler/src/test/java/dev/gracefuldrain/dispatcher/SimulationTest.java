@@ -4,21 +4,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.gracefuldrain.contract.CommandRun;
 import dev.gracefuldrain.contract.Outcome;
-import dev.gracefuldrain.contract.ScalingActivity;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -82,14 +78,7 @@ class SimulationTest {
                 fault(
                         "counts an earlier hold's commands",
                         PromiseChecks.EARLY,
-                        answering(
-                                "latestActivities",
-                                real -> ((Map<?, ?>) real.get())
-                                        .keySet().stream()
-                                                .collect(Collectors.toMap(
-                                                        id -> id,
-                                                        id -> new ScalingActivity(
-                                                                "", Instant.EPOCH, Optional.of(Instant.EPOCH)))))),
+                        answering("activities", real -> new AutoScaling.Activities(List.of(), Optional.empty()))),
                 fault(
                         "restarts the deadline",
                         PromiseChecks.MOVED,
@@ -131,8 +120,14 @@ class SimulationTest {
                 fault(
                         "does not record a drain that released itself",
                         PromiseChecks.UNRECORDED,
+                        deciding((facts, action) -> action instanceof Action.Report && !(facts instanceof Facts.Past)
+                                ? new Action.Ignore("broken")
+                                : action)),
+                fault(
+                        "does not read SSM's history",
+                        PromiseChecks.UNRECORDED + ", though SSM has it",
                         deciding((facts, action) ->
-                                action instanceof Action.Report ? new Action.Ignore("broken") : action)));
+                                facts instanceof Facts.Past ? new Action.Ignore("broken") : action)));
     }
 
     private static Arguments fault(String name, String promise, Consumer<ModelLambda> breakIt) {
@@ -171,7 +166,7 @@ class SimulationTest {
     private static List<String> story(long seed) {
         Cloud cloud = Simulation.build(seed);
         cloud.run();
-        return cloud.lambda.lines.stream()
+        return cloud.lambda.lines().stream()
                 .map(line ->
                         Json.text(line, "time") + " " + Json.text(line, "event") + " " + Json.text(line, "instance"))
                 .toList();

@@ -6,6 +6,7 @@ import static dev.gracefuldrain.dispatcher.Timeline.SECOND;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 
 /** Auto Scaling's and EC2's side of one termination, and what really happened in it. */
 final class Termination {
@@ -22,8 +23,11 @@ final class Termination {
     final ModelScript script;
     final long holdStart;
 
-    /** The outcomes that the dispatcher logged, in order. */
+    /** The outcomes that the dispatcher logged as they happened, in order. */
     final List<String> outcomes = new ArrayList<>();
+
+    /** The outcomes that sweeps copied from SSM's history, in order. */
+    final List<String> fromHistory = new ArrayList<>();
 
     boolean held;
     boolean everHeld;
@@ -67,8 +71,19 @@ final class Termination {
     }
 
     String event() {
+        Map<String, String> detail = plan.replacesRootVolume
+                ? Map.of("Destination", "AutoScalingGroup", "Action", "ReplaceRootVolume")
+                : Map.of("Destination", plan.toWarmPool ? "WarmPool" : "EC2");
         return Events.lifecycle(
-                environment().hook(), instance.group.name, instance.id, plan.toWarmPool ? "WarmPool" : "EC2");
+                environment().hook(), instance.group.name, instance.id, detail, Timeline.instant(holdStart));
+    }
+
+    boolean stalls() {
+        return plan.logsUnreachable && environment().scriptLogs();
+    }
+
+    boolean recorded() {
+        return !outcomes.isEmpty() || !fromHistory.isEmpty();
     }
 
     void heartbeat() {
@@ -85,12 +100,18 @@ final class Termination {
 
     private void begin() {
         activity = new ModelGroup.ModelActivity(instance.id, timeline.now());
-        instance.group.activities.add(activity);
-        instance.state.set(plan.toWarmPool ? "Warmed:Pending" : "Terminating");
+        if (!plan.noActivity) {
+            instance.group.activities.add(activity);
+        }
+        instance.state.set(state());
+    }
+
+    private String state() {
+        return plan.replacesRootVolume ? "ReplacingRootVolume" : plan.toWarmPool ? "Warmed:Pending" : "Terminating";
     }
 
     private void hold() {
-        instance.state.set(plan.toWarmPool ? "Warmed:Pending:Wait" : "Terminating:Wait");
+        instance.state.set(state() + ":Wait");
         if (instance.group.otherHook > 0) {
             cloud.lambda.emit(Events.lifecycle("another-tool", instance.group.name, instance.id, "EC2"), () -> {});
         }
@@ -124,7 +145,7 @@ final class Termination {
 
     private void proceed() {
         timeline.at(holdStart + instance.group.otherHook, () -> {
-            instance.state.set(plan.toWarmPool ? "Warmed:Pending:Proceed" : "Terminating:Proceed");
+            instance.state.set(state() + ":Proceed");
             timeline.after(cloud.random.nextLong(5 * SECOND, 40 * SECOND), this::leave);
         });
     }
@@ -134,7 +155,10 @@ final class Termination {
             powerOff();
         }
         activity.end = timeline.now();
-        instance.state.set(plan.toWarmPool ? "Warmed:" + instance.group.warmPoolState : ModelInstance.ABSENT);
+        instance.state.set(
+                plan.replacesRootVolume
+                        ? "RootVolumeReplaced"
+                        : plan.toWarmPool ? "Warmed:" + instance.group.warmPoolState : ModelInstance.ABSENT);
         over = true;
         if (plan.next != null) {
             cloud.expect(1);
@@ -145,7 +169,9 @@ final class Termination {
     private void reuse() {
         ModelGroup.ModelActivity launch = new ModelGroup.ModelActivity(instance.id, timeline.now());
         launch.end = timeline.now() + 20 * SECOND;
-        instance.group.activities.add(launch);
+        if (plan.toWarmPool) {
+            instance.group.activities.add(launch);
+        }
         instance.alive.set(true);
         instance.state.set("InService");
         cloud.expect(-1);

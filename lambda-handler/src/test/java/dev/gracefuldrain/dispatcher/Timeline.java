@@ -11,6 +11,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BooleanSupplier;
 
 /**
  * A virtual clock, in milliseconds. Blocking code runs on fibers: threads of which exactly one runs at a time, in the
@@ -28,6 +29,7 @@ final class Timeline implements InstantSource {
         return thread;
     });
 
+    /** An action, a fiber to wake, or both for a fiber that has yet to start. */
     private record Entry(long time, long order, Runnable action, Semaphore fiber) {}
 
     private final Queue<Entry> queue =
@@ -66,20 +68,14 @@ final class Timeline implements InstantSource {
 
     /** Starts code that may call {@link #sleep}. */
     void fork(Runnable body) {
-        Semaphore fiber = new Semaphore(0);
-        queue.add(new Entry(now, order++, null, fiber));
-        THREADS.execute(() -> {
-            fiber.acquireUninterruptibly();
-            guarded(body);
-            runUntilAFiberIsDue(null);
-        });
+        queue.add(new Entry(now, order++, body, new Semaphore(0)));
     }
 
     /** Runs the bodies side by side, and returns when the last has ended. */
     void forkAndJoin(List<Runnable> bodies) {
         Semaphore parent = current;
         AtomicInteger left = new AtomicInteger(bodies.size());
-        for (Runnable body : bodies) {
+        for (Runnable body : bodies.subList(1, bodies.size())) {
             fork(() -> {
                 guarded(body);
                 if (left.decrementAndGet() == 0) {
@@ -87,7 +83,10 @@ final class Timeline implements InstantSource {
                 }
             });
         }
-        runUntilAFiberIsDue(parent);
+        guarded(bodies.get(0));
+        if (left.decrementAndGet() > 0) {
+            runUntilAFiberIsDue(parent);
+        }
     }
 
     void sleep(long delay) {
@@ -98,21 +97,50 @@ final class Timeline implements InstantSource {
     /** For the test's own thread: lets the time pass, and throws what went wrong meanwhile. */
     void advance(long delay) {
         sleep(delay);
+        throwFailure();
+    }
+
+    /** Like {@link #advance}, until a condition that is tried each minute holds. */
+    void advanceUntil(BooleanSupplier condition) {
+        wakeWhen(condition, current);
+        runUntilAFiberIsDue(current);
+        throwFailure();
+    }
+
+    private void wakeWhen(BooleanSupplier condition, Semaphore fiber) {
+        if (failure != null || condition.getAsBoolean()) {
+            queue.add(new Entry(now, order++, null, fiber));
+        } else {
+            after(MINUTE, () -> wakeWhen(condition, fiber));
+        }
+    }
+
+    private void throwFailure() {
         if (failure != null) {
             throw new IllegalStateException("The model failed", failure);
         }
     }
 
+    /** A switch of threads is the main cost of a run, so a thread whose fiber has ended starts the next one itself. */
     private void runUntilAFiberIsDue(Semaphore self) {
         while (true) {
             Entry next = queue.remove();
             now = next.time();
-            if (next.fiber() == null) {
+            if (next.fiber() != null) {
+                current = next.fiber();
+            }
+            if (next.fiber() == null || (self == null && next.action() != null)) {
                 guarded(next.action());
                 continue;
             }
-            current = next.fiber();
-            next.fiber().release();
+            if (next.action() == null) {
+                next.fiber().release();
+            } else {
+                THREADS.execute(() -> {
+                    guarded(next.action());
+                    runUntilAFiberIsDue(null);
+                });
+            }
             if (self != null) {
                 self.acquireUninterruptibly();
             }

@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.time.Instant;
 import java.util.Objects;
+import java.util.Optional;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -23,7 +24,8 @@ class TriggerTest {
         "asg-terminate-lifecycle-action-to-warm-pool,example-warm-group,true"
     })
     void readsEveryFormOfTheLifecycleEvent(String name, String group, boolean toWarmPool) throws IOException {
-        assertThat(sample(name)).isEqualTo(new Trigger.LifecycleAction("drain", group, INSTANCE, toWarmPool));
+        assertThat(sample(name))
+                .isEqualTo(new Trigger.LifecycleAction("drain", group, INSTANCE, toWarmPool, Optional.empty()));
     }
 
     @Test
@@ -32,7 +34,8 @@ class TriggerTest {
         assertThat(sample("ec2-spot-interruption-warning"))
                 .isEqualTo(new Trigger.SpotWarning(INSTANCE, "terminate", TIME));
         assertThat(sample("ssm-command-invocation-status-change"))
-                .isEqualTo(new Trigger.CommandEnded("71039e6c-de90-565a-8cd7-89b263271615", INSTANCE, TIME));
+                .isEqualTo(new Trigger.CommandEnded(
+                        "71039e6c-de90-565a-8cd7-89b263271615", "example-drain", INSTANCE, false, TIME));
     }
 
     @ParameterizedTest

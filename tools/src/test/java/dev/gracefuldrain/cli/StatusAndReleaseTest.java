@@ -3,6 +3,8 @@ package dev.gracefuldrain.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.Iterables;
 import dev.gracefuldrain.rehearsal.aws.Clients;
 import dev.gracefuldrain.rehearsal.aws.account.Json;
@@ -301,6 +303,73 @@ class StatusAndReleaseTest {
             assertThat(on.run("status").exited(1).out())
                     .containsPattern("unknown +you may not call logs:FilterLogEvents");
         }
+    }
+
+    @Test
+    void eachTerminationIsShownOnceHoweverOftenItWasLogged() throws IOException {
+        try (Operated on = withoutDispatcher(Operated.NGINX)) {
+            // One drain was logged under two commands and two outcomes.
+            recordDrain(on, "i-0000000a", "unconfirmed", "c-1", 60, 55, false);
+            recordDrain(on, "i-0000000a", "drained", "c-2", 60, 50, true);
+            recordDrain(on, "i-0000000a", "drained", "c-2", 60, 45, true);
+            // An instance from a warm pool drained twice.
+            recordDrain(on, "i-0000000b", "drained", "c-3", 60, 59, false);
+            recordDrain(on, "i-0000000b", "drained", "c-4", 50, 49, false);
+            // A drain from before the window was repeated within it.
+            recordDrain(on, "i-0000000c", "timed-out", "c-5", 135, 125, false);
+            recordDrain(on, "i-0000000c", "timed-out", "c-5", 135, 110, true);
+
+            JsonNode status = on.run("status", "--since", "2h", "--lines", "0", "--json")
+                    .exited(0)
+                    .json();
+
+            assertThat(status.path("counts")).hasToString("{\"drained\":3}");
+            assertThat(status.path("outcomes").findValuesAsText("commandId")).containsExactly("c-4", "c-2", "c-3");
+        }
+    }
+
+    @Test
+    void aDrainWhoseEventIsLostIsRecordedByASweepAndShownOnce() throws Exception {
+        try (Operated on = new Operated(Operated.NGINX)) {
+            Instance instance = on.instance("web");
+            on.bootNginx(instance);
+            on.aws.eventBridge().lose(event -> event.path("source").asText().equals("aws.ssm"));
+            on.group("web").scaleIn(instance);
+            Await.until(
+                    "the script to end",
+                    () -> on.aws.ssm().agent(instance).invocations().stream()
+                            .anyMatch(command -> command.progress().isFinal()));
+
+            Await.until("a sweep to record it", () -> {
+                on.aws.eventBridge().fireSchedule(on.rule("web")).join();
+                return logged(on, "\"source\":\"history\"");
+            });
+
+            assertThat(on.run("status", "--json").exited(0).json().path("counts"))
+                    .hasToString("{\"drained\":1}");
+        }
+    }
+
+    /** The times are minutes ago. */
+    private static void recordDrain(
+            Operated on, String instance, String outcome, String command, int began, int logged, boolean fromHistory) {
+        Instant now = Instant.now();
+        ObjectNode line = JsonNodeFactory.instance
+                .objectNode()
+                .put("event", "outcome")
+                .put("outcome", outcome)
+                .put("environment", "web")
+                .put("instance", instance)
+                .put("commandId", command)
+                .put("began", now.minusSeconds(60L * began).toString())
+                .put("seconds", 60 * (began - logged));
+        if (fromHistory) {
+            line.put("source", "history");
+        }
+        on.aws
+                .logs()
+                .put(new Logs.Event(
+                        now.minusSeconds(60L * logged), on.name("web", "logGroup"), "stream", line.toString()));
     }
 
     private static Operated withoutDispatcher(String config) throws IOException {

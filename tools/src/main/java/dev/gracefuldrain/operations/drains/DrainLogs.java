@@ -4,12 +4,14 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.common.base.Strings;
+import dev.gracefuldrain.contract.LoggedOutcome;
 import dev.gracefuldrain.operations.Fleet;
 import dev.gracefuldrain.operations.aws.Reading;
 import dev.gracefuldrain.operations.aws.RunCommands;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.services.cloudwatchlogs.model.FilterLogEventsRequest;
@@ -23,6 +25,19 @@ record DrainLogs(Fleet fleet) {
     record Line(String id, Instant time, JsonNode fields) {
         String text(String name) {
             return fields.path(name).asText();
+        }
+
+        LoggedOutcome asOutcome() {
+            return new LoggedOutcome(
+                    time,
+                    text("environment"),
+                    text("instance"),
+                    text("outcome"),
+                    Optional.of(text("began")).filter(began -> !began.isEmpty()).map(Instant::parse),
+                    fields.path("seconds").asLong(),
+                    text("reason"),
+                    Optional.of(text("commandId")).filter(id -> !id.isEmpty()),
+                    text(LoggedOutcome.SOURCE).equals(LoggedOutcome.HISTORY));
         }
     }
 

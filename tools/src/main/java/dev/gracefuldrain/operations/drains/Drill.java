@@ -1,6 +1,7 @@
 package dev.gracefuldrain.operations.drains;
 
 import dev.gracefuldrain.contract.Limits;
+import dev.gracefuldrain.contract.LoggedOutcome;
 import dev.gracefuldrain.operations.Entry;
 import dev.gracefuldrain.operations.Fleet;
 import dev.gracefuldrain.operations.aws.Failure;
@@ -52,7 +53,7 @@ public final class Drill {
     private final List<Event> timeline = new ArrayList<>();
     private final Set<String> seen = new HashSet<>();
     private final Set<String> commands = new LinkedHashSet<>();
-    private Optional<OutcomeRecord> recorded = Optional.empty();
+    private Optional<LoggedOutcome> recorded = Optional.empty();
     private String state = "InService";
     private Instant logsReadAt = Instant.now();
 
@@ -149,7 +150,11 @@ public final class Drill {
                         + line.text("deadline").replaceFirst("\\.\\d+", ""));
             }
             case "outcome" -> {
-                OutcomeRecord outcome = OutcomeRecord.of(line);
+                LoggedOutcome outcome = line.asOutcome();
+                if (outcome.fromHistory()
+                        && outcome.commandId().filter(commands::contains).isEmpty()) {
+                    return Optional.empty(); // A sweep may repeat the record of an earlier hold.
+                }
                 outcome.commandId().ifPresent(commands::add);
                 recorded = recorded.or(() -> Optional.of(outcome));
                 return Optional.of("recorded " + outcome.outcome());

@@ -27,7 +27,8 @@ public record Hold(
         return new HoldRules(
                 entry.hook(),
                 entry.spec().timing().timeout(),
-                entry.spec().timing().grace());
+                entry.spec().timing().grace(),
+                entry.scriptLogs());
     }
 
     /** Returns when Auto Scaling began to take the instance out, if that shows yet. */

@@ -1,5 +1,6 @@
 package dev.gracefuldrain.operations.drains;
 
+import dev.gracefuldrain.contract.LoggedOutcome;
 import dev.gracefuldrain.contract.Outcome;
 import java.time.Instant;
 import java.util.List;
@@ -23,15 +24,15 @@ public record OutcomeRecord(
         return new OutcomeRecord(time, environment, instance, outcome, seconds, reason, commandId, lines);
     }
 
-    static OutcomeRecord of(DrainLogs.Line line) {
+    static OutcomeRecord of(LoggedOutcome line) {
         return new OutcomeRecord(
                 line.time(),
-                line.text("environment"),
-                line.text("instance"),
-                line.text("outcome"),
-                line.fields().path("seconds").asLong(),
-                line.text("reason"),
-                Optional.of(line.text("commandId")).filter(id -> !id.isEmpty()),
+                line.environment(),
+                line.instance(),
+                line.outcome(),
+                line.seconds(),
+                line.reason(),
+                line.commandId(),
                 List.of());
     }
 }

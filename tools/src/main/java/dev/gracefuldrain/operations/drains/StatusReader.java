@@ -1,8 +1,12 @@
 package dev.gracefuldrain.operations.drains;
 
+import com.google.common.collect.Comparators;
 import com.google.common.collect.Lists;
 import dev.gracefuldrain.contract.CommandMode;
 import dev.gracefuldrain.contract.CommandRun;
+import dev.gracefuldrain.contract.HoldRules;
+import dev.gracefuldrain.contract.Limits;
+import dev.gracefuldrain.contract.LoggedOutcome;
 import dev.gracefuldrain.operations.Entry;
 import dev.gracefuldrain.operations.Fleet;
 import dev.gracefuldrain.operations.Parallel;
@@ -12,7 +16,6 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -108,8 +111,7 @@ public final class StatusReader {
                 && command.filter(last -> last.command().mode() == CommandMode.DRAIN && last.exitCode() == 0)
                         .isEmpty();
         Optional<Instant> due = hold.deadline()
-                .map(deadline ->
-                        deadline.plus(hold.entry().spec().timing().grace()).plus(SLACK))
+                .map(deadline -> due(hold, deadline))
                 .or(() -> hold.since().map(since -> since.plus(NO_COMMAND_FOR)));
         if (ours && due.filter(now::isAfter).isPresent()) {
             return Status.State.OVERDUE;
@@ -123,31 +125,45 @@ public final class StatusReader {
                 .orElse(Status.State.NO_COMMAND);
     }
 
-    /** Newest first. The dispatcher may record an outcome twice, and the first record stands. */
+    private static Instant due(Hold hold, Instant deadline) {
+        HoldRules rules = Hold.rules(hold.entry());
+        // A script that may have started late has longer to report.
+        return hold.known().stream()
+                .filter(CommandRun::running)
+                .map(run -> rules.reportDue(run.command(), deadline).plus(Limits.REPORT))
+                .reduce(deadline.plus(rules.grace()).plus(SLACK), Comparators::max);
+    }
+
+    /** Returns one record for each termination, newest first. */
     private List<OutcomeRecord> outcomes(List<Entry> entries, Instant since) {
         List<Entry> deployed = entries.stream().filter(Entry::deployed).toList();
         Set<String> keys = deployed.stream()
                 .flatMap(entry -> Stream.of(entry.key(), entry.environment().id()))
                 .collect(Collectors.toSet());
-        Set<List<Object>> seen = new HashSet<>();
-        List<OutcomeRecord> oldestFirst = parallel
+        // A sweep can repeat an older drain's record within the window, which only the first record shows to be old.
+        Duration repeats = deployed.stream()
+                .map(entry -> entry.spec().timing().longestHold().plus(Limits.HOLD_MARGIN))
+                .max(Comparator.naturalOrder())
+                .orElse(Duration.ZERO);
+        List<LoggedOutcome> logged = parallel
                 .map(
                         "logs read",
                         deployed.stream()
                                 .map(Entry::dispatcherLogGroup)
                                 .distinct()
                                 .toList(),
-                        group -> logs.dispatcher(group, "event", "outcome", since)
+                        group -> logs.dispatcher(group, "event", "outcome", since.minus(repeats))
                                 .orReport(this::unread)
                                 .orElse(List.of()))
                 .stream()
                 .flatMap(List::stream)
-                .map(OutcomeRecord::of)
-                .filter(outcome -> keys.contains(outcome.environment()))
-                .sorted(Comparator.comparing(OutcomeRecord::time))
-                .filter(outcome -> seen.add(List.of(outcome.instance(), outcome.outcome(), outcome.commandId())))
+                .map(DrainLogs.Line::asOutcome)
+                .filter(line -> keys.contains(line.environment()))
                 .toList();
-        return Lists.reverse(oldestFirst);
+        return Lists.reverse(LoggedOutcome.oneForEachTermination(logged).stream()
+                .filter(line -> !line.time().isBefore(since))
+                .map(OutcomeRecord::of)
+                .toList());
     }
 
     private List<String> lastLines(Optional<String> command, String instance) {

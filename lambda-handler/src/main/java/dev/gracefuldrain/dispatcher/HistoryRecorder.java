@@ -1,0 +1,203 @@
+package dev.gracefuldrain.dispatcher;
+
+import dev.gracefuldrain.contract.DrainCommand;
+import dev.gracefuldrain.contract.Limits;
+import dev.gracefuldrain.contract.ListedCommand;
+import dev.gracefuldrain.contract.Member;
+import dev.gracefuldrain.contract.ScalingActivity;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.BinaryOperator;
+import java.util.stream.Collectors;
+
+/**
+ * Records, from SSM's history, the drains that ended without the dispatcher. An instance that releases itself is gone
+ * before a sweep sees it, and the event for its command can be lost, throttled or hours late.
+ */
+final class HistoryRecorder {
+    /** With more documents than this, one listing of the whole account is cheaper than one for each. */
+    private static final int MOST_DOCUMENTS = 5;
+
+    private static final int MOST_PAGES = 100;
+
+    /** A hold is judged only until this long after its grace, while all of its commands are still in the listing. */
+    private static final Duration PATIENCE = Duration.ofMinutes(25);
+
+    private final Settings settings;
+    private final FactReader reader;
+    private final ActionRunner actions;
+    private final RecordedCommands recorded;
+    private final InstantSource clock;
+    private final Log log;
+
+    HistoryRecorder(
+            Settings settings,
+            FactReader reader,
+            ActionRunner actions,
+            RecordedCommands recorded,
+            InstantSource clock,
+            Log log) {
+        this.settings = settings;
+        this.reader = reader;
+        this.actions = actions;
+        this.recorded = recorded;
+        this.clock = clock;
+        this.log = log;
+    }
+
+    /** @param members the instances that this sweep has seen, by id */
+    void run(Map<String, Member> members, Instant stop) {
+        Map<EnrolledInstance, List<ListedCommand>> byInstance = new LinkedHashMap<>();
+        boolean partial = false;
+        for (CommandQuery query : queries()) {
+            CommandListing listing = reader.commands().ofAccount(query, MOST_PAGES);
+            partial |= !listing.complete();
+            for (ListedCommand listed : listing.drains()) {
+                settings.withHook(listed.command().hook())
+                        .filter(environment -> listed.instances().size() == 1)
+                        .map(environment -> new EnrolledInstance(
+                                environment,
+                                listed.command().group(),
+                                listed.instances().get(0)))
+                        .ifPresent(enrolled -> byInstance
+                                .computeIfAbsent(enrolled, key -> new ArrayList<>())
+                                .add(listed));
+            }
+        }
+        Map<String, Map<EnrolledInstance, List<ListedCommand>>> unclearByGroup = new TreeMap<>();
+        byInstance.forEach((enrolled, listed) -> {
+            Optional<Member> member = Optional.ofNullable(members.get(enrolled.instance()));
+            recordSuccesses(enrolled, listed, member);
+            List<ListedCommand> ours = listed.stream()
+                    .filter(each -> inTime(enrolled, each.command()))
+                    .toList();
+            if (ours.stream().anyMatch(each -> !recorded.has(each.command())) && mayHaveLeft(member, ours)) {
+                unclearByGroup
+                        .computeIfAbsent(enrolled.group(), group -> new LinkedHashMap<>())
+                        .put(enrolled, ours);
+            }
+        });
+        for (Map.Entry<String, Map<EnrolledInstance, List<ListedCommand>>> group : unclearByGroup.entrySet()) {
+            if (clock.instant().isBefore(stop)) {
+                recordGroup(group.getKey(), group.getValue(), partial, stop);
+            }
+        }
+    }
+
+    private List<CommandQuery> queries() {
+        Instant now = clock.instant();
+        Map<String, Instant> byDocument = new TreeMap<>();
+        settings.environments()
+                .forEach(environment -> byDocument.merge(
+                        environment.document(),
+                        environment.holdRules().earliestRequest(Optional.empty(), now),
+                        BinaryOperator.minBy(Instant::compareTo)));
+        if (byDocument.size() > MOST_DOCUMENTS) {
+            return List.of(CommandQuery.ofAccount(Collections.min(byDocument.values())));
+        }
+        return byDocument.entrySet().stream()
+                .map(each -> CommandQuery.ofAccount(each.getValue()).named(each.getKey()))
+                .toList();
+    }
+
+    /** A success costs no further call. While the instance waits, a release may yet record it, unless that is long due. */
+    private void recordSuccesses(EnrolledInstance enrolled, List<ListedCommand> listed, Optional<Member> member) {
+        Instant now = clock.instant();
+        for (ListedCommand each : listed) {
+            Drain drain = new Drain(enrolled.environment(), List.of(each.run()));
+            boolean stillOurs = member.filter(Member::waiting).isPresent()
+                    && now.isBefore(drain.deadline(now)
+                            .plus(enrolled.environment().grace())
+                            .plus(Limits.DELIVERY));
+            if (each.succeeded() && !stillOurs && !recorded.has(each.command())) {
+                actions.act(enrolled, new Facts.Past(now, drain, Optional.empty()));
+            }
+        }
+    }
+
+    /** A command with no deadline was sent by hand. */
+    private boolean inTime(EnrolledInstance enrolled, DrainCommand command) {
+        Instant earliest = clock.instant().minus(enrolled.environment().grace()).minus(PATIENCE);
+        return command.deadline().filter(earliest::isBefore).isPresent();
+    }
+
+    private static boolean mayHaveLeft(Optional<Member> member, List<ListedCommand> listed) {
+        return member.isEmpty() || (!member.get().waiting() && allOver(listed));
+    }
+
+    private void recordGroup(
+            String group, Map<EnrolledInstance, List<ListedCommand>> unclear, boolean partial, Instant stop) {
+        Map<String, ScalingActivity> activities = reader.activities()
+                .ofInstances(
+                        group,
+                        unclear.keySet().stream()
+                                .map(EnrolledInstance::instance)
+                                .collect(Collectors.toSet()));
+        for (EnrolledInstance enrolled : Rotation.of(unclear.keySet(), EnrolledInstance::instance, clock.instant())) {
+            Optional<ScalingActivity> activity = Optional.ofNullable(activities.get(enrolled.instance()));
+            if (clock.instant().isBefore(stop)
+                    && activity.filter(ScalingActivity::open).isEmpty()) {
+                try {
+                    recordInstance(enrolled, unclear.getOrDefault(enrolled, List.of()), activity, partial);
+                } catch (AwsFailure failure) {
+                    log.failure(failure).about(enrolled).write();
+                }
+            }
+        }
+    }
+
+    private void recordInstance(
+            EnrolledInstance enrolled,
+            List<ListedCommand> listed,
+            Optional<ScalingActivity> activity,
+            boolean partial) {
+        List<ListedCommand> latest = new ArrayList<>(enrolled.environment()
+                .holdRules()
+                .select(listed, activity.map(ScalingActivity::reopened), clock.instant()));
+        List<ListedCommand> earlier =
+                listed.stream().filter(each -> !latest.contains(each)).toList();
+        Optional<Instant> end = activity.flatMap(ScalingActivity::end);
+        List<ListedCommand> later = latest.stream()
+                .filter(each -> end.filter(each.command().requested()::isAfter).isPresent())
+                .toList();
+        latest.removeAll(later);
+        recordHold(enrolled, earlier, activity.map(ScalingActivity::start), partial);
+        recordHold(enrolled, latest, end, partial);
+        recordHold(enrolled, later, Optional.empty(), partial);
+    }
+
+    private void recordHold(
+            EnrolledInstance enrolled, List<ListedCommand> listed, Optional<Instant> left, boolean partial) {
+        Instant now = clock.instant();
+        boolean mayYetReport = !allOver(listed)
+                && left.filter(now.minus(Limits.REPORT)::isAfter).isEmpty();
+        if (mayYetReport || listed.stream().allMatch(each -> recorded.has(each.command()))) {
+            return;
+        }
+        Drain drain = new Drain(enrolled.environment(), reader.runs(enrolled, listed, Optional.empty()), partial);
+        if (allOver(listed) && drain.any(run -> !run.over())) {
+            return; // A read was stale.
+        }
+        if (drain.result()
+                .flatMap(Ending::command)
+                .filter(run -> recorded.has(run.command()))
+                .isEmpty()) {
+            actions.act(enrolled, new Facts.Past(now, drain, left));
+        }
+        if (!partial) {
+            listed.forEach(each -> recorded.add(each.command()));
+        }
+    }
+
+    private static boolean allOver(List<ListedCommand> listed) {
+        return listed.stream().allMatch(each -> each.run().over());
+    }
+}

@@ -1,0 +1,83 @@
+package dev.gracefuldrain.dispatcher;
+
+import static dev.gracefuldrain.dispatcher.Timeline.MINUTE;
+import static dev.gracefuldrain.dispatcher.Timeline.SECOND;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Races that are too rare for the seeds which the tests run. Each was found by a long simulation. */
+class RaceTest {
+    @ParameterizedTest
+    @CsvSource({"0,drained", "12,nothing-found"})
+    void aLastTryThatSsmDoesNotListYetIsNotGivenUp(int exitCode, String outcome) {
+        Story story = Story.withoutEvents(Story.timeout(90));
+        Plan plan = Plan.busyFor(0);
+        plan.killed = 1;
+        plan.exitCode = exitCode;
+        plan.mayCallAutoScaling = false;
+        Termination termination = story.terminate(plan);
+        // The last try is sent just before the grace ends at 125 s, and the next check is just after.
+        story.checkOnlyAt(1, 122, 128);
+        story.at(127, () -> story.cloud.lag = action -> 15 * SECOND);
+
+        story.finish();
+
+        assertThat(termination.outcomes).containsOnly(outcome);
+    }
+
+    @Test
+    void aLastDeliveryThatSsmDoesNotListYetIsNotGivenUp() {
+        Story story = Story.withoutEvents(Story.timeout(1800));
+        Plan plan = Plan.busyFor(10 * MINUTE);
+        plan.agentBack = 200 * SECOND;
+        plan.acceptsWhileOffline = true;
+        Termination termination = story.terminate(plan);
+        story.checkOnlyAt(1, 298, 304);
+        story.at(303, () -> story.cloud.lag = action -> 15 * SECOND);
+
+        story.finish();
+
+        assertThat(termination.script.result).isZero();
+    }
+
+    @Test
+    void anEndThatWasSeenIsNotForgottenForAStalerRead() {
+        Story story = Story.withoutEvents(Story.timeout(600));
+        Plan plan = Plan.busyFor(10 * SECOND);
+        plan.spotWarning = -30 * SECOND;
+        Termination termination = story.terminate(plan);
+        Cloud cloud = story.cloud;
+        cloud.lambda.sweeps = false;
+        cloud.lambda.deliver(Story.HOLD - 30 * SECOND, () -> Events.spotWarning("i-0", cloud.timeline.instant()));
+        cloud.lambda.deliver(
+                Story.HOLD + 20 * SECOND,
+                () -> Events.commandEnded("command-0", "i-0", "Success", cloud.timeline.instant()));
+        story.at(19, cloud.calls::clear);
+        cloud.lag = action -> action.startsWith("ssm:") && cloud.calls.get(action) > 1 ? 15 * SECOND : 0;
+
+        story.finish();
+
+        assertThat(termination.outcomes).containsExactly("drained");
+        assertThat(termination.script.commands).hasSize(1);
+    }
+
+    @Test
+    void aSpotWarningThatTheEnvironmentDoesNotDrainOnLeavesTheDeadlineAlone() {
+        Story story = Story.withoutEvents(Environments.with(Story.timeout(1800), "document", false, true));
+        Plan plan = Plan.busyFor(20 * MINUTE);
+        plan.killed = 1;
+        plan.spotWarning = 25 * SECOND;
+        Termination termination = story.terminate(plan);
+        story.checkOnlyAt(1, 130);
+
+        story.finish();
+
+        assertThat(termination.script.commands)
+                .hasSize(2)
+                .extracting(command -> command.listed.deadline())
+                .containsOnly(termination.script.commands.get(0).listed.deadline());
+    }
+}
