@@ -23,19 +23,8 @@ import java.util.function.UnaryOperator;
 
 /** Reads the keys in our namespace. Other programs' keys are none of its business. */
 final class ConfigReader {
-    static final List<String> KEYS = List.of(
-            "environments",
-            "defaults",
-            "discover",
-            "dispatcher",
-            "tags",
-            "permissionsBoundary",
-            "rolePath",
-            "logRetentionDays",
-            "alarmTopic",
-            "kmsKey",
-            "quotas");
-    static final List<String> QUOTAS = List.of("rules", "documents", "policiesPerRole", "groups");
+    static final List<String> KEYS = Keys.STACK.names();
+    static final List<String> QUOTAS = Keys.QUOTAS.names();
 
     private static final String PREFIX = RawConfig.PROJECT + ":";
     private static final int MOST_ENVIRONMENTS = 5_000;

@@ -22,7 +22,7 @@ public record DiscoveryRule(
         List<String> exclude,
         Optional<Boolean> beanstalk,
         Settings settings) {
-    static final List<String> KEYS = List.of("tags", "name", "exclude", "only", "settings");
+    static final List<String> KEYS = Keys.DISCOVERY_RULE.names();
 
     public DiscoveryRule {
         tags = Map.copyOf(tags);

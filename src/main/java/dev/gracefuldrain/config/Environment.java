@@ -7,7 +7,6 @@ import dev.gracefuldrain.spec.Mode;
 import dev.gracefuldrain.spec.Text;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /** One entry of {@code environments}, or one that was discovered. It has either {@code existing} or {@code newGroup}. */
 public record Environment(
@@ -19,10 +18,8 @@ public record Environment(
     /** A key names a folder in {@code render}, and an argument on the command line. */
     static final String KEY = "(?!resources\\.json$)\\w[\\w.-]{0,127}";
 
-    private static final List<String> TARGETS = List.of("beanstalkEnvironment", "autoScalingGroup", "newGroup");
-    static final List<String> KEYS = Stream.of(TARGETS, SettingsReader.KEYS, List.of("renamedFrom"))
-            .flatMap(List::stream)
-            .toList();
+    private static final List<String> TARGETS = Keys.TARGETS.names();
+    static final List<String> KEYS = Keys.ENVIRONMENT.names();
 
     /** The key for a target that nobody has given one: its name, if that can be a key. */
     public static String keyFor(GroupRef ref) {

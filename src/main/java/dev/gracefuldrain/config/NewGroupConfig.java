@@ -16,10 +16,8 @@ import java.util.TreeMap;
  */
 public record NewGroupConfig(
         String launchTemplate, String launchTemplateVersion, List<String> subnets, GroupSizing sizing) {
-    static final List<String> KEYS = List.of(
-            "launchTemplate", "launchTemplateVersion", "subnets", "minSize", "maxSize", "desiredCapacity", "scaleOn");
-    static final List<String> BACKLOG_KEYS =
-            List.of("namespace", "metric", "dimensions", "scaleOutAbove", "scaleInBelow");
+    static final List<String> KEYS = Keys.NEW_GROUP.names();
+    static final List<String> BACKLOG_KEYS = Keys.BACKLOG.names();
 
     public NewGroupConfig {
         subnets = List.copyOf(subnets);

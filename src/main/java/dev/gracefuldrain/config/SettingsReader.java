@@ -16,19 +16,7 @@ import java.util.TreeMap;
 
 /** Reads an entry over the defaults: maps merge, and all else replaces. A mistake is reported where it was typed. */
 record SettingsReader(Value entry, Value defaults) {
-    static final List<String> KEYS = List.of(
-            "steps",
-            "timeout",
-            "heartbeatTimeout",
-            "lifecycleActionResult",
-            "attachPolicyToRole",
-            "after",
-            "afterTimeout",
-            "drainOnSpotInterruption",
-            "scriptLogs",
-            "mode",
-            "onMissing",
-            "tags");
+    static final List<String> KEYS = Keys.SETTINGS.names();
 
     /** The defaults alone need no steps, but a mistake in them is one even while every entry overrides it. */
     static void checkDefaults(Value defaults) {

@@ -9,7 +9,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /** Reads one step: its type alone, or a map of its type and options. */
 final class StepReader {
@@ -29,8 +28,7 @@ final class StepReader {
                 .flatMap(word -> name.choose(word, TYPES))
                 .flatMap(type -> {
                     if (hasOptions) {
-                        step.allow(Stream.concat(type.options().stream().map(StepOption::key), Stream.of("type"))
-                                .toList());
+                        step.allow(Keys.step(type).names());
                     }
                     return read(step, type);
                 });
