@@ -6,6 +6,8 @@ import dev.gracefuldrain.operations.doctor.Check;
 import dev.gracefuldrain.operations.doctor.Diagnosis;
 import dev.gracefuldrain.operations.doctor.Finding;
 import dev.gracefuldrain.operations.doctor.Severity;
+import dev.gracefuldrain.operations.doctor.Work;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeMap;
@@ -13,7 +15,10 @@ import java.util.stream.Collectors;
 
 /** A diagnosis as text: a line for each environment, and under it each finding with its fix. */
 record DiagnosisView(Screen screen, Set<Check> accepted) {
-    private static final int WORD = 10;
+    static final int WORD = 10;
+
+    /** A probe of more environments than this is summed up. */
+    private static final int MOST_IN_DETAIL = 10;
 
     void environments(List<Diagnosis.Result> results) {
         int width =
@@ -36,17 +41,44 @@ record DiagnosisView(Screen screen, Set<Check> accepted) {
                                     ? ""
                                     : " (" + Screen.count(result.instances(), "instance") + ")"));
             result.findings().forEach(this::finding);
+            result.work().forEach(this::work);
         }
     }
 
     void all(Diagnosis diagnosis) {
         environments(diagnosis.environments());
+        restOfAccount(diagnosis, Integer.MAX_VALUE);
+    }
+
+    /** With each environment's work, and the worst environments first. */
+    void inventory(Diagnosis diagnosis, boolean verbose) {
+        List<Diagnosis.Result> results = diagnosis.environments();
+        if (verbose || results.size() <= MOST_IN_DETAIL) {
+            environments(results.stream()
+                    .sorted(Comparator.comparing(DiagnosisView::worst))
+                    .toList());
+            restOfAccount(diagnosis, Integer.MAX_VALUE);
+        } else {
+            new FleetSummaryView(screen, accepted).show(results);
+            restOfAccount(diagnosis, 3);
+            screen.line("--env KEY or --verbose shows each environment in full.");
+        }
+    }
+
+    private static Severity worst(Diagnosis.Result result) {
+        return result.findings().stream()
+                .map(Finding::severity)
+                .min(Comparator.naturalOrder())
+                .orElse(Severity.NOTE);
+    }
+
+    private void restOfAccount(Diagnosis diagnosis, int mostToPaste) {
         if (!diagnosis.findings().isEmpty()) {
             screen.line("");
             screen.line("In the rest of the account:");
             diagnosis.findings().forEach(this::finding);
         }
-        notEnrolled(diagnosis.notEnrolled());
+        notEnrolled(diagnosis.notEnrolled(), mostToPaste);
         String counts = diagnosis.environments().stream()
                 .collect(Collectors.groupingBy(Diagnosis.Result::verdict, TreeMap::new, Collectors.counting()))
                 .entrySet()
@@ -58,14 +90,27 @@ record DiagnosisView(Screen screen, Set<Check> accepted) {
                 Screen.count(diagnosis.environments().size(), "environment") + (counts.isEmpty() ? "" : ": " + counts));
     }
 
-    private void finding(Finding finding) {
+    private void work(Work work) {
+        screen.line("  " + Strings.padEnd("work", WORD - 2, ' ') + work.name() + ": "
+                + work.coveredBy().map(step -> "covered by " + step).orElse("uncovered")
+                + work.plan().map(plan -> "; " + plan).orElse("") + " ("
+                + Screen.count(work.instances().size(), "instance") + ")");
+        linesToPaste(work);
+    }
+
+    void linesToPaste(Work work) {
+        work.addStep().ifPresent(step -> screen.line(" ".repeat(WORD) + "add to its steps:  - " + step));
+        work.ignore().ifPresent(regex -> screen.line(" ".repeat(WORD) + "or leave it alone: ignore: [" + regex + "]"));
+    }
+
+    void finding(Finding finding) {
         boolean passed = finding.severity() != Severity.NOTE && !finding.isProblem(accepted);
         screen.line("  " + Strings.padEnd(finding.severity().toString(), WORD - 2, ' ') + finding.check() + ": "
                 + finding.text() + (passed ? " (accepted)" : ""));
         finding.fix().filter(fix -> !passed).ifPresent(fix -> screen.line(" ".repeat(WORD) + "fix: " + fix));
     }
 
-    private void notEnrolled(List<Diagnosis.Unenrolled> environments) {
+    private void notEnrolled(List<Diagnosis.Unenrolled> environments, int most) {
         if (environments.isEmpty()) {
             return;
         }
@@ -73,6 +118,9 @@ record DiagnosisView(Screen screen, Set<Check> accepted) {
         screen.line(
                 "Beanstalk environments that are not enrolled, workers first. Paste under graceful-drain:environments,");
         screen.line("and add attachPolicyToRole unless your defaults have it:");
-        environments.forEach(environment -> screen.line("    " + environment.config()));
+        environments.stream().limit(most).forEach(environment -> screen.line("    " + environment.config()));
+        if (environments.size() > most) {
+            screen.line("  and " + (environments.size() - most) + " more, which --verbose shows");
+        }
     }
 }

@@ -9,6 +9,7 @@ import java.util.Map;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 
 @Command(
         name = "doctor",
@@ -22,6 +23,9 @@ final class DoctorCommand extends AwsCommand {
     @Mixin
     private CheckOptions checks = new CheckOptions();
 
+    @Option(names = "--verbose", description = "With --probe, show each environment in full, however many there are.")
+    private boolean verbose;
+
     @Override
     int run(Fleet fleet, List<Entry> entries) {
         Doctor doctor = new Doctor(fleet, entries, checks.probe, parallel());
@@ -31,7 +35,12 @@ final class DoctorCommand extends AwsCommand {
             printJson(fleet, Map.of("ok", ok), diagnosis);
         } else {
             out().line(heading(fleet));
-            new DiagnosisView(out(), checks.accepted).all(diagnosis);
+            DiagnosisView view = new DiagnosisView(out(), checks.accepted);
+            if (checks.probe) {
+                view.inventory(diagnosis, verbose);
+            } else {
+                view.all(diagnosis);
+            }
         }
         return ok ? ExitCode.OK : FOUND_A_PROBLEM;
     }

@@ -69,11 +69,13 @@ public final class Doctor {
     public Diagnosis examine() {
         List<Examined> examined = parallel.map("environments checked", entries, this::examine);
         // Every probe is on its way before any is waited for.
-        probe.ifPresent(probing -> parallel.map("environments probed", examined, each -> {
-            probing.collect(each.probes(), each.findings());
-            return each;
-        }));
-        return new Diagnosis(examined.stream().map(Doctor::result).toList(), List.of(), List.of());
+        List<Diagnosis.Result> results = probe.map(probing -> parallel.map(
+                        "environments probed",
+                        examined,
+                        each -> result(each, probing.collect(each.probes(), each.findings()))))
+                .orElseGet(() ->
+                        examined.stream().map(each -> result(each, List.of())).toList());
+        return new Diagnosis(results, List.of(), List.of());
     }
 
     /** Also the rest of the account: stray hooks, and environments that are not enrolled. */
@@ -113,7 +115,7 @@ public final class Doctor {
                         .orElse(List.of()));
     }
 
-    private static Diagnosis.Result result(Examined examined) {
+    private static Diagnosis.Result result(Examined examined, List<Work> work) {
         Entry entry = examined.entry();
         List<Finding> findings = examined.findings().list();
         return new Diagnosis.Result(
@@ -123,6 +125,7 @@ public final class Doctor {
                         .map(AutoScalingGroup::autoScalingGroupName)
                         .toList(),
                 entry.inService().size(),
-                findings);
+                findings,
+                work);
     }
 }

@@ -57,18 +57,28 @@ final class Probe {
         return sent;
     }
 
-    /** Instances that say the same share a finding. */
-    void collect(List<Sent> sent, Findings findings) {
+    /** Returns the work that was found. Instances that say the same share a finding, or a kind of work. */
+    List<Work> collect(List<Sent> sent, Findings findings) {
         Map<Line, List<String>> said = new LinkedHashMap<>();
+        Map<Work, List<String>> found = new LinkedHashMap<>();
         for (Sent one : sent) {
             commands.answers(one, findings)
-                    .forEach((instance, answer) -> findings.read(Check.PROBE, answer).stream()
-                            .flatMap(result -> lines(result).stream())
-                            .forEach(line -> said.computeIfAbsent(line, first -> new ArrayList<>())
-                                    .add(instance)));
+                    .forEach((instance, answer) -> findings.read(Check.PROBE, answer)
+                            .ifPresent(result -> {
+                                lines(result)
+                                        .forEach(line -> said.computeIfAbsent(line, first -> new ArrayList<>())
+                                                .add(instance));
+                                Work.in(result.map(GetCommandInvocationResponse::standardOutputContent)
+                                                .orElse(""))
+                                        .forEach(work -> found.computeIfAbsent(work, first -> new ArrayList<>())
+                                                .add(instance));
+                            }));
         }
         said.forEach((line, instances) ->
                 findings.add(line.severity(), Check.PROBE, line.text() + " (" + Findings.some(instances) + ")"));
+        return found.entrySet().stream()
+                .map(work -> work.getKey().on(work.getValue()))
+                .toList();
     }
 
     private static List<Line> lines(Optional<GetCommandInvocationResponse> result) {
