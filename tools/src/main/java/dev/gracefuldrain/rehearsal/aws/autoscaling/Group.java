@@ -150,6 +150,13 @@ public final class Group {
         return leave(instance, Optional.empty());
     }
 
+    /** As an instance refresh does. The termination hooks run, and the instance then boots again and stays in the group. */
+    public Termination replaceRootVolume(Instance instance) {
+        synchronized (account) {
+            return begin(Termination.replacingRootVolume(account, this, instance), true);
+        }
+    }
+
     /** Newest first. */
     public List<Termination> activities() {
         synchronized (account) {
@@ -167,12 +174,16 @@ public final class Group {
             }
             Termination termination =
                     new Termination(account, this, instance, fromPool, toPool.filter(pool -> !fromPool));
-            activities.addFirst(termination);
-            termination.begin(hooks.values().stream()
-                    .filter(hook -> hook.transition().equals(Hook.TERMINATING) && !retained)
-                    .toList());
-            return termination;
+            return begin(termination, !retained);
         }
+    }
+
+    private Termination begin(Termination termination, boolean withHooks) {
+        activities.addFirst(termination);
+        termination.begin(hooks.values().stream()
+                .filter(hook -> hook.transition().equals(Hook.TERMINATING) && withHooks)
+                .toList());
+        return termination;
     }
 
     void remove(Instance instance) {

@@ -26,6 +26,7 @@ public final class Termination {
     private final Instance instance;
     private final boolean fromPool;
     private final Optional<WarmPool> toPool;
+    private final boolean replacesRootVolume;
     private final String activityId = UUID.randomUUID().toString();
     private final Deque<Hook> waiting = new ArrayDeque<>();
     private final List<LifecycleAction> open = new ArrayList<>();
@@ -35,11 +36,26 @@ public final class Termination {
     private Optional<Instant> ended = Optional.empty();
 
     Termination(Account account, Group group, Instance instance, boolean fromPool, Optional<WarmPool> toPool) {
+        this(account, group, instance, fromPool, toPool, false);
+    }
+
+    private Termination(
+            Account account,
+            Group group,
+            Instance instance,
+            boolean fromPool,
+            Optional<WarmPool> toPool,
+            boolean replacesRootVolume) {
+        this.replacesRootVolume = replacesRootVolume;
         this.account = account;
         this.group = group;
         this.instance = instance;
         this.fromPool = fromPool;
         this.toPool = toPool;
+    }
+
+    static Termination replacingRootVolume(Account account, Group group, Instance instance) {
+        return new Termination(account, group, instance, false, Optional.empty(), true);
     }
 
     public Instance instance() {
@@ -73,9 +89,12 @@ public final class Termination {
     }
 
     void begin(List<Hook> hooks) {
-        instance.metadata()
-                .setTargetLifecycleState(toPool.map(pool -> "Warmed:" + pool.state())
-                        .orElse(fromPool ? "Warmed:Terminated" : "Terminated"));
+        // AWS does not say what metadata shows during a root volume's replacement, so here it gives no sign of one.
+        if (!replacesRootVolume) {
+            instance.metadata()
+                    .setTargetLifecycleState(toPool.map(pool -> "Warmed:" + pool.state())
+                            .orElse(fromPool ? "Warmed:Terminated" : "Terminated"));
+        }
         waiting.addAll(hooks);
         if (hooks.isEmpty()) {
             proceed(Release.now(Release.Cause.NO_HOOK, "CONTINUE", ""));
@@ -127,7 +146,9 @@ public final class Termination {
         return Fields.of("ActivityId", activityId)
                 .and("AutoScalingGroupName", group.name())
                 .and("AutoScalingGroupARN", group.arn())
-                .and("Description", description + instance.id())
+                .and(
+                        "Description",
+                        (replacesRootVolume ? "Replacing the root volume of " : description) + instance.id())
                 .and(
                         "Cause",
                         "At " + started.truncatedTo(ChronoUnit.SECONDS) + " instance " + instance.id()
@@ -139,6 +160,9 @@ public final class Termination {
     }
 
     private String phase() {
+        if (replacesRootVolume) {
+            return "ReplacingRootVolume";
+        }
         return toPool.isPresent() ? "Warmed:Pending" : fromPool ? "Warmed:Terminating" : "Terminating";
     }
 
@@ -162,6 +186,11 @@ public final class Termination {
             detail.put("Origin", fromPool ? "WarmPool" : "AutoScalingGroup")
                     .put("Destination", toPool.isPresent() ? "WarmPool" : "EC2");
         }
+        if (replacesRootVolume) {
+            detail.put("Action", "ReplaceRootVolume")
+                    .put("Origin", "AutoScalingGroup")
+                    .put("Destination", "AutoScalingGroup");
+        }
         account.publish("aws.autoscaling", "EC2 Instance-terminate Lifecycle Action", List.of(group.arn()), detail);
     }
 
@@ -175,7 +204,7 @@ public final class Termination {
             CompletableFuture<Void> leaving = toPool.map(pool -> pool.state().equals("Stopped")
                             ? instance.stop()
                             : CompletableFuture.<Void>completedFuture(null))
-                    .orElseGet(instance::terminate);
+                    .orElseGet(replacesRootVolume ? instance::stop : instance::terminate);
             var unused = leaving.thenRun(this::arrive);
         }
         released.complete(release);
@@ -184,8 +213,12 @@ public final class Termination {
     private void arrive() {
         synchronized (account) {
             ended = Optional.of(Instant.now());
-            toPool.ifPresentOrElse(
-                    pool -> group.setState(instance, "Warmed:" + pool.state()), () -> group.remove(instance));
+            if (replacesRootVolume) {
+                group.putInService(instance);
+            } else {
+                toPool.ifPresentOrElse(
+                        pool -> group.setState(instance, "Warmed:" + pool.state()), () -> group.remove(instance));
+            }
             finished.complete(null);
         }
     }
