@@ -52,7 +52,7 @@ final class DispatcherCode {
                 context.name("code"),
                 BucketPolicyArgs.builder()
                         .bucket(bucket.id())
-                        .policy(bucket.id().applyValue(context.resourcePolicies()::bucket))
+                        .policy(PolicyInput.of(bucket.id().applyValue(context.resourcePolicies()::bucket)))
                         .build(),
                 context.child());
         // Untagged: an object takes only 10 tags. Keyed by content, so that new code updates every function.

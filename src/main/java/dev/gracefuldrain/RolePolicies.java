@@ -33,7 +33,8 @@ final class RolePolicies {
                 RolePolicyArgs.builder()
                         .name(prefix)
                         .role(role)
-                        .policy(rights.apply(r -> refs(parts.get(0)).applyValue(r::inlinePolicy)))
+                        .policy(PolicyInput.of(
+                                rights.apply(r -> refs(parts.get(0)).applyValue(r::inlinePolicy))))
                         .build(),
                 context.child()));
         for (int i = 1; i < parts.size(); i++) {
@@ -44,7 +45,7 @@ final class RolePolicies {
                     PolicyArgs.builder()
                             .name(prefix + "-" + Layout.slug(purpose) + "-" + i)
                             .path(context.common().rolePath)
-                            .policy(rights.apply(r -> groups.applyValue(r::overflowPolicy)))
+                            .policy(PolicyInput.of(rights.apply(r -> groups.applyValue(r::overflowPolicy))))
                             .tags(context.tags())
                             .build(),
                     context.child());

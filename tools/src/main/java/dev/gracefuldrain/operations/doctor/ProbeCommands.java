@@ -1,7 +1,7 @@
 package dev.gracefuldrain.operations.doctor;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import dev.gracefuldrain.contract.CommandMode;
+import dev.gracefuldrain.contract.CommandParameters;
 import dev.gracefuldrain.operations.aws.Aws;
 import dev.gracefuldrain.operations.aws.Pause;
 import dev.gracefuldrain.operations.aws.Reading;
@@ -9,13 +9,10 @@ import dev.gracefuldrain.operations.aws.RunCommands;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Base64;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.services.ssm.model.GetCommandInvocationResponse;
 import software.amazon.awssdk.services.ssm.model.SendCommandRequest;
@@ -30,9 +27,6 @@ final class ProbeCommands {
 
     /** The agent reports a command only once it has shipped the output, which takes it a few seconds. */
     private static final Duration UPLOAD_TIME = Duration.ofSeconds(10);
-
-    /** As the document's own pattern: SSM would expand braces, and a line break would end the value. */
-    private static final Pattern NOT_PLAIN = Pattern.compile("[\\p{Cc}\\u2028\\u2029]|\\{\\{");
 
     /** What to run where. The log group is where the agent is to ship the output, as it is for a drain. */
     record Request(String document, String group, String hook, List<String> instances, Optional<String> logGroup) {
@@ -55,7 +49,7 @@ final class ProbeCommands {
         SendCommandRequest.Builder command = SendCommandRequest.builder()
                 .documentName(request.document())
                 .instanceIds(request.instances())
-                .parameters(parameters(request.group(), request.hook()))
+                .parameters(CommandParameters.of(request.group(), request.hook(), CommandMode.PROBE, Optional.empty()))
                 .timeoutSeconds(DELIVERY_SECONDS)
                 .comment("graceful-drain probe");
         request.logGroup()
@@ -132,16 +126,5 @@ final class ProbeCommands {
 
     private static boolean isSilent(@Nullable Reading<Optional<GetCommandInvocationResponse>> answer) {
         return answer != null && answer.known().filter(Optional::isEmpty).isPresent();
-    }
-
-    private static Map<String, List<String>> parameters(String group, String hook) {
-        Map<String, List<String>> parameters =
-                new HashMap<>(Map.of("HookName", List.of(hook), "Mode", List.of("probe")));
-        boolean plain = !NOT_PLAIN.matcher(group).find();
-        parameters.put("GroupName", List.of(plain ? group : "-"));
-        if (!plain) {
-            parameters.put("GroupNameBase64", List.of(Base64.getEncoder().encodeToString(group.getBytes(UTF_8))));
-        }
-        return parameters;
     }
 }
