@@ -14,7 +14,7 @@ import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Map;
 
-/** Four alarms, however many environments there are. */
+/** Creates the stack's alarms. Their number does not grow with the fleet. */
 final class Alarms {
     /** Long enough that one silent dispatcher among hundreds stands out from the jitter of their schedules. */
     private static final int SILENCE_MINUTES = 15;
@@ -94,7 +94,7 @@ final class Alarms {
                 .treatMissingData("notBreaching");
     }
 
-    /** Periods before the newest function was deployed count as full, or each enrolment would raise the alarm. */
+    /** Periods before the newest function was deployed count as full, or each new one would raise the alarm. */
     private MetricAlarmArgs.Builder missedSweeps(List<DispatcherResources> dispatchers) {
         int expected = dispatchers.size() * SILENCE_MINUTES;
         Output<String> missed = Output.all(
@@ -125,7 +125,7 @@ final class Alarms {
                                 .expression(missed)
                                 .returnData(true)
                                 .build())
-                // A sweep that slips into the next period is made up there; a silent dispatcher's never are.
+                // A late sweep makes only one period short, while a silent dispatcher makes every period short.
                 .evaluationPeriods(2)
                 .threshold(SILENCE_MINUTES / 2.0)
                 .treatMissingData("breaching");

@@ -8,7 +8,7 @@ import dev.gracefuldrain.spec.AwsValues;
 import java.util.Map;
 import java.util.Optional;
 
-/** What holds for every resource of a component or a fleet. */
+/** The settings that apply to every resource of a component or a fleet. */
 public final class CommonArgs {
     /** How long logs are kept unless {@link Builder#logRetentionDays} is set. */
     public static final int DEFAULT_LOG_RETENTION_DAYS = 30;

@@ -32,13 +32,13 @@ final class DispatcherCode {
         this.source = source;
     }
 
-    /** For a single function. */
+    /** Gives the zip to each function directly, which suits a single function. */
     static DispatcherCode direct() {
         return new DispatcherCode(
                 function -> function.code(new FileArchive(ZIP.get().path())));
     }
 
-    /** One upload for any number of functions. */
+    /** Uploads the zip to a bucket once, for any number of functions. */
     static DispatcherCode uploaded(ResourceContext context) {
         BucketV2 bucket = new BucketV2(
                 context.name("code"),

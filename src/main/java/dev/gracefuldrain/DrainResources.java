@@ -144,7 +144,7 @@ public final class DrainResources {
         return instancePolicy;
     }
 
-    /** The ARN of the topic that alarms and unclean outcomes go to. */
+    /** The ARN of the topic that alarms and alarming outcomes go to. */
     public Output<String> alarmTopic() {
         return monitoring.alarmTopic();
     }

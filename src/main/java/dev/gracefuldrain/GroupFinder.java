@@ -13,7 +13,7 @@ import java.util.concurrent.CompletableFuture;
 final class GroupFinder {
     private GroupFinder() {}
 
-    /** The permanent groups that answer to the reference: one, unless it is missing or ambiguous. */
+    /** Returns the permanent groups that the reference names: one, unless it is missing or ambiguous. */
     static CompletableFuture<List<String>> find(Resource parent, GroupRef ref) {
         GetAmiIdsPlainArgs.Builder query = GetAmiIdsPlainArgs.builder();
         if (ref.beanstalk()) {

@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 
-/** What instances may do, merged for each role: a policy for each environment would fill a role by the thirtieth. */
+/** The instances' rights, merged for each role. With a policy for each environment, 30 would fill a role. */
 final class InstancePolicies {
     /** The role is the user's, so half of its inline room is left to them. */
     private static final int INLINE_ROOM = RoleRights.INLINE_LIMIT / 2;

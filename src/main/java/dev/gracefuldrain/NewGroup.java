@@ -89,7 +89,7 @@ final class NewGroup {
                         .evaluationPeriods(out ? MINUTES_TO_GROW : MINUTES_TO_SHRINK)
                         .comparisonOperator(out ? "GreaterThanThreshold" : "LessThanThreshold")
                         .threshold(out ? backlog.scaleOutAbove() : backlog.scaleInBelow())
-                        // A publisher that has died says nothing about the backlog.
+                        // Missing data means that the publisher has died, not that the backlog is empty.
                         .treatMissingData("notBreaching")
                         .alarmActions(policy.arn().applyValue(List::of))
                         .tags(context.tags())

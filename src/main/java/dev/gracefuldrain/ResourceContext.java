@@ -14,7 +14,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 
-/** Where resources go: their parent, and through it the caller's provider; their account; their names and tags. */
+/** What every resource is created with: its parent (and so its provider), its account, its names and its tags. */
 record ResourceContext(Resource parent, Account account, Layout layout, CommonArgs common, Map<String, String> tags) {
     private static final String LONGEST_KEY = "x".repeat(128);
 

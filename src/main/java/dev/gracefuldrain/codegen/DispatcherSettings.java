@@ -6,7 +6,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** All that a dispatcher knows. */
+/** The settings that a dispatcher is deployed with, as JSON. */
 public final class DispatcherSettings {
     /** Where a shared dispatcher's settings are in its layer. */
     public static final String PATH_IN_LAYER = "graceful-drain/settings.json";

@@ -4,9 +4,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
-/** What wakes a dispatcher. */
+/** The event pattern and the schedule that invoke a dispatcher. */
 public final class EventPattern {
-    /** The sweep. It rides on the same rule as the pattern, since rules are the scarcest quota. */
+    /** The sweep's schedule. It shares one rule with the event pattern, since rules are the scarcest quota. */
     public static final String SCHEDULE = "rate(1 minute)";
 
     private EventPattern() {}

@@ -6,7 +6,7 @@ import com.fasterxml.jackson.databind.SerializationFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import java.io.UncheckedIOException;
 
-/** JSON for AWS: compact since quotas count characters, ASCII since IAM takes little else, sorted so it never drifts. */
+/** Writes JSON for AWS. It is compact because quotas count characters, ASCII for IAM, and sorted for stable diffs. */
 final class JsonText {
     private static final JsonMapper MAPPER = JsonMapper.builder()
             .enable(JsonWriteFeature.ESCAPE_NON_ASCII)

@@ -53,7 +53,7 @@ public record Layout(String project, String stack, String owner, Placement place
         return "/aws/lambda/" + dispatcher(id);
     }
 
-    /** Shared documents are named for their content, so that equal ones are one. */
+    /** Shared documents are named for their content, so that equal scripts share one document. */
     public String document(String id, String content) {
         return shared() ? sharedDocumentPrefix() + hash(content, 16) : hook(id);
     }
@@ -74,7 +74,7 @@ public record Layout(String project, String stack, String owner, Placement place
         return placement == Placement.SHARED;
     }
 
-    /** The text itself where every service accepts it. Lower case, since IAM's names ignore case. */
+    /** Keeps the text as it is if every service accepts it. It must be lower case, since IAM's names ignore case. */
     public static String slug(String text) {
         String plain = Ascii.toLowerCase(text).replaceAll("[^a-z0-9_-]", "-");
         if (plain.equals(text) && text.length() <= LONGEST_SLUG) {

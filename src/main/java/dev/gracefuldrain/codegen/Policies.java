@@ -86,7 +86,7 @@ public record Policies(Account account, Layout layout, Optional<String> kmsKey) 
         String document = layout.shared() ? layout.sharedDocumentPrefix() + "*" : layout.document(id, "");
         List<Statement> fixed = List.of(
                 allow(READ_ACTIONS, ANYTHING),
-                // On its own: a tag condition would be tested against the document too.
+                // This statement stands alone, since a tag condition would be tested against the document too.
                 allow(List.of(SEND), List.of(account.arn("ssm", "document/" + document))),
                 allow(List.of("sns:Publish"), List.of(alarmTopic)),
                 allow(List.of("sqs:SendMessage"), List.of(account.arn("sqs", layout.deadLetterQueue()))),
@@ -115,7 +115,7 @@ public record Policies(Account account, Layout layout, Optional<String> kmsKey) 
         String instances = account.arn("ec2", "instance/*");
         List<String> environments = names(groups, true);
         if (!environments.isEmpty()) {
-            // By tag, which outlives a rebuild. One statement, so that a fleet's names are listed once.
+            // The tag outlives a rebuild. All actions share one statement, so that a fleet's names are listed once.
             List<String> actions = Stream.concat(
                             LIFECYCLE_ACTIONS.stream(), Stream.of("autoscaling:PutLifecycleHook", SEND))
                     .toList();

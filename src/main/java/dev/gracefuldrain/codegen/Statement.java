@@ -24,7 +24,7 @@ record Statement(Map<String, Object> fields) {
         return with("Principal", Map.of("Service", service));
     }
 
-    /** Users' text as itself: IAM would read these three as wildcards or the start of a variable. */
+    /** Escapes the three characters that IAM would read as wildcards or as the start of a variable. */
     static String literal(String text) {
         return text.replaceAll("[*?$]", "\\${$0}");
     }

@@ -21,7 +21,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 
-/** Reads the keys in our namespace. Other programs' keys are none of its business. */
+/** Reads the keys in our namespace, and ignores other programs' keys. */
 final class ConfigReader {
     static final List<String> KEYS = Keys.STACK.names();
     static final List<String> QUOTAS = Keys.QUOTAS.names();
@@ -49,7 +49,7 @@ final class ConfigReader {
                         + (SettingsReader.KEYS.contains(key)
                                 ? "move it under " + PREFIX + "defaults"
                                 : Suggestion.forWord(key, KEYS))));
-        // With no environments an update would remove every hook, so that has to be said and not just happen.
+        // With no environments an update would remove every hook, so the user must ask for that explicitly.
         if (!raw.values().containsKey(PREFIX + "environments") && !raw.values().containsKey(PREFIX + "discover")) {
             problems.add(PREFIX + "environments: is missing: add it under `config:` and list what to drain, or set "
                     + PREFIX + "discover");

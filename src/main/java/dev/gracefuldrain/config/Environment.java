@@ -35,7 +35,7 @@ public record Environment(
         return settings.mode() == Mode.OFF;
     }
 
-    /** How it drains. Not for one that is off. */
+    /** Returns how it drains. An environment that is off may have no spec, and this then throws. */
     public DrainSpec spec() {
         return settings.spec().orElseThrow();
     }

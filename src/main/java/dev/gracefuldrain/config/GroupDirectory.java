@@ -10,7 +10,7 @@ public interface GroupDirectory {
     /** The groups that have all these tags, by name; each with its Beanstalk environment, or else as itself. */
     Map<String, GroupRef> withTags(Map<String, String> tags);
 
-    /** For a caller that holds every group's tags. */
+    /** Returns a directory over groups whose tags have been read already. */
     static GroupDirectory of(Map<String, Map<String, String>> tagsByGroup) {
         return tags -> {
             Map<String, GroupRef> found = new TreeMap<>();

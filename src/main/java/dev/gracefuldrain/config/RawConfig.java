@@ -54,7 +54,7 @@ public record RawConfig(Map<String, String> values, Set<String> secretKeys) {
         return Optional.ofNullable(values.get(key)).filter(value -> !value.isEmpty());
     }
 
-    /** Says so if Pulumi could not start the program with this much config. */
+    /** Returns a warning if Pulumi could not start the program with this much config. */
     public Optional<String> sizeWarning() {
         int size = JSON.valueToTree(values).toString().length();
         return size < LONGEST_VARIABLE

@@ -32,7 +32,7 @@ record Value(String path, JsonNode json, boolean secret, Set<String> problems) {
                 || (json.isTextual() && json.asText().isEmpty());
     }
 
-    /** Only the CLI meets these: Pulumi decrypts them before the program starts. */
+    /** Only the CLI sees encrypted values, since Pulumi decrypts them before the program starts. */
     boolean isEncrypted() {
         return json.size() == 1 && json.has(YamlTree.SECURE);
     }

@@ -122,7 +122,7 @@ final class YamlTree {
         };
     }
 
-    /** Anchors can make a small file endless. */
+    /** Counts a node against the limits, since anchors can make a small file expand without end. */
     private void spend(Node node, int depth) {
         characters += node instanceof ScalarNode scalar ? scalar.getValue().length() : 0;
         if (++values > MOST_VALUES || characters > MOST_CHARACTERS || depth > DEEPEST) {

@@ -18,7 +18,7 @@ import java.util.List;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
-/** One stack config to one fleet. */
+/** Creates the fleet that a stack config describes. */
 public final class DrainProgram {
     private DrainProgram() {}
 
@@ -27,7 +27,7 @@ public final class DrainProgram {
         return run(context, raw, UnaryOperator.identity());
     }
 
-    /** With each environment changed first, as a rehearsal needs. */
+    /** Changes each environment before it is deployed, as a rehearsal needs. */
     public static List<String> run(Context context, RawConfig raw, UnaryOperator<Environment> adjust) {
         StackConfig config = StackConfig.parse(raw);
         List<Environment> environments = config.resolve(context.stackName(), new ProviderDirectory()).stream()

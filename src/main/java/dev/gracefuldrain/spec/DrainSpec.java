@@ -29,12 +29,12 @@ public record DrainSpec(
         return new DrainSpec(List.of(steps), List.of(), timing, LifecycleActionResult.CONTINUE, false);
     }
 
-    /** This spec with other time limits. */
+    /** Returns a copy of this spec with other time limits. */
     public DrainSpec withTiming(Timing other) {
         return new DrainSpec(steps, after, other, result, drainOnSpotInterruption);
     }
 
-    /** This spec with other {@code after} lines, and their limit. */
+    /** Returns a copy of this spec with other {@code after} lines, and their limit. */
     public DrainSpec withAfter(List<String> lines, Duration limit) {
         Timing other = new Timing(timing.timeout(), timing.heartbeatTimeout(), limit);
         return new DrainSpec(steps, lines, other, result, drainOnSpotInterruption);

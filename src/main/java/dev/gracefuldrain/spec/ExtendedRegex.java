@@ -7,7 +7,7 @@ final class ExtendedRegex {
     private ExtendedRegex() {}
 
     static void check(String key, String regex) {
-        // Escapes and bracket expressions go, but for \d. What is left is structure.
+        // This removes bracket expressions and every escape but \d, which leaves only the operators to check.
         String bare = regex.replaceAll("(?s)(\\\\[dD])|\\\\.|" + BRACKETS, "$1.");
         if (bare.matches("(?s).*\\\\[dD].*")) {
             throw refusal(key, regex, "write [0-9] for \\d");

@@ -36,7 +36,7 @@ public record GroupRef(String name, boolean beanstalk) {
         return beanstalk ? Optional.of(name) : Optional.empty();
     }
 
-    /** Of the groups that answer to this reference, those to deploy to: a deploy's temporary group is not one. */
+    /** Returns the groups to deploy to, which leaves out the temporary group of a Beanstalk deploy. */
     public List<String> permanent(List<String> groups) {
         return groups.stream()
                 .filter(group -> !beanstalk || !group.contains("-immutable-stack-"))

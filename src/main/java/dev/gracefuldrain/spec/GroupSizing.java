@@ -27,7 +27,7 @@ public record GroupSizing(int minSize, int maxSize, OptionalInt desiredCapacity,
         return new GroupSizing(minSize, maxSize, OptionalInt.empty(), Optional.empty());
     }
 
-    /** This sizing, with alarms that add and remove instances. */
+    /** Returns a copy of this sizing, with alarms that add and remove instances. */
     public GroupSizing scaledOn(Backlog backlog) {
         return new GroupSizing(minSize, maxSize, desiredCapacity, Optional.of(backlog));
     }

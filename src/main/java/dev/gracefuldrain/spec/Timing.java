@@ -60,7 +60,7 @@ public record Timing(Duration timeout, Duration heartbeatTimeout, Duration after
         }
     }
 
-    /** Without a heartbeat timeout, the hook alone waits for {@code timeout}, as far as AWS allows. */
+    /** If no heartbeat timeout is given, it is {@code timeout} where AWS allows, so a drain needs no heartbeat. */
     public static Timing of(Duration timeout, Optional<Duration> heartbeatTimeout, Duration afterTimeout) {
         Duration wanted = Comparators.max(timeout, afterTimeout);
         Duration derived = Comparators.min(Comparators.max(wanted, SHORTEST_DERIVED_HEARTBEAT), LONGEST_HEARTBEAT);

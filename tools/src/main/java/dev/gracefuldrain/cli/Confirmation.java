@@ -18,7 +18,7 @@ final class Confirmation {
             description = "Do not ask.")
     private boolean yes;
 
-    /** Tests give it their own. */
+    /** Tests replace this with their own input. */
     InputStream answers = System.in;
 
     /** Returns only on a yes. The question goes to stderr, so that stdout can be JSON. */

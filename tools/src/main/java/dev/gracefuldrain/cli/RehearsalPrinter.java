@@ -119,7 +119,7 @@ final class RehearsalPrinter implements RehearsalListener {
         return String.format(Locale.ROOT, "%-" + keyWidth + "s %6.2f s  %s", key, moment.seconds(), shown);
     }
 
-    /** Not through picocli's markup, which would read users' text as its own. */
+    /** This avoids picocli's markup, which would take users' text for formatting. */
     private String styled(String text, Ansi.Style style) {
         return ansi.enabled() ? style.on() + text + Ansi.Style.reset.on() : text;
     }

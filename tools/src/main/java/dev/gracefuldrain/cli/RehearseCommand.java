@@ -73,7 +73,7 @@ final class RehearseCommand implements Callable<Integer> {
             description = "Also run each scale-in without the drain, and write both timelines as one HTML page.")
     private @Nullable Path report;
 
-    /** For the help. */
+    /** Lists the faults' names for the help text. */
     static final class FaultNames implements Iterable<String> {
         @Override
         public Iterator<String> iterator() {
@@ -115,7 +115,7 @@ final class RehearseCommand implements Callable<Integer> {
         return results.passed() && !(strict && results.count(Verdict.SKIPPED) > 0) ? 0 : 1;
     }
 
-    /** Before the rehearsal, so that a typo does not cost its time. */
+    /** This is checked first, so that a mistyped path does not waste a whole rehearsal. */
     private static void checkWritable(Path file) {
         Path target = Files.exists(file) ? file : file.resolveSibling(".");
         if (Files.isDirectory(file) || !Files.isWritable(target)) {

@@ -9,7 +9,7 @@ import java.time.temporal.ChronoUnit;
 import java.util.regex.Pattern;
 import picocli.CommandLine.Help.Ansi;
 
-/** Lines for a person. Names and script output come from the account, so none may steer the terminal. */
+/** Lines for a person. Names and script output come from the account, so control characters are removed. */
 record Screen(PrintWriter writer, Ansi ansi) {
     private static final Pattern CONTROL = Pattern.compile("[\\p{Cc}\\p{Cf}&&[^\\t]]");
 

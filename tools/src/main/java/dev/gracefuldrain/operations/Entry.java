@@ -56,7 +56,7 @@ public record Entry(
         return !environment.isOff() && !skipped();
     }
 
-    /** Missing, with leave to be. */
+    /** Whether its group is missing, and {@code onMissing: skip} allows that. */
     public boolean skipped() {
         return permanent().isEmpty()
                 && environment.existing().isPresent()

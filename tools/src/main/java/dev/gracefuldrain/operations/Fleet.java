@@ -23,7 +23,7 @@ import software.amazon.awssdk.services.autoscaling.model.AutoScalingGroup;
 import software.amazon.awssdk.services.autoscaling.model.TagDescription;
 
 /**
- * A stack's config laid over an account's groups: where every command starts.
+ * A stack's config, matched with an account's groups. Every command starts from this.
  *
  * @param entries every environment, with those that {@code discover} finds now
  * @param groups every group in the region
@@ -75,7 +75,7 @@ public record Fleet(Aws aws, String stack, Layout layout, List<Entry> entries, L
         return "account " + aws.account().id() + ", " + aws.account().region();
     }
 
-    /** In the wrong region or stack every answer would be "nothing here", which reads too much like good news. */
+    /** In the wrong region or stack every list would be empty, and a user could take that for good news. */
     private void requireDeployed() {
         Reading<Boolean> found = Reading.of(
                         "logs:DescribeLogGroups",

@@ -10,7 +10,7 @@ import java.util.function.Function;
 
 /** Does the same reads for many things, a few at a time. */
 public record Parallel(Progress progress) {
-    /** More would only be throttled. */
+    /** AWS would throttle more calls at once. */
     private static final int AT_ONCE = 8;
 
     /** The results, in the items' order. */

@@ -27,7 +27,7 @@ public enum UnsuitedPlatform {
         this.reason = reason;
     }
 
-    /** Reads on from the group's name. */
+    /** Returns the rest of a sentence that starts with the group's name. */
     public String reason() {
         return reason;
     }

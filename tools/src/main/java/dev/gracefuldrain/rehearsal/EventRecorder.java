@@ -16,7 +16,7 @@ import java.util.function.Consumer;
 
 /** Watches the local AWS for what concerns one environment: it fills the timeline, and spots the first problem. */
 final class EventRecorder {
-    /** A dispatcher's record of how a hold ended. */
+    /** The dispatcher's record of how a drain ended. */
     record LoggedOutcome(String name, String reason) {}
 
     private final DeployedNames names;
@@ -50,7 +50,7 @@ final class EventRecorder {
         instanceMayBeDenied = true;
     }
 
-    /** Forgets the last hold, for an instance that is used again. */
+    /** Forgets the last lifecycle action, for an instance that is used again. */
     void newHold() {
         outcomes.clear();
         scriptLines.clear();

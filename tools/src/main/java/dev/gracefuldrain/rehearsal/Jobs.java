@@ -15,7 +15,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
-/** The jobs that an instance is given. None ends by itself, so no verdict depends on the machine's speed. */
+/** The jobs that an instance is given. None ends by itself, so no result depends on the machine's speed. */
 final class Jobs {
     /** A job, and the workload that has it. */
     record Given(Workload workload, Job job, boolean inFlight) {}

@@ -101,7 +101,7 @@ public final class Rehearsal {
     }
 
     private Results all(List<RehearsedEnvironment> subjects) {
-        // A spot warning goes to every environment's function, and each that runs takes a JVM.
+        // A spot warning goes to every function, and each takes a JVM, so a function runs only in its own turn.
         Map<String, LambdaFunction> own = ownFunctions();
         own.values().forEach(LambdaFunction::pause);
         ExecutorService threads = Executors.newFixedThreadPool(options.parallel());

@@ -172,7 +172,7 @@ final class ScenarioRunner implements AutoCloseable {
         waiter.whileHeld("a moment to pass", () -> Instant.now().isAfter(until));
     }
 
-    /** Waits until the dispatcher has said all that it has to say about this hold. */
+    /** Waits until the dispatcher has recorded an outcome, and has no event left to handle. */
     void awaitOutcome() {
         waiter.until(
                 "the dispatcher to record an outcome",
@@ -195,7 +195,7 @@ final class ScenarioRunner implements AutoCloseable {
         schedule.start();
     }
 
-    /** Ages the hold, and its commands too unless one is running against a real clock. Then it sweeps. */
+    /** Moves the lifecycle action into the past, and its commands too unless a script has run. Then it sweeps. */
     void skip(Duration time) {
         timeline.add(
                 Moment.Kind.TIME_SKIPPED, Durations.format(time) + " later (the local AWS ages its records), a sweep");

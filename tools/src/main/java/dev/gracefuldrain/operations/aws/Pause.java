@@ -2,7 +2,7 @@ package dev.gracefuldrain.operations.aws;
 
 import java.time.Duration;
 
-/** The wait between two looks at AWS. */
+/** The wait between two polls of AWS. */
 public final class Pause {
     private Pause() {}
 

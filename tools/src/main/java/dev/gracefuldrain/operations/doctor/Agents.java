@@ -36,7 +36,7 @@ final class Agents {
                                 id, answer.getValue().map(found -> Optional.ofNullable(found.get(id))))));
     }
 
-    /** Returns the instances that are known to be able to. */
+    /** Returns the instances that are known to be able to run the drain. */
     List<String> check(Entry entry, Findings findings) {
         if (entry.inService().isEmpty()) {
             findings.unknown(

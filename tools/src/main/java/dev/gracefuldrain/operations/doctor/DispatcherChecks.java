@@ -120,7 +120,7 @@ final class DispatcherChecks {
         }
         String document = served.path("document").asText();
         String group = served.path("group").asText();
-        // The group and the document have checks of their own, which can say more.
+        // The group and the document are left to their own checks, whose messages are more exact.
         JsonNode wanted = Documents.parse(DispatcherSettings.of(
                         fleet.layout(),
                         "",

@@ -15,7 +15,7 @@ final class Documents {
 
     private Documents() {}
 
-    /** Text that someone has edited into something else is equal to no document of ours. */
+    /** Text that is not valid JSON compares as different from every document of ours. */
     static JsonNode parse(@Nullable String text) {
         try {
             return JSON.readTree(Strings.nullToEmpty(text));

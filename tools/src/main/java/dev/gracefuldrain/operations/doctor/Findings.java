@@ -12,7 +12,7 @@ import java.util.stream.Collectors;
 final class Findings {
     static final String PULUMI_UP = "run `pulumi up`";
 
-    /** Pulumi does not see a change made behind its back unless it is told to look. */
+    /** Pulumi sees a change that was made outside it only with --refresh. */
     static final String PULUMI_REFRESH = "run `pulumi up --refresh`";
 
     private final Set<Finding> all = new LinkedHashSet<>();
@@ -38,7 +38,7 @@ final class Findings {
         all.add(new Finding(severity, check, text, Optional.empty()));
     }
 
-    /** The answer. Where there is none, the check becomes unknown. */
+    /** Returns the answer. If the call failed, the check becomes unknown. */
     <T> Optional<T> read(Check check, Reading<T> reading) {
         return reading.orReport(failure -> unknown(check, failure.problem(), failure.fix()));
     }

@@ -35,7 +35,7 @@ final class GroupChecks {
                         .collect(Collectors.groupingBy(ScalingPolicy::autoScalingGroupName))));
     }
 
-    /** Whether there is a group to go on with. */
+    /** Returns whether the environment has a group, without which no other check can run. */
     boolean exists(Entry entry, Findings findings) {
         List<String> permanent = entry.permanent();
         String target = entry.ref().kind() + " " + Text.show(entry.ref().name());

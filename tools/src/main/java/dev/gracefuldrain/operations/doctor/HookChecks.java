@@ -116,7 +116,7 @@ final class HookChecks {
         if (abandons
                 && hook.heartbeatTimeout()
                         < timing.timeout().plus(timing.grace()).toSeconds()) {
-            // Until our hook exists it cuts nothing off, and is most likely the drain that is being replaced.
+            // In observe mode the other hook cannot cut ours short, and is most likely the one being replaced.
             findings.add(
                     entry.enforced() ? Severity.FAIL : Severity.WARN,
                     Check.OTHER_HOOK,

@@ -18,7 +18,7 @@ import software.amazon.awssdk.services.autoscaling.model.AutoScalingGroup;
 import software.amazon.awssdk.services.eventbridge.model.Rule;
 import software.amazon.event.ruler.Machine;
 
-/** Other rules that hear of our holds. The event carries the action's token, so their targets can end a drain. */
+/** Finds other rules that match our hook's events. An event has the action's token, so its target can end a drain. */
 final class OverlapCheck {
     /** These only store an event. */
     private static final Pattern PASSIVE_TARGET = Pattern.compile("arn:[^:]+:(logs|firehose):.*");

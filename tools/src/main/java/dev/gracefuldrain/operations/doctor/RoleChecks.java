@@ -109,7 +109,7 @@ final class RoleChecks {
                             denied + " on " + question.resource(),
                             Findings.PULUMI_REFRESH + "; " + BOUNDARY));
         }
-        // The right goes by a tag, so one instance stands for all that have the same value.
+        // The policy tests a tag, so one instance is checked for each value of it.
         String tag = entry.ref().beanstalk() ? GroupRef.BEANSTALK_TAG : "aws:autoscaling:groupName";
         Map<Optional<String>, List<Machine>> alike = machines(entry, Check.DISPATCHER_ROLE, findings).stream()
                 .collect(Collectors.groupingBy(

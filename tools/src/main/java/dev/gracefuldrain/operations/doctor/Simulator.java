@@ -26,7 +26,7 @@ final class Simulator {
         }
     }
 
-    /** An action that is not allowed, with the condition keys that might have changed that had we known them. */
+    /** An action that the simulator denied, with the condition keys that it had no value for. */
     private record Refusal(String action, List<String> undecidedBy) {}
 
     private final Once<Question, Reading<List<Refusal>>> answers;
@@ -35,7 +35,7 @@ final class Simulator {
         answers = new Once<>(question -> Reading.of("iam:SimulatePrincipalPolicy", () -> simulate(aws, question)));
     }
 
-    /** What the role surely may not do, like "role x may not call y". What cannot be told becomes unknown. */
+    /** Returns the certain denials, like "role x may not call y". An uncertain one makes the check unknown. */
     Optional<String> denied(Check check, Findings findings, Question question) {
         List<String> denied = new ArrayList<>();
         String role = "role " + question.role().replaceFirst(".*/", "");
@@ -64,7 +64,7 @@ final class Simulator {
         List<EvaluationResult> results =
                 aws.iam().simulatePrincipalPolicyPaginator(request.build()).evaluationResults().stream()
                         .toList();
-        // With no result there is no refusal either, which must not pass for permission.
+        // An answer with no result holds no denial, but it must not count as permission.
         Reading.required("EvaluationResults", Iterables.getFirst(results, null));
         return results.stream()
                 .filter(result -> result.evalDecision() != PolicyEvaluationDecisionType.ALLOWED)

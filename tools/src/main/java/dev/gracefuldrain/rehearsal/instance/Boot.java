@@ -8,7 +8,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-/** One life of an instance, from its first process to its last. */
+/** One boot of an instance, from its first process to its last. */
 final class Boot implements AutoCloseable {
     private final Tether holder;
     private final Isolation isolation;
@@ -48,12 +48,12 @@ final class Boot implements AutoCloseable {
         throw options.systemd() ? new SystemdUnavailableException(cause) : new IsolationUnavailableException(cause);
     }
 
-    /** The words that put the command after them inside the instance. */
+    /** Returns the prefix that runs a command inside the instance. */
     List<String> enter() {
         return isolation == Isolation.NONE ? List.of() : nsenter("--pid", "--mount", "--net", "--uts", "--ipc");
     }
 
-    /** The words that put the command after them on the instance's network, unseen by its processes. */
+    /** Returns the prefix that runs a command on the instance's network, where its processes cannot see it. */
     List<String> enterNetwork() {
         return nsenter("--net");
     }

@@ -3,7 +3,7 @@ package dev.gracefuldrain.rehearsal.instance;
 import java.nio.file.Path;
 import java.util.Optional;
 
-/** The files of one command. Its words travel in a script, so that no locale can change them. */
+/** The files of one command. Its arguments are written to a script, so that no locale can change them. */
 record Launch(Path stem) {
     static Launch write(Path stem, Command command) {
         Launch launch = new Launch(stem);

@@ -239,7 +239,7 @@ public final class LocalInstance implements AutoCloseable {
         return Optional.ofNullable(killedAt);
     }
 
-    /** Pulls the plug: every process inside is gone when this returns, and none had any warning. */
+    /** Kills every process inside with no warning, as a loss of power would, and returns once they have gone. */
     public synchronized void kill() {
         if (boot == null) {
             return;

@@ -13,7 +13,7 @@ import java.util.concurrent.CompletableFuture;
  * and every child has let go of its stdout and stderr.
  */
 public final class RunningCommand {
-    /** Each cat lasts until its pipe has no writer left. The shell's own notices, such as "Killed", are dropped. */
+    /** Each cat runs until its pipe has no writer left. The shell's own notices, such as "Killed", are dropped. */
     private static final String THROUGH_PIPES =
             "set -o pipefail; exec 4>&2 2>/dev/null; { \"$@\" 2>&1 >&3 3>&- 4>&- | cat >&4; } 3>&1 | cat";
 

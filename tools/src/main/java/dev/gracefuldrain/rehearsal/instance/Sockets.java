@@ -106,7 +106,7 @@ final class Sockets {
         try {
             socket.close();
         } catch (IOException e) {
-            // It is of no more use either way.
+            // The socket is not used again, so a failure to close it does not matter.
         }
     }
 }

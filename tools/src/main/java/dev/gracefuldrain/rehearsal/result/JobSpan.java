@@ -4,7 +4,7 @@ import dev.gracefuldrain.rehearsal.workload.JobState;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One job, by its own account.
+ * One job, as its own log shows it.
  *
  * @param inFlight true if it was running before the scale-in; false if it was offered during the drain
  * @param started null if it never ran

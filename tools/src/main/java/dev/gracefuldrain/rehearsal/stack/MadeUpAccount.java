@@ -17,7 +17,7 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Stream;
 
-/** Answers as the AWS provider would: its look-ups, and the outputs that it adds to a resource. */
+/** Answers look-ups and adds outputs to resources, as the AWS provider would. */
 public record MadeUpAccount(String region, List<ExistingGroup> groups) {
     private static final Set<String> LIST_ARGUMENTS = Set.of("names", "filters");
 
@@ -45,7 +45,7 @@ public record MadeUpAccount(String region, List<ExistingGroup> groups) {
         return new Account(partition, region, DeployedStack.ACCOUNT);
     }
 
-    /** The result of a provider function. One that the program has no business calling is refused. */
+    /** The result of a provider function. A function that the program should never call is refused. */
     public Map<String, Object> invoke(String token, JsonNode args) {
         return switch (token) {
             case "aws:index/getPartition:getPartition" ->

@@ -21,7 +21,7 @@ public final class Wire {
 
     private Wire() {}
 
-    /** Secrets are opened, and assets lose their mark. */
+    /** Secrets are unwrapped, and assets lose the key that marks them. */
     public static JsonNode json(Struct struct) {
         Map<String, Value> fields = struct.getFieldsMap();
         if (fields.containsKey(MARK)

@@ -55,7 +55,7 @@ public final class Job {
     }
 
     public synchronized JobRecord record() {
-        // The process is looked for first: a job that ends between the two looks has then written its last line.
+        // The process is checked before the log, so that a job that has just ended has written its last line.
         List<JobLog.Entry> before = journal.entries();
         boolean gone = !before.isEmpty() && !survives(last(before));
         List<JobLog.Entry> entries = journal.entries();

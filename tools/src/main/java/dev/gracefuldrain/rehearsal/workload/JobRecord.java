@@ -4,7 +4,7 @@ import java.time.Instant;
 import java.util.Optional;
 
 /**
- * A job's own account of itself.
+ * What a job's own log says about it.
  *
  * @param startedAt of its first run
  * @param endedAt when its work ended, or was cut off

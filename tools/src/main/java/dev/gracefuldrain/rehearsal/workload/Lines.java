@@ -10,7 +10,7 @@ import java.nio.channels.Channels;
 import java.nio.channels.SocketChannel;
 import java.nio.file.Path;
 
-/** One line for another over a socket, which is all that the workloads ask of HTTP, Redis and the queue. */
+/** Sends one line over a socket and reads one back. The workloads need no more of HTTP, Redis and the queue. */
 final class Lines {
     private Lines() {}
 

@@ -50,7 +50,7 @@ record Requests(LocalInstance instance, int port) implements Intake {
             if (left) {
                 return journalled;
             }
-            // A kill closes every connection, so the last word is on its way.
+            // A kill closes every connection, so the request is about to end and can be waited for.
             if (!got200.isDone() && instance.isAlive()) {
                 return journalled == JobState.FINISHED ? JobState.RUNNING : journalled;
             }

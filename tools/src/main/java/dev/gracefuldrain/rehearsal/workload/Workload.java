@@ -22,7 +22,7 @@ public final class Workload {
         this.refusesNewWork = refusesNewWork;
     }
 
-    /** The same jobs, seen from another program on their way. */
+    /** Returns a workload with the same jobs, for another program that they pass through. */
     Workload seenFrom(String otherName, Service other) {
         return new Workload(otherName, home, other, intake, refusesNewWork);
     }

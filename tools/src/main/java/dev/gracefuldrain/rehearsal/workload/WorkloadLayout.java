@@ -64,7 +64,7 @@ final class WorkloadLayout {
     }
 
     Workloads start() {
-        // sqsd posts to port 80, so its nginx has first claim to it.
+        // sqsd posts to port 80, so its nginx is started first and gets that port.
         only(BeanstalkWorkerStep.class).forEach(this::startBeanstalkWorker);
         only(NginxStep.class).forEach(this::startNginx);
         only(PortStep.class).forEach(this::startPort);

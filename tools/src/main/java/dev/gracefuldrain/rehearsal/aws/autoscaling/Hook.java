@@ -25,7 +25,7 @@ public record Hook(
         return new Hook(name, TERMINATING, heartbeatTimeout, "CONTINUE", Optional.empty());
     }
 
-    /** The limit that no heartbeat moves. */
+    /** The longest that the hook can hold an instance, whatever heartbeats it gets. */
     public Duration globalTimeout() {
         return Comparators.min(Duration.ofDays(2), heartbeatTimeout.multipliedBy(100));
     }

@@ -5,7 +5,7 @@ import java.time.Instant;
 import java.util.Optional;
 import java.util.UUID;
 
-/** One hook's hold on one instance. The account's lock guards it. */
+/** One hook's lifecycle action for one instance. The account's lock guards it. */
 final class LifecycleAction {
     private final Hook hook;
     private final String token = UUID.randomUUID().toString();

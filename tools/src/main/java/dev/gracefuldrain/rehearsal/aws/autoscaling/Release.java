@@ -3,7 +3,7 @@ package dev.gracefuldrain.rehearsal.aws.autoscaling;
 import java.time.Instant;
 
 /**
- * The end of a hold.
+ * The end of a lifecycle action.
  *
  * @param nanoTime {@code at}, by {@link System#nanoTime}
  * @param result CONTINUE or ABANDON

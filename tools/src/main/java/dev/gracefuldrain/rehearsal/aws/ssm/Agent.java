@@ -68,7 +68,7 @@ public final class Agent {
         return new int[] {endpoint.getPort(), instance.metadata().endpoint().getPort()};
     }
 
-    /** Runs commands on this machine, and pulls its plug when the instance loses power. */
+    /** Runs commands on this machine, and kills it when the instance loses power. */
     public void runOn(LocalInstance host) {
         runOn(host, Map.of());
     }

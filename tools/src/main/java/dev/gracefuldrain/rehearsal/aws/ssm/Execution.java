@@ -58,7 +58,7 @@ final class Execution {
         killed = true;
     }
 
-    /** SSM never hears of the command again. */
+    /** Ends the run with no report to SSM, as a loss of power does. */
     void losePower() {
         powerLost = true;
     }

@@ -83,7 +83,7 @@ public final class Invocation {
         return history.get(0).at();
     }
 
-    /** Only then does SSM give up on a command that never started, or never reported. */
+    /** The time at which SSM gives up on a command that never started, or never reported. */
     Instant expires() {
         return requested().plus(order.deliveryTimeout()).plus(order.stepTimeout());
     }
