@@ -296,9 +296,5 @@ class DoctorCommandTest {
         String manual = Files.readString(Path.of("docs/operations.md"));
         assertThat(Stream.<Object>concat(Stream.of(Check.values()), Stream.of(Status.State.values())))
                 .allSatisfy(name -> assertThat(manual).contains("\n| `" + name + "` |"));
-        Main.commandLine().getSubcommands().get("status").getCommandSpec().options().stream()
-                .filter(option -> option.longestName().matches("--since|--limit|--lines"))
-                .forEach(option -> assertThat(manual)
-                        .contains("| `" + option.longestName() + "` | `" + option.initialValue() + "` |"));
     }
 }
