@@ -13,14 +13,18 @@ import dev.gracefuldrain.spec.Mode;
 import dev.gracefuldrain.spec.OnMissing;
 import dev.gracefuldrain.spec.Timing;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 
 /** One environment: its group, and how its instances drain. Only the target and the steps have no default. */
 public final class GracefulDrainArgs {
     final Target target;
     final DrainSpec spec;
+    final Optional<Output<List<String>>> afterOutput;
     final Optional<InstanceRole> role;
     final Mode mode;
     final OnMissing onMissing;
@@ -30,11 +34,17 @@ public final class GracefulDrainArgs {
     final boolean secret;
 
     /** The key is known at preview even when the name is not, so that environments can be merged by role. */
-    record InstanceRole(String key, Output<String> name) {}
+    record InstanceRole(String key, Output<String> name) {
+        /** A role that was given as an output has no key until {@link AwaitedInputs} has its name. */
+        boolean awaitsKey() {
+            return key.isEmpty();
+        }
+    }
 
     private GracefulDrainArgs(Builder builder) {
         target = builder.target;
         spec = builder.spec.orElseGet(builder::specFromParts);
+        afterOutput = builder.afterOutput;
         role = builder.role;
         mode = builder.mode;
         onMissing = builder.onMissing;
@@ -42,6 +52,30 @@ public final class GracefulDrainArgs {
         renamedFrom = builder.renamedFrom;
         scriptLogs = builder.scriptLogs;
         secret = builder.secret;
+    }
+
+    /** A copy with what {@link AwaitedInputs} has learned. */
+    GracefulDrainArgs(GracefulDrainArgs given, DrainSpec spec, Optional<InstanceRole> role) {
+        this.spec = spec;
+        this.role = role;
+        target = given.target;
+        afterOutput = given.afterOutput;
+        mode = given.mode;
+        onMissing = given.onMissing;
+        tags = given.tags;
+        renamedFrom = given.renamedFrom;
+        scriptLogs = given.scriptLogs;
+        secret = given.secret;
+    }
+
+    /** Applies an environment's own settings over a fleet's defaults: tags merge, and all else replaces. */
+    static GracefulDrainArgs layered(Target target, Consumer<Builder> defaults, Consumer<Builder> own) {
+        Builder builder = builder(target);
+        defaults.accept(builder);
+        Map<String, String> tags = new HashMap<>(builder.tags);
+        own.accept(builder);
+        tags.putAll(builder.tags);
+        return builder.tags(tags).build();
     }
 
     /** Starts the arguments for this group. */
@@ -60,6 +94,7 @@ public final class GracefulDrainArgs {
         private final Optional<DrainSpec> spec;
         private List<DrainStep> steps = List.of();
         private List<String> after = List.of();
+        private Optional<Output<List<String>>> afterOutput = Optional.empty();
         private Duration timeout = Timing.DEFAULT_TIMEOUT;
         private Duration afterTimeout = Timing.DEFAULT_AFTER_TIMEOUT;
         private Optional<Duration> heartbeatTimeout = Optional.empty();
@@ -113,6 +148,32 @@ public final class GracefulDrainArgs {
         public Builder after(List<String> lines) {
             requireNoSpec("after");
             this.after = List.copyOf(lines);
+            this.afterOutput = Optional.empty();
+            return this;
+        }
+
+        /** Shell lines that run once the work has ended. */
+        @CanIgnoreReturnValue
+        public Builder after(String... lines) {
+            return after(List.of(lines));
+        }
+
+        /** Shell lines that name other resources. The component's constructor waits for them. */
+        @SafeVarargs
+        @CanIgnoreReturnValue
+        public final Builder after(Output<String> first, Output<String>... more) {
+            List<Output<String>> lines = new ArrayList<>(List.of(first));
+            for (Output<String> line : more) {
+                lines.add(line);
+            }
+            return after(Output.all(lines));
+        }
+
+        /** Shell lines that name other resources. They replace those of a finished spec, under its limit for them. */
+        @CanIgnoreReturnValue
+        public Builder after(Output<List<String>> lines) {
+            this.after = AwaitedInputs.UNKNOWN_LINES;
+            this.afterOutput = Optional.of(lines);
             return this;
         }
 
@@ -158,6 +219,20 @@ public final class GracefulDrainArgs {
         @CanIgnoreReturnValue
         public Builder attachPolicyToRole(Role role) {
             this.role = Optional.of(new InstanceRole(role.pulumiResourceName(), role.name()));
+            return this;
+        }
+
+        /** The name of the instances' role, from another resource or stack. The component's constructor waits for it. */
+        @CanIgnoreReturnValue
+        public Builder attachPolicyToRole(Output<String> name) {
+            this.role = Optional.of(new InstanceRole("", name));
+            return this;
+        }
+
+        /** Takes back the role that a fleet's defaults give, as {@code attachPolicyToRole: false} does. */
+        @CanIgnoreReturnValue
+        public Builder attachPolicyToNoRole() {
+            this.role = Optional.empty();
             return this;
         }
 

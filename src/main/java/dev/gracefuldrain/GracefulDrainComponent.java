@@ -86,7 +86,7 @@ public final class GracefulDrainComponent extends ComponentResource {
         return alarms;
     }
 
-    /** Says what was skipped. Pulumi gives a component no log of its own, so pass these to {@code ctx.log().warn}. */
+    /** Says what was skipped or is risky. Pulumi gives a component no log of its own, so pass these to {@code ctx.log().warn}. */
     public List<String> warnings() {
         return warnings;
     }

@@ -19,6 +19,7 @@ public final class GracefulDrainFleet extends ComponentResource {
 
     private final Map<String, GracefulDrainComponent> environments;
     private final List<MetricAlarm> alarms;
+    private final List<String> skipped;
     private final List<String> warnings;
     private final Optional<Dashboard> dashboard;
 
@@ -31,8 +32,9 @@ public final class GracefulDrainFleet extends ComponentResource {
     public GracefulDrainFleet(String name, GracefulDrainFleetArgs args, ComponentResourceOptions options) {
         super(TYPE, name, options);
         ResourceContext context = ResourceContext.of(this, args.placement, args.common);
-        TargetResolver.Result found = TargetResolver.resolve(context, args.environments);
+        TargetResolver.Result found = TargetResolver.resolve(context, FleetMembers.of(context, args));
         List<ResolvedEnvironment> fleet = found.resolved();
+        skipped = found.skipped();
         warnings = found.warnings();
         if (fleet.isEmpty()) {
             environments = Map.of();
@@ -66,6 +68,11 @@ public final class GracefulDrainFleet extends ComponentResource {
         return environments;
     }
 
+    /** The keys of the environments whose groups were missing, and that were skipped. */
+    public List<String> skipped() {
+        return skipped;
+    }
+
     /** The fleet's alarms. None, if no environment is deployed. */
     public List<MetricAlarm> alarms() {
         return alarms;
@@ -76,7 +83,7 @@ public final class GracefulDrainFleet extends ComponentResource {
         return dashboard;
     }
 
-    /** Says what was skipped. Pulumi gives a component no log of its own, so pass these to {@code ctx.log().warn}. */
+    /** Says what was skipped or is risky. Pulumi gives a component no log of its own, so pass these to {@code ctx.log().warn}. */
     public List<String> warnings() {
         return warnings;
     }

@@ -54,6 +54,11 @@ final class SharedResources {
     private static Document newDocument(ResourceContext context, String part, List<ResolvedEnvironment> users) {
         ResolvedEnvironment first = users.get(0);
         boolean secret = users.stream().anyMatch(user -> user.args().secret);
+        // The lines are in the text already. Their outputs add their dependencies, and make it unknown or secret.
+        Output<String> content = Output.all(users.stream()
+                        .flatMap(user -> user.args().afterOutput.stream())
+                        .toList())
+                .applyValue(lines -> first.document());
         return new Document(
                 context.name(part),
                 DocumentArgs.builder()
@@ -61,7 +66,7 @@ final class SharedResources {
                         .documentType("Command")
                         .documentFormat("JSON")
                         .targetType("/AWS::EC2::Instance")
-                        .content(secret ? Output.ofSecret(first.document()) : Output.of(first.document()))
+                        .content(secret ? content.asSecret() : content)
                         .tags(context.tags())
                         .build(),
                 context.child());

@@ -12,6 +12,7 @@ import dev.gracefuldrain.spec.InvalidValueException;
 import dev.gracefuldrain.spec.Mode;
 import dev.gracefuldrain.spec.OnMissing;
 import dev.gracefuldrain.spec.Text;
+import dev.gracefuldrain.spec.Timing;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -32,10 +33,11 @@ final class TargetResolver {
     private final Map<String, String> keyByGroup = new HashMap<>();
     private final Map<String, String> keyByHook = new HashMap<>();
     private final List<String> problems = new ArrayList<>();
+    private final List<String> skipped = new ArrayList<>();
     private final List<String> warnings = new ArrayList<>();
 
     /** The environments to deploy, by id: not those that are off, or missing and to be skipped. */
-    record Result(List<ResolvedEnvironment> resolved, List<String> warnings) {}
+    record Result(List<ResolvedEnvironment> resolved, List<String> skipped, List<String> warnings) {}
 
     private TargetResolver(ResourceContext context) {
         this.context = context;
@@ -47,10 +49,13 @@ final class TargetResolver {
                 .toList();
         TargetResolver resolver = new TargetResolver(context);
         resolver.lookUp(wanted.stream().map(entry -> entry.getValue().target).toList());
+        AwaitedInputs inputs =
+                new AwaitedInputs(wanted.stream().map(Map.Entry::getValue).toList());
         List<ResolvedEnvironment> resolved = new ArrayList<>();
         for (Map.Entry<String, GracefulDrainArgs> entry : wanted) {
             try {
-                resolver.resolve(entry.getKey(), entry.getValue()).ifPresent(resolved::add);
+                resolver.resolve(entry.getKey(), inputs.fillIn(entry.getValue()))
+                        .ifPresent(resolved::add);
             } catch (InvalidValueException e) {
                 resolver.problems.add(entry.getKey() + ": " + e.getMessage());
             }
@@ -59,7 +64,7 @@ final class TargetResolver {
             throw new RunException(String.join("\n", resolver.problems));
         }
         resolved.sort(Comparator.comparing(ResolvedEnvironment::id));
-        return new Result(List.copyOf(resolved), List.copyOf(resolver.warnings));
+        return new Result(List.copyOf(resolved), List.copyOf(resolver.skipped), List.copyOf(resolver.warnings));
     }
 
     private void lookUp(List<Target> targets) {
@@ -83,6 +88,10 @@ final class TargetResolver {
                 key,
                 "would have the same resources: change a key, or its renamedFrom");
         AwsValues.tags(context.tagsWith(args.tags));
+        if (args.spec.timing().heartbeatTimeout().compareTo(Timing.SHORTEST_BACKSTOPPED_HEARTBEAT) < 0) {
+            warnings.add(key + ": with a heartbeatTimeout under 3m, the sweep cannot hold an instance"
+                    + " whose own heartbeats fail. Raise it, or remove it");
+        }
         String document = documents.computeIfAbsent(args.spec, DrainDocument::of);
         if (args.target instanceof Target.Pending pending) {
             Output<GroupRef> ref = pending.name.applyValue(name -> new GroupRef(name, pending.beanstalk));
@@ -95,6 +104,7 @@ final class TargetResolver {
                 : GroupRef.ofGroup(context.layout().newGroup(id));
         List<String> found = groups.getOrDefault(ref, List.of(ref.name()));
         if (found.isEmpty() && args.onMissing == OnMissing.SKIP) {
+            skipped.add(key);
             warnings.add(key + ": skipped, since " + missing(args, ref));
             return Optional.empty();
         }

@@ -4,12 +4,9 @@ import dev.gracefuldrain.codegen.Layout;
 import dev.gracefuldrain.spec.GroupRef;
 import dev.gracefuldrain.spec.Placement;
 import dev.gracefuldrain.spec.Quotas;
-import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.TreeMap;
 
 /**
@@ -57,37 +54,29 @@ public record StackConfig(
                 raisedQuotas.getOrDefault("groups", defaults.groups()));
     }
 
-    /** Every environment, by key. An explicit entry wins over any rule, and an earlier rule over a later one. */
+    /** Every environment of this stack of the stack-file program, by key. */
     public List<Environment> resolve(String stack, GroupDirectory directory) {
+        return resolve(layout(stack), directory);
+    }
+
+    /** Every environment, by key: the explicit entries, and what the rules find. */
+    public List<Environment> resolve(Layout layout, GroupDirectory directory) {
         Map<String, Environment> all = new TreeMap<>();
-        Set<GroupRef> taken = new HashSet<>();
+        GroupSearch search = new GroupSearch(directory);
         for (Environment entry : environments) {
             all.put(entry.key(), entry);
-            taken.add(entry.existing()
-                    .orElseGet(() -> GroupRef.ofGroup(layout(stack).newGroup(entry.id()))));
+            search.reserve(
+                    entry.key(), entry.existing().or(() -> Optional.of(GroupRef.ofGroup(layout.newGroup(entry.id())))));
         }
-        List<String> problems = new ArrayList<>();
         for (DiscoveryRule rule : discover) {
-            Map<String, GroupRef> found = new TreeMap<>(directory.withTags(rule.tags()));
-            // An entry may name a Beanstalk environment's group directly.
-            found.forEach((group, ref) -> {
-                if (taken.contains(GroupRef.ofGroup(group))) {
-                    taken.add(ref);
-                }
-            });
-            for (GroupRef ref : found.values()) {
-                String key = Environment.keyFor(ref);
-                Environment entry =
-                        new Environment(key, Optional.empty(), Optional.of(ref), Optional.empty(), rule.settings());
-                if (rule.takes(ref) && taken.add(ref) && all.putIfAbsent(key, entry) != null) {
-                    problems.add(
-                            "discover: found " + ref.kind() + " " + key
-                                    + ", but that key is taken by another target: exclude it, or give it an entry under another key");
-                }
-            }
+            search.find(rule.selector())
+                    .forEach((key, ref) -> all.put(
+                            key,
+                            new Environment(
+                                    key, Optional.empty(), Optional.of(ref), Optional.empty(), rule.settings())));
         }
-        if (!problems.isEmpty()) {
-            throw new ConfigException(problems);
+        if (!search.problems().isEmpty()) {
+            throw new ConfigException(search.problems());
         }
         return List.copyOf(all.values());
     }

@@ -2,6 +2,7 @@ package dev.gracefuldrain;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.collect.ImmutableMap;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -19,18 +20,20 @@ import org.junit.jupiter.params.provider.FieldSource;
 class ImportsTest {
     static final List<Path> ROOTS =
             List.of(Path.of("src/main/java/dev/gracefuldrain"), Path.of("tools/src/main/java/dev/gracefuldrain"));
-    private static final Map<String, Set<String>> MAY_USE = Map.of(
-            "spec", Set.of(),
-            "query", Set.of(),
-            "codegen", Set.of("spec"),
-            "config", Set.of("spec", "codegen"),
-            "api", Set.of("spec", "codegen"),
-            "program", Set.of("spec", "codegen", "config", "api"),
-            "operations", Set.of("query", "spec", "codegen", "config"),
-            "rehearsal", Set.of("spec", "codegen", "config", "program"),
-            "cli", Set.of("spec", "codegen", "config", "rehearsal", "operations"));
+    private static final Map<String, Set<String>> MAY_USE = ImmutableMap.<String, Set<String>>builder()
+            .put("spec", Set.of())
+            .put("query", Set.of())
+            .put("codegen", Set.of("spec"))
+            .put("config", Set.of("spec", "codegen"))
+            .put("lookup", Set.of("spec", "config"))
+            .put("api", Set.of("spec", "codegen", "config", "lookup"))
+            .put("program", Set.of("spec", "codegen", "config", "lookup", "api"))
+            .put("operations", Set.of("query", "spec", "codegen", "config"))
+            .put("rehearsal", Set.of("spec", "codegen", "config", "program"))
+            .put("cli", Set.of("spec", "codegen", "config", "rehearsal", "operations"))
+            .build();
     private static final Map<String, Set<String>> USED_ONLY_BY = Map.of(
-            "com.pulumi.", Set.of("api", "program", "rehearsal"),
+            "com.pulumi.", Set.of("lookup", "api", "program", "rehearsal"),
             "software.amazon.", Set.of("rehearsal", "operations", "cli"),
             "picocli.", Set.of("cli"),
             "org.yaml.", Set.of("config"),

@@ -3,6 +3,7 @@ package dev.gracefuldrain.packaging;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.gracefuldrain.CommonArgs;
+import dev.gracefuldrain.Discovery;
 import dev.gracefuldrain.DrainResources;
 import dev.gracefuldrain.GracefulDrainArgs;
 import dev.gracefuldrain.GracefulDrainComponent;
@@ -68,6 +69,7 @@ class JavaApiPageTest {
                 GracefulDrainFleet.class,
                 GracefulDrainFleetArgs.Builder.class,
                 CommonArgs.Builder.class,
+                Discovery.Builder.class,
                 DrainResources.class,
                 Target.class
             })

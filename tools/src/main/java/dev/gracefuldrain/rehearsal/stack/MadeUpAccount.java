@@ -7,6 +7,7 @@ import com.google.common.collect.Streams;
 import com.google.common.hash.Hashing;
 import dev.gracefuldrain.codegen.Account;
 import dev.gracefuldrain.config.DiscoveryRule;
+import dev.gracefuldrain.config.GroupSelector;
 import dev.gracefuldrain.config.StackConfig;
 import dev.gracefuldrain.spec.GroupRef;
 import java.nio.charset.StandardCharsets;
@@ -35,7 +36,7 @@ public record MadeUpAccount(String region, List<ExistingGroup> groups) {
                         config.environments().stream()
                                 .flatMap(e -> e.existing().stream())
                                 .map(MadeUpAccount::group),
-                        config.discover().stream().flatMap(MadeUpAccount::example))
+                        config.discover().stream().map(DiscoveryRule::selector).flatMap(MadeUpAccount::example))
                 .forEach(group -> groups.putIfAbsent(group.name(), group));
         return new MadeUpAccount(region, List.copyOf(groups.values()));
     }
@@ -161,7 +162,7 @@ public record MadeUpAccount(String region, List<ExistingGroup> groups) {
         return ref.beanstalk() ? ExistingGroup.beanstalk(ref.name(), 0) : new ExistingGroup(ref.name(), Map.of());
     }
 
-    private static Stream<ExistingGroup> example(DiscoveryRule rule) {
+    private static Stream<ExistingGroup> example(GroupSelector rule) {
         String name = rule.names().stream().findFirst().orElse("discovered-*").replace("*", "example");
         boolean beanstalk = rule.beanstalk().orElse(true) && name.matches(GroupRef.BEANSTALK_NAME);
         return name.length() > 255

@@ -1,4 +1,4 @@
-package dev.gracefuldrain.program;
+package dev.gracefuldrain.lookup;
 
 import com.google.common.collect.Iterables;
 import com.pulumi.aws.autoscaling.AutoscalingFunctions;
@@ -7,6 +7,7 @@ import com.pulumi.aws.autoscaling.inputs.GetAmiIdsPlainArgs;
 import com.pulumi.aws.autoscaling.inputs.GetGroupPlainArgs;
 import com.pulumi.aws.autoscaling.outputs.GetGroupResult;
 import com.pulumi.aws.autoscaling.outputs.GetGroupTag;
+import com.pulumi.deployment.InvokeOptions;
 import dev.gracefuldrain.config.GroupDirectory;
 import dev.gracefuldrain.spec.GroupRef;
 import java.util.ArrayList;
@@ -17,11 +18,17 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
 
 /** The account's groups, as the AWS provider lists them. */
-final class ProviderDirectory implements GroupDirectory {
+public final class ProviderDirectory implements GroupDirectory {
     /** Auto Scaling throttles, and publishes no rate. */
     private static final int LOOKUPS_AT_ONCE = 10;
 
     private final Map<String, GroupRef> beanstalkGroups = new HashMap<>();
+    private final InvokeOptions options;
+
+    /** The options choose the provider, and so the account and the region. */
+    public ProviderDirectory(InvokeOptions options) {
+        this.options = options;
+    }
 
     @Override
     public Map<String, GroupRef> withTags(Map<String, String> tags) {
@@ -36,7 +43,7 @@ final class ProviderDirectory implements GroupDirectory {
         for (List<String> batch : Iterables.partition(unread, LOOKUPS_AT_ONCE)) {
             List<CompletableFuture<GetGroupResult>> asked = batch.stream()
                     .map(name -> AutoscalingFunctions.getGroupPlain(
-                            GetGroupPlainArgs.builder().name(name).build()))
+                            GetGroupPlainArgs.builder().name(name).build(), options))
                     .toList();
             for (CompletableFuture<GetGroupResult> answer : asked) {
                 GetGroupResult group = answer.join();
@@ -51,10 +58,12 @@ final class ProviderDirectory implements GroupDirectory {
     }
 
     /** Despite its name, getAmiIds is the provider's list of groups. */
-    private static List<String> list(List<GetAmiIdsFilter> filters) {
-        return AutoscalingFunctions.getAmiIdsPlain(GetAmiIdsPlainArgs.builder()
-                        .filters(List.copyOf(filters))
-                        .build())
+    private List<String> list(List<GetAmiIdsFilter> filters) {
+        return AutoscalingFunctions.getAmiIdsPlain(
+                        GetAmiIdsPlainArgs.builder()
+                                .filters(List.copyOf(filters))
+                                .build(),
+                        options)
                 .join()
                 .names();
     }

@@ -1,0 +1,2 @@
+/** What the program and the Pulumi API both ask of the AWS provider. */
+package dev.gracefuldrain.lookup;
