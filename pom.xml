@@ -52,6 +52,12 @@
       <artifactId>guava</artifactId>
       <version>33.4.8-jre</version>
     </dependency>
+    <!-- This is zlib in Java, so that the packed script has the same bytes on every machine. -->
+    <dependency>
+      <groupId>com.jcraft</groupId>
+      <artifactId>jzlib</artifactId>
+      <version>1.1.3</version>
+    </dependency>
     <!-- Pulumi brings this too, but only at run time. -->
     <dependency>
       <groupId>com.google.protobuf</groupId>

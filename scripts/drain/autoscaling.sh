@@ -1,4 +1,6 @@
-# shellcheck shell=bash disable=SC2015,SC2034,SC2154
+# shellcheck shell=bash disable=SC2004,SC2034,SC2154
+endpoint='' action_form='' encoded='' aws_answer='' aws_reason=''
+
 # Sets `encoded`.
 url_encode() {
   local i byte
@@ -33,26 +35,26 @@ signed_post() {
       --write-out ' %{http_code}' "${endpoint%/}/" 2>&1
 }
 
-# Sets `reason`, and `answer`: ok, no-action, denied or old-curl, or failed when another try may work.
+# Sets aws_reason, and aws_answer: ok, no-action, denied or old-curl, or failed when another try may work.
 call_once() {
   local reply status
   if [[ ! $credentials ]] && ! load_credentials; then
-    answer=failed reason="instance metadata gave no credentials"
+    aws_answer=failed aws_reason="instance metadata gave no credentials"
     return
   fi
   reply=$(signed_post "Action=$1&$action_form")
   status=$?
   # Only the error's code is kept: the message of a signature error repeats the session token.
-  reason="HTTP ${reply##* }"
-  [[ ! $reply =~ \<Code\>([A-Za-z0-9.]+)\< ]] || reason=${BASH_REMATCH[1]}
+  aws_reason="HTTP ${reply##* }"
+  [[ ! $reply =~ \<Code\>([A-Za-z0-9.]+)\< ]] || aws_reason=${BASH_REMATCH[1]}
   case $status:$reply in
-    [24]:* | 48:*) answer=old-curl reason="this curl cannot sign requests (7.75 and later can)" ;;
-    0:*"${1%%&*}Response"*' 200') answer=ok ;;
-    0:*'>ValidationError<'*'No active Lifecycle Action found'*) answer=no-action ;;
-    0:*'<Code>AccessDenied'*) answer=denied ;;
-    0:*' 403' | 0:*'<Code>ExpiredToken'*) answer=failed credentials='' ;;
-    0:*) answer=failed ;;
-    *) answer=failed reason=${reply%%$'\n'*} ;;
+    [24]:* | 48:*) aws_answer=old-curl aws_reason="this curl cannot sign requests (7.75 and later can)" ;;
+    0:*"${1%%&*}Response"*' 200') aws_answer=ok ;;
+    0:*'>ValidationError<'*'No active Lifecycle Action found'*) aws_answer=no-action ;;
+    0:*'<Code>AccessDenied'*) aws_answer=denied ;;
+    0:*' 403' | 0:*'<Code>ExpiredToken'*) aws_answer=failed; forget_credentials ;;
+    0:*) aws_answer=failed ;;
+    *) aws_answer=failed aws_reason=${reply%%$'\n'*} ;;
   esac
 }
 
@@ -73,14 +75,13 @@ complete_action() {
   for pause in 25 50 100 200 400 0; do
     call_autoscaling "CompleteLifecycleAction&LifecycleActionResult=$RESULT"
     read_clock
-    [[ $answer == failed ]] && ((pause && epoch < give_up)) || break
-    jitter "$pause"
-    nap "$jittered"
+    if [[ $aws_answer != failed ]] || ((pause == 0 || epoch >= give_up)); then break; fi
+    sleep_about "$pause"
   done
-  case $answer in
+  case $aws_answer in
     ok) report "Completed the lifecycle action with $RESULT" ;;
     no-action) report "The lifecycle action has already ended" ;;
-    *) report "Could not complete the lifecycle action ($reason), so the dispatcher will" ;;
+    *) report "Could not complete the lifecycle action ($aws_reason), so the dispatcher will" ;;
   esac
-  [[ $answer == ok ]]
+  [[ $aws_answer == ok ]]
 }

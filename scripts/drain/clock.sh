@@ -1,28 +1,42 @@
-# shellcheck shell=bash disable=SC2015,SC2034,SC2154
+# shellcheck shell=bash disable=SC2004,SC2034,SC2154
+# `now` is in hundredths of a second since boot. `epoch` is in seconds, and follows `now` rather than the wall clock,
+# so a clock that is stepped takes no time from the work.
+now=0 epoch=0 clock_offset='' jittered=0
+declare -A rested_at
+
 # A read that times out, on a pipe that nobody writes to, waits without starting a process. Before bash 5.2 it can
 # lose its alarm and block for good, so there we start `sleep`, and poll less often. POLL is in hundredths of a second.
 if ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 502)); then
   readonly POLL=3
   exec 8<> <(:)
-  sleep_for() { read -r -t "$1" -u 8 _; }
+  sleep_seconds() { read -r -t "$1" -u 8 _; }
 else
   readonly POLL=10
-  sleep_for() { sleep "$1"; } >/dev/null 2>&1
+  sleep_seconds() { sleep "$1"; } >/dev/null 2>&1
 fi
 
-# nap HUNDREDTHS
-nap() {
+# sleep_for HUNDREDTHS
+sleep_for() {
   local seconds
   printf -v seconds '%d.%02d' $(($1 / 100)) $(($1 % 100))
-  sleep_for "$seconds"
+  sleep_seconds "$seconds"
   return 0
 }
 
-# Sets `now`, in hundredths of a second since boot, and `epoch`, in seconds.
 read_clock() {
   read -r now _ </proc/uptime
   now=$((10#${now/./}))
-  printf -v epoch '%(%s)T' -1
+  if [[ ! $clock_offset ]]; then
+    printf -v epoch '%(%s)T' -1
+    clock_offset=$((epoch * 100 - now))
+  fi
+  epoch=$(((now + clock_offset) / 100))
+}
+
+# Every command of one drain keeps the time of the first.
+use_clock_offset() {
+  clock_offset=$1
+  read_clock
 }
 
 # Sets `jittered` to within a quarter of $1. Clones of one image that start together can share a $RANDOM.
@@ -32,19 +46,23 @@ jitter() {
   jittered=$(($1 * 3 / 4 + 16#${uuid:0:7} % ($1 / 2 + 1)))
 }
 
-declare -A rested_at
+sleep_about() {
+  jitter "$1"
+  sleep_for "$jittered"
+}
 
-# metered NAME COMMAND...: a costly check rests for 250 times the CPU that it used, after a burst of five seconds' worth.
+# metered NAME FACTOR LONGEST_REST COMMAND...: a costly check rests for FACTOR times the CPU that it used, once it has
+# spent five seconds' worth.
 metered() {
-  local meter=$1 before rested=${rested_at[$1]:-0}
-  shift
+  local used rested=${rested_at[$1]:-0}
   read_stat $$
-  before=$((stat[11] + stat[12] + stat[13] + stat[14]))
-  "$@"
+  used=$((process_stat[11] + process_stat[12] + process_stat[13] + process_stat[14]))
+  "${@:4}"
   read_stat $$
+  used=$((process_stat[11] + process_stat[12] + process_stat[13] + process_stat[14] - used))
   ((rested > now - 500)) || rested=$((now - 500))
-  rested=$((rested + 250 * (stat[11] + stat[12] + stat[13] + stat[14] - before)))
-  rested_at[$meter]=$((rested < now + 3000 ? rested : now + 3000))
+  rested=$((rested + $2 * used))
+  rested_at[$1]=$((rested < now + $3 ? rested : now + $3))
 }
 
 is_rested() { ((now >= ${rested_at[$1]:-0})); }

@@ -1,5 +1,7 @@
-# shellcheck shell=bash disable=SC2015,SC2034,SC2154
+# shellcheck shell=bash disable=SC2004,SC2034,SC2154
 # Heartbeats have a process of their own, so that a slow step and a slow endpoint never wait for each other.
+heartbeat_pid=''
+
 start_heartbeats() {
   [[ $mode == drain ]] || return 0
   keep_beating &
@@ -15,37 +17,37 @@ stop_heartbeats() {
 keep_beating() {
   local pause=$((HEARTBEAT_INTERVAL * 100)) retry=100 previous
   exec 2>/dev/null
-  printed=$((PROGRESS_LIMIT - 1000))
+  limit_own_progress
   while true; do
-    if [[ $answer == failed ]] && ((retry < pause)); then
+    if [[ $aws_answer == failed ]] && ((retry < pause)); then
       jitter "$retry"
       retry=$((retry * 2))
     else
       jitter "$pause"
     fi
-    nap_while_needed "$jittered"
-    previous=$answer
+    sleep_while_needed "$jittered"
+    previous=$aws_answer
     send_heartbeat
-    case $answer in
+    case $aws_answer in
       no-action) exit "${EXIT_CODES[skipped]}" ;;
       ok) retry=100 ;;
       "$previous") ;;
-      *) log "A heartbeat failed ($reason); the drain goes on" ;;
+      *) log "A heartbeat failed ($aws_reason); the drain goes on" ;;
     esac
   done
 }
 
 # SSM holds a command open while anything has its output, so this process must not outlive the script.
-nap_while_needed() {
+sleep_while_needed() {
   local left
   for ((left = $1; left > 0; left -= 100)); do
-    nap $((left < 100 ? left : 100))
+    sleep_for $((left < 100 ? left : 100))
     is_running "$SELF" || exit 0
   done
 }
 
 action_has_ended() {
-  [[ $heartbeat_pid ]] && ! kill -0 "$heartbeat_pid" 2>/dev/null || return 1
+  if [[ ! $heartbeat_pid ]] || kill -0 "$heartbeat_pid" 2>/dev/null; then return 1; fi
   wait "$heartbeat_pid" 2>/dev/null
   if (($? == EXIT_CODES[skipped])); then
     heartbeat_pid=

@@ -1,69 +1,86 @@
-# shellcheck shell=bash disable=SC2015,SC2034,SC2154
+# shellcheck shell=bash disable=SC2004,SC2034,SC2154
+steps_are_open=''
+
+close_open_steps() {
+  [[ ! $steps_are_open ]] || close_steps
+  steps_are_open=''
+}
+
 clean_up() {
   ((BASHPID == $$)) || return 0
   stop_heartbeats
-  close_steps
+  close_open_steps
+  [[ $outcome != drained ]] || restore_units
 }
 
 drain() {
   local until
   recall_problems
   read_deadline
+  remember clock "$clock_offset"
   remember expires $((deadline + LAST_CALL + AFTER_TIMEOUT + MEMORY_SECONDS))
   printf -v until '%(%F %T %Z)T' "$deadline"
-  log "Draining until $until at the latest: $witness"
-  if drain_steps; then
-    ! defined run_after || run_after
-    judge
+  log "Draining until $until at the latest: $evidence"
+  steps_are_open=yes
+  if drain_work; then
+    close_open_steps
+    check_that_work_was_found
+    call_if_defined run_after
+    check_for_uncovered_work
+    report_endings
+    choose_outcome
   else
-    outcome=skipped detail="someone else ended the lifecycle action"
+    set_outcome skipped "someone else ended the lifecycle action"
   fi
   read_clock
-  remember outcome "$outcome ${detail//$'\n'/ }"
+  remember outcome "$outcome ${outcome_detail//$'\n'/ }"
   remember expires $((epoch + MEMORY_SECONDS))
 }
 
 main() {
-  local completed_before=
-  check_parameters
+  local completed_before=''
+  read_parameters
+  known_programs
   plan
   prepare_calls
-  open_state || finish step-failed "cannot keep state in $STATE_ROOT, so nothing was touched"
   read_clock
-  deadline=$((epoch + 1 + TIMEOUT))
-  ((given_deadline == 0 || given_deadline > deadline)) || deadline=$given_deadline
+  [[ $mode == probe ]] || open_state
+  choose_deadline
   [[ $mode != probe ]] || probe
 
   trap clean_up EXIT
-  recall completed && completed_before=1
-  seek_witness
+  recall completed && completed_before=yes
+  seek_evidence
   # A completed action takes no heartbeat, so this is another hold.
-  [[ ! $completed_before || $answer != ok ]] || remember expires 0
-  # A command without a witness may join a drain that had one, but never starts a drain or moves its deadline.
-  if [[ $verdict == going ]]; then
+  if [[ $completed_before && $aws_answer == ok ]]; then
+    remember expires 0
+    choose_deadline
+  fi
+  # A command with no evidence may join a drain that had some, but never starts a drain or moves its deadline.
+  if [[ $instance_fate == going ]]; then
     append deadlines "$deadline"
-  elif ! drain_has_begun; then
-    finish "$verdict" "$witness; nothing was touched"
+  elif ! drain_has_begun "$state"; then
+    finish "$instance_fate" "$evidence; nothing was touched"
   fi
   start_heartbeats
   await_turn
   forget_an_old_drain
-  [[ $verdict != going ]] || append deadlines "$deadline"
+  [[ $instance_fate != going ]] || append deadlines "$deadline"
 
   if recall outcome; then
-    outcome=${recalled%% *} detail=${recalled#* }
+    set_outcome "${recalled%% *}" "${recalled#* }"
     log "An earlier command has finished this drain"
-  elif [[ $verdict == going || $verdict == no-witness ]]; then
+  elif [[ $instance_fate == going || $instance_fate == no-witness ]]; then
     drain
   else
-    finish skipped "$witness"
+    finish skipped "$evidence"
   fi
 
   # An unclean drain is left for the dispatcher to complete, which records the outcome before the instance dies.
-  if [[ $outcome == drained && $mode == drain && $verdict != not-terminating ]] && ! recall completed; then
+  if [[ $outcome == drained && $mode == drain && $instance_fate != not-terminating ]] && ! recall completed; then
     complete_action && remember completed yes
   fi
-  finish "$outcome" "$detail"
+  finish "$outcome" "$outcome_detail"
 }
 
 main

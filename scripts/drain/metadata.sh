@@ -1,4 +1,6 @@
-# shellcheck shell=bash disable=SC2015,SC2034,SC2154
+# shellcheck shell=bash disable=SC2004,SC2034,SC2154
+metadata=() metadata_token='' json_value='' credentials='' target_state=''
+
 # Secrets reach curl on its standard input, since any user can read a command line.
 metadata_curl() {
   printf 'header = "%s"\n' "$1" |
@@ -27,16 +29,19 @@ read_metadata() {
   done
 }
 
-# json_field NAME JSON: sets `field`.
+# json_field NAME JSON: sets json_value.
 json_field() {
   local pattern="\"$1\"[[:space:]]*:[[:space:]]*\"([^\"]+)\""
-  [[ $2 =~ $pattern ]] && field=${BASH_REMATCH[1]//\\\//\/}
+  [[ $2 =~ $pattern ]] && json_value=${BASH_REMATCH[1]//\\\//\/}
 }
+
+forget_credentials() { credentials='' metadata_token=''; }
 
 # Sets `credentials`, as lines for curl, and `target_state`, which is empty when metadata does not say.
 load_credentials() {
   local key secret
-  credentials='' metadata_token='' target_state=''
+  forget_credentials
+  target_state=''
   if [[ ${AWS_EC2_METADATA_DISABLED,,} == true && $AWS_ACCESS_KEY_ID ]]; then
     printf -v credentials 'user = "%s:%s"\nheader = "X-Amz-Security-Token:%s"' \
       "$AWS_ACCESS_KEY_ID" "$AWS_SECRET_ACCESS_KEY" "$AWS_SESSION_TOKEN"
@@ -44,9 +49,10 @@ load_credentials() {
   fi
   read_metadata iam/security-credentials/ autoscaling/target-lifecycle-state || return 1
   [[ ${metadata[1]} != *' 200' ]] || target_state=${metadata[1]% 200}
-  [[ ${metadata[0]} == *' 200' ]] && read_metadata "iam/security-credentials/${metadata[0]% 200}" || return 1
-  json_field AccessKeyId "${metadata[0]}" && key=$field &&
-    json_field SecretAccessKey "${metadata[0]}" && secret=$field &&
+  [[ ${metadata[0]} == *' 200' ]] || return 1
+  read_metadata "iam/security-credentials/${metadata[0]% 200}" || return 1
+  json_field AccessKeyId "${metadata[0]}" && key=$json_value &&
+    json_field SecretAccessKey "${metadata[0]}" && secret=$json_value &&
     json_field Token "${metadata[0]}" &&
-    printf -v credentials 'user = "%s:%s"\nheader = "X-Amz-Security-Token: %s"' "$key" "$secret" "$field"
+    printf -v credentials 'user = "%s:%s"\nheader = "X-Amz-Security-Token: %s"' "$key" "$secret" "$json_value"
 }

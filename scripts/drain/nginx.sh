@@ -1,23 +1,13 @@
-# shellcheck shell=bash disable=SC2015,SC2034,SC2154
-# requires: processes.sh
-takes_requests["nginx"]=1
+# shellcheck shell=bash disable=SC2004,SC2034,SC2154
+# requires: pidfiles.sh
+takes_requests["nginx"]=1 knows_its_program["nginx"]=1
 
 nginx_find() {
-  local file=${option[$step.pidFile]} pid
-  sought[step]="nginx master process${file:+ named by $file}"
-  if [[ $file ]]; then
-    read_pid_file "$file" && read_title "$pid" && [[ $title == 'nginx: master process'* ]] && track "$pid"
-  else
-    find_titled 'nginx: master process*'
-    for pid in "${pids[@]}"; do
-      track "$pid"
-    done
+  local file=${option[$1.pidFile]}
+  looking_for "$1" "nginx master process${file:+ named by $file}"
+  if [[ ! $file ]]; then
+    claim_program "$1" nginx
+  elif read_pid_file "$file" && recognise "$pid_in_file" && [[ $recognised == nginx ]]; then
+    claim "$1" "$pid_in_file"
   fi
 }
-
-# QUIT closes the listeners and lets open requests finish. There is no last call: TERM would only cut them off.
-nginx_quiet() { stop_new_processes QUIT; }
-
-nginx_busy() { processes_busy; }
-
-nginx_unchanged() { processes_unchanged; }

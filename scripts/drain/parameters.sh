@@ -1,14 +1,16 @@
-# shellcheck shell=bash disable=SC2015,SC2034,SC2154
-# SSM pastes values in unquoted. None may hold a control character, so none can match the tab in this end marker.
-{ IFS= read -r group; read -r group_base64; read -r hook; read -r mode; read -r given_deadline; } <<'END	PARAMETERS'
-{{ GroupName }}
-{{ GroupNameBase64 }}
-{{ HookName }}
-{{ Mode }}
-{{ Deadline }}
-END	PARAMETERS
+# shellcheck shell=bash disable=SC2004,SC2034,SC2154
+group='' hook='' mode='' given_deadline=0
 
-check_parameters() {
+read_parameters() {
+  local line group_base64
+  {
+    while read -r line && [[ $line != values: ]]; do :; done
+    IFS= read -r group
+    read -r group_base64
+    read -r hook
+    read -r mode
+    read -r given_deadline
+  } < <(declare -f parameter_values)
   if [[ ! "$hook $mode $given_deadline" =~ ^[A-Za-z0-9_/-]+\ (drain|spot|probe)\ [0-9]{1,12}$ ]]; then
     finish bad-parameters "run this script through its SSM document, which fills in the parameters"
   fi

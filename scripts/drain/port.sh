@@ -1,15 +1,15 @@
-# shellcheck shell=bash disable=SC2015,SC2034,SC2154
-# requires: sockets.sh
+# shellcheck shell=bash disable=SC2004,SC2034,SC2154
 takes_requests["port"]=1
 
 port_find() {
-  local port=${option[$step.port]}
-  sought[step]="server on port $port"
-  [[ ${seen[step]} ]] || ! is_served "$port" || found "a server on port $port, with ${open_on[$port]} open"
+  local port=${option[$1.port]}
+  looking_for "$1" "server on port $port"
+  if [[ ! ${seen[$1]} ]] && is_served "$port"; then
+    found "$1" "a server on port $port, with ${open_on[/proc/net $port]} open"
+  fi
 }
 
-port_quiet() { :; }
-
-port_busy() { requests_open_on "${option[$step.port]}"; }
-
-port_unchanged() { ! recount_is_due "${option[$step.port]}"; }
+port_busy() {
+  local port=${option[$1.port]}
+  requests_open_on /proc/net "$port" && waiting_for "$1" "${open_on[/proc/net $port]} open on port $port"
+}

@@ -1,33 +1,19 @@
-# shellcheck shell=bash disable=SC2015,SC2034,SC2154
-# requires: wrappers.sh
+# shellcheck shell=bash disable=SC2004,SC2034,SC2154
+# requires: pidfiles.sh
 follows_requests["process"]=1
-declare -A spared
 
 process_find() {
-  local file=${option[$step.pidFile]} pid
+  local step=$1 file=${option[$1.pidFile]} pattern=${option[$1.match]}
   if [[ $file ]]; then
-    sought[step]="running process named by $file"
-    read_pid_file "$file" && track_worker "$pid"
+    looking_for "$step" "running process named by $file"
+    if read_pid_file "$file" && [[ ! ${is_named[${id_of[$pid_in_file]}]} ]]; then claim "$step" "$pid_in_file"; fi
+  elif is_regex "$pattern"; then
+    looking_for "$step" "process that matches $pattern"
+    claim_matching "$step" "$pattern"
   else
-    sought[step]="process that matches ${option[$step.match]}"
-    track_matching "${option[$step.match]}"
+    looking_for "$step" "process, since $pattern is not an extended regular expression"
+    step_problem "$step" step-failed "$pattern is not an extended regular expression"
   fi
-}
-
-track_worker() {
-  local id
-  ! is_off_limits "$1" && identify "$1" || return 0
-  if [[ ! ${tracked[$step.$id]} || ${spared[$id]} ]] && track_wrapped "$1"; then spare "$1"; else track "$1"; fi
-}
-
-# spare PID [naming]: a wrapper is waited for, since it may have more to do after its program, but never signalled.
-# Under one that matches by naming its program, only what matches is signalled.
-spare() {
-  local id
-  identify "$1" || return 0
-  spared[$id]=${2:-opaque}
-  [[ $mode == probe ]] || once "$id.${option[$step.signal]}"
-  track "$1"
 }
 
 is_regex() {
@@ -36,58 +22,29 @@ is_regex() {
   (($? != 2))
 }
 
-track_matching() {
-  local folder pid parent
-  local -A matching launching
-  if ! is_regex "$1"; then
-    sought[step]="process, since $1 is not an extended regular expression"
-    [[ $mode == probe ]] || step_problem step-failed "$1 is not an extended regular expression"
-    return
-  fi
-  for folder in /proc/[1-9]*; do
-    pid=${folder#/proc/}
-    read_command_line "$pid" && [[ $command_line =~ $1 ]] && ! is_off_limits "$pid" && matching[$pid]=$command_line
+# A launcher often matches through its program's name. The plan goes down from the topmost match, along the other matches.
+claim_matching() {
+  local pid above matches=() topmost=()
+  for pid in "${changed_pids[@]}"; do
+    [[ ${command_of[$pid]} =~ $2 ]] && ! is_off_limits "$pid" && matches+=("$pid") && leads_to_match[$pid]=named
   done
-  # A launcher matches through its program's name. One that would simply die of the signal gets it after that program.
-  for pid in "${!matching[@]}"; do
-    read_stat "$pid" && parent=${stat[1]} && [[ ${matching[$parent]} && ${matching[$parent]} != "${matching[$pid]}" ]] || continue
-    if is_wrapper "$parent"; then
-      spare "$parent" naming
-    elif ! catches_signal "$parent"; then
-      launching[$parent]=1
-    fi
+  for pid in "${matches[@]}"; do
+    above=${parent_of[$pid]}
+    while ((above > 1)) && [[ ${leads_to_match[$above]} != named ]]; do
+      [[ ${leads_to_match[$above]} ]] || leads_to_match[$above]=under
+      above=${parent_of[$above]}
+    done
+    ((above > 1)) || topmost+=("$pid")
   done
-  for pid in "${!matching[@]}"; do
-    [[ ${launching[$pid]} ]] || has_worker_above "$pid" && continue
-    identify "$pid" && [[ ${spared[$id]} == naming ]] || track_worker "$pid"
+  for pid in "${topmost[@]}"; do
+    recognise "$pid"
+    [[ ${trait[$recognised.threads]} && $recognised_role == helper ]] || claim "$1" "$pid"
   done
+  leads_to_match=()
 }
-
-# A pool's children share their parent's command line, and drop their work when they are signalled themselves. So do
-# a wrapper's subshells.
-has_worker_above() {
-  local id pid
-  read_stat "$1" || return 0
-  while pid=${stat[1]} && identify "$pid"; do
-    if [[ ${spared[$id]} ]]; then
-      [[ ${matching[$pid]} != "${matching[$1]}" ]] || return 0
-    elif [[ ${tracked[$step.$id]} || (${matching[$pid]} && ! ${launching[$pid]}) ]]; then
-      return 0
-    fi
-  done
-  return 1
-}
-
-process_quiet() { stop_new_processes "${option[$step.signal]}"; }
-
-# Once a supervisor is suspended, the wrappers around it will never end.
-is_at_work() { is_running "$1" && [[ ! ${spared[$1]} || ! ${restarters[*]} ]]; }
-
-process_busy() { processes_busy is_at_work; }
-
-process_unchanged() { processes_unchanged; }
 
 process_probe() {
-  [[ ! ${option[$step.match]} ]] || is_regex "${option[$step.match]}" ||
+  if [[ ${option[$1.match]} ]] && ! is_regex "${option[$1.match]}"; then
     finding fail process "match is not an extended regular expression"
+  fi
 }

@@ -1,100 +1,85 @@
-# shellcheck shell=bash disable=SC2015,SC2034,SC2154
-# What a later command needs to join this drain or take it over. A restart clears /run.
-readonly STATE_ROOT=/run/graceful-drain
-readonly STATE=$STATE_ROOT/${hook//\//%}
-
-# No command of the same hold comes this long after its end. A retained instance may be terminated again later.
-readonly MEMORY_SECONDS=900
+# shellcheck shell=bash disable=SC2004,SC2034,SC2154
+# This is what a later command needs to join this drain or take it over. Each hook has a folder of values. Marks are
+# facts about a process, which hold for every hook. A restart clears /run.
+readonly USUAL_STATE_ROOT=/run/graceful-drain
+state_root=$USUAL_STATE_ROOT state='' recalled='' recalled_lines=() state_has_failed=''
+declare -A marks
 
 # Descriptor 9 marks every drain command, and all that it starts, as not part of the workload.
-open_state() {
+readonly OTHER_DRAIN_MARK=/proc/sys/kernel/random/boot_id
+exec 9<"$OTHER_DRAIN_MARK"
+
+belongs_to_a_drain() { [[ /proc/$1/fd/9 -ef $OTHER_DRAIN_MARK || /proc/$1/fd/9 -ef $USUAL_STATE_ROOT ]]; }
+
+# Other users can write beside a spare folder, so it must prove to be ours.
+try_state_root() {
   # shellcheck disable=SC2174
-  mkdir -p -m 700 "$STATE_ROOT" "$STATE_ROOT/.once" "$STATE" 2>/dev/null && exec 9<"$STATE_ROOT"
+  mkdir -p -m 700 "$1" "$1/.once" "$1/${hook//\//%}" && [[ -O $1 && ! -L $1 ]] && echo "$SELF" >"$1/.once/$SELF.command"
+} 2>/dev/null
+
+# A full /run must not cost any work, so the state moves elsewhere, or at worst lives only in this process.
+open_state() {
+  local boot folder spares=()
+  read -r boot </proc/sys/kernel/random/boot_id
+  for folder in /dev/shm /var/tmp /tmp; do
+    folder+=/graceful-drain-$boot
+    if [[ -O $folder && ! -L $folder ]]; then state_root=$folder; else spares+=("$folder"); fi
+  done
+  for folder in "$state_root" "${spares[@]}"; do
+    try_state_root "$folder" || continue
+    [[ $folder == "$state_root" ]] || cp -R "$state_root/." "$folder" 2>/dev/null
+    state_root=$folder
+    break
+  done
+  state=$state_root/${hook//\//%}
+  if [[ $state_root != "$USUAL_STATE_ROOT" ]]; then
+    report "/run is full or cannot be written, so the drain keeps its state in $state_root"
+  elif [[ -d $state_root ]]; then
+    exec 9<"$state_root"
+  fi
 }
 
-remember() { printf '%s\n' "$2" >"$STATE/$1"; }
+# write_line FILE TEXT [append]: a probe opens no state, and so writes nothing.
+write_line() {
+  [[ $state ]] || return 0
+  if [[ $3 ]]; then printf '%s\n' "$2" >>"$1"; else printf '%s\n' "$2" >"$1"; fi 2>/dev/null && return 0
+  [[ $state_has_failed ]] || report "$state_root is full or cannot be written, so no later command can take over"
+  state_has_failed=yes
+}
 
-append() { printf '%s\n' "$2" >>"$STATE/$1"; }
+remember() { write_line "$state/$1" "$2"; }
+
+append() { write_line "$state/$1" "$2" append; }
 
 # Sets `recalled` to the first line kept under a key.
 recall() {
-  recalled=
-  IFS= read -r recalled 2>/dev/null <"$STATE/$1"
+  recalled=''
+  [[ $state ]] && IFS= read -r recalled 2>/dev/null <"$state/$1"
 }
 
-# Sets `recalled_lines`.
+# Sets recalled_lines: recall_all KEY [FOLDER]
 recall_all() {
   recalled_lines=()
-  [[ ! -e $STATE/$1 ]] || mapfile -t recalled_lines <"$STATE/$1"
+  if [[ $state && -e ${2:-$state}/$1 ]]; then mapfile -t recalled_lines <"${2:-$state}/$1"; fi
 }
+
+# mark NAME [TEXT]
+mark() {
+  marks[$1]=1
+  write_line "$state_root/.once/$1" "$2"
+}
+
+is_marked() { [[ ${marks[$1]} || ($state && -e $state_root/.once/$1) ]]; }
+
+recall_mark() { recall "../.once/$1"; }
 
 # Succeeds for only one caller on this instance, whichever hook it drains for.
-once() {
-  local marker=$STATE_ROOT/.once/$1 status=0
+mark_once() {
+  local status=0
+  [[ ! ${marks[$1]} ]] || return 1
+  marks[$1]=1
   set -o noclobber
-  true 2>/dev/null >"$marker" || [[ ! -e $marker ]] || status=1
+  if ! true 2>/dev/null >"$state_root/.once/$1" && [[ -e $state_root/.once/$1 ]]; then status=1; fi
   set +o noclobber
   return "$status"
-}
-
-drain_has_begun() { recall expires && ((epoch < recalled)); }
-
-forget_an_old_drain() {
-  local file
-  recall expires && ((epoch >= recalled)) || return 0
-  for file in "$STATE"/*; do
-    [[ $file == */queue ]] || rm -f "$file"
-  done
-}
-
-# The lock is a queue of commands, held by the first that still runs. So a killed command leaves no lock behind.
-await_turn() {
-  local other
-  append queue "$SELF"
-  recall_all queue
-  for other in "${recalled_lines[@]}"; do
-    [[ $other != "$SELF" ]] || return 0
-    is_running "$other" && log "Joining the drain that pid ${other%:*} runs"
-    while is_running "$other"; do
-      nap "$POLL"
-      read_clock
-      ((epoch <= deadline + LAST_CALL + AFTER_TIMEOUT + 60)) || finish timed-out "pid ${other%:*} never ended its drain"
-    done
-  done
-}
-
-# The earliest deadline of any command holds.
-read_deadline() {
-  local offered
-  recall_all deadlines
-  for offered in "${recalled_lines[@]}"; do
-    ((offered >= deadline)) || deadline=$offered
-  done
-}
-
-# problem OUTCOME TEXT: the drain goes on, but will not end clean.
-problem() {
-  [[ $'\n'$problems != *$'\n'"$1 $2"$'\n'* ]] || return 0
-  report "$2"
-  problems+="$1 ${2//$'\n'/ }"$'\n'
-  remember problems "${problems%$'\n'}"
-}
-
-recall_problems() {
-  problems=
-  IFS= read -r -d '' problems 2>/dev/null <"$STATE/problems"
-}
-
-# Sets `outcome` and `detail`. A failed step comes first, as the likely cause of a timeout.
-judge() {
-  local rest
-  for outcome in step-failed timed-out nothing-found; do
-    detail='' rest=$'\n'$problems
-    while [[ $rest == *$'\n'"$outcome "* ]]; do
-      rest=${rest#*$'\n'"$outcome "}
-      detail+=${detail:+; }${rest%%$'\n'*}
-    done
-    [[ ! $detail ]] || return 0
-  done
-  outcome=drained
 }

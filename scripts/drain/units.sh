@@ -1,34 +1,70 @@
-# shellcheck shell=bash disable=SC2015,SC2034,SC2154
-declare -A property
+# shellcheck shell=bash disable=SC2004,SC2034,SC2154
+declare -A property unit_signal unit_has_stop_command unit_was_stopping
+systemctl_output='' found_unit=''
 
 has_systemd() { [[ -d /run/systemd/system ]]; }
 
-# Sets `systemctl_output`. A systemd that hangs must not carry the drain far past its deadline.
+# Sets systemctl_output. A systemd that hangs must not carry the drain far past its deadline.
 try_systemctl() {
   local limit=$((deadline - epoch))
   systemctl_output=$(timeout --signal=KILL $((limit < 5 ? 5 : limit > 30 ? 30 : limit)) systemctl "$@" 2>&1)
 }
 
+# run_systemctl STEP ARGUMENT...
 run_systemctl() {
-  try_systemctl "$@" && return 0
-  step_problem step-failed "systemctl $* failed: ${systemctl_output:-no answer}"
+  try_systemctl "${@:2}" && return 0
+  step_problem "$1" step-failed "systemctl ${*:2} failed: ${systemctl_output:-no answer}"
   return 1
+}
+
+# Sets property[NAME] from lines of NAME=VALUE.
+parse_properties() {
+  local rest=$1$'\n' line
+  property=()
+  while [[ $rest ]]; do
+    line=${rest%%$'\n'*} rest=${rest#*$'\n'}
+    [[ $line != [A-Z]*=* ]] || property[${line%%=*}]+=${line#*=}
+  done
 }
 
 # show_unit UNIT NAME,NAME...: sets property[NAME].
 show_unit() {
-  local line
   property=()
-  try_systemctl show --property="$2" -- "$1" || return 1
-  while read -r line; do
-    [[ $line != [A-Z]*=* ]] || property[${line%%=*}]=${line#*=}
-  done <<<"$systemctl_output"
+  try_systemctl show --property="$2" -- "$1" && parse_properties "$systemctl_output"
 }
 
-# write_drop_in UNIT NAME SETTING...: the last file by name wins, so this one sorts after override.conf.
+# Sets found_unit to the system service that a pid runs in. A service inside a scope belongs to a container.
+find_unit() {
+  local path
+  found_unit=''
+  has_systemd || return 1
+  read_control_group "$1"
+  path=$control_group/
+  [[ $path == *.service/* ]] || return 1
+  path=${path%%.service/*}
+  [[ $path != *.scope/* && $path != */user@* ]] && found_unit=${path##*/}.service
+}
+
+# Notes how a unit would be stopped, before a drop-in of ours hides that.
+read_unit_once() {
+  local signal
+  [[ ! ${unit_signal[$1]} ]] || return 0
+  show_unit "$1" ActiveState,KillSignal,ExecStop || return 1
+  signal=${property[KillSignal]:-15}
+  if [[ ${property[ExecStop]} =~ argv\[\]=[^\;]*kill\ +(-s\ +|--signal[=\ ]|-)(SIG)?([A-Z0-9]+)\ [^\;]*MAINPID ]]; then
+    signal=${BASH_REMATCH[3]}
+  fi
+  [[ $signal != [0-9]* ]] || signal=$(kill -l "$signal")
+  [[ $signal != KILL && $signal != CONT ]] || signal=TERM
+  if recall_mark "$1.signal"; then signal=$recalled; else mark "$1.signal" "$signal"; fi
+  unit_signal[$1]=$signal unit_has_stop_command[$1]=${property[ExecStop]:+yes}
+  [[ ${property[ActiveState]} != deactivating ]] || unit_was_stopping[$1]=yes
+}
+
+# write_drop_in STEP UNIT SETTING...: the last file by name wins, so this one sorts after override.conf.
 write_drop_in() {
-  local folder=/run/systemd/system/$1.d
-  mkdir -p "$folder" && printf '%s\n' '[Service]' "${@:3}" >"$folder/zzzz-graceful-drain-$2.conf" && return 0
-  step_problem step-failed "could not write to $folder"
+  local folder=/run/systemd/system/$2.d
+  { mkdir -p "$folder" && printf '%s\n' '[Service]' "${@:3}" >"$folder/zzzz-graceful-drain-stop.conf"; } 2>/dev/null && return 0
+  step_problem "$1" step-failed "could not write to $folder, so systemd may restart or kill the work; is /run full?"
   return 1
 }

@@ -1,58 +1,71 @@
-# shellcheck shell=bash disable=SC2015,SC2034,SC2154
-# requires: processes.sh sockets.sh
-# The local ports and Unix sockets that nginx passes requests to. A job whose caller has left shows only there.
-declare -A upstreams
+# shellcheck shell=bash disable=SC2004,SC2034,SC2154
+# These are the local ports and Unix sockets that nginx passes requests to. A job whose caller has left shows only there.
+declare -A upstreams nginx_files_read
+served_upstream='' upstreams_are_known=''
+
+readonly UPSTREAM='(_pass|server)\s+([a-z]+://)?((localhost|127[0-9.]+|0\.0\.0\.0|\[::1]):([0-9]+)|unix:(/[^:; ]+))(.*)'
 
 # A later command may find nginx gone.
 add_upstream() {
-  [[ ${upstreams[$1]} ]] || [[ $mode == probe ]] || append upstreams "$1"
+  [[ ${upstreams[$1]} ]] || append upstreams "$1"
   upstreams[$1]=1
 }
 
+# `nginx -T` would resolve the includes, but it also gives nginx's temporary folders to the user that it runs as.
 find_upstreams() {
-  local master line flags
-  local pattern='(_pass|server)\s+([a-z]+://)?((localhost|127[0-9.]+|0\.0\.0\.0|\[::1]):([0-9]+)|unix:(/[^:; ]+))(.*)'
-  [[ ! $upstreams_read ]] || return 0
+  local master line file prefix
+  [[ ! $upstreams_are_known ]] || return 0
   recall_all upstreams
   for line in "${recalled_lines[@]}"; do upstreams[$line]=1; done
-  for master in ${pending[step]}; do
-    upstreams_read=1 flags=()
-    read_title "$master"
-    [[ $title =~ \ -c\ ([^ ]+) ]] && flags+=(-c "${BASH_REMATCH[1]}")
-    [[ $title =~ \ -p\ ([^ ]+) ]] && flags+=(-p "${BASH_REMATCH[1]}")
-    while read -r line; do
-      line=${line%%#*}
-      while [[ $line =~ $pattern ]]; do
-        line=${BASH_REMATCH[7]}
-        add_upstream "${BASH_REMATCH[5]}${BASH_REMATCH[6]}"
+  for master in ${running_programs[nginx]}; do
+    is_running "$master" || continue
+    upstreams_are_known=yes line=$(timeout --signal=KILL 5 "/proc/${master%:*}/exe" -V 2>&1) file=conf/nginx.conf prefix=/usr/local/nginx
+    [[ $line =~ --prefix=([^ ]+) ]] && prefix=${BASH_REMATCH[1]}
+    [[ $line =~ --conf-path=([^ ]+) ]] && file=${BASH_REMATCH[1]}
+    [[ ${command_of[${master%:*}]} =~ \ -p\ ([^ ]+) ]] && prefix=${BASH_REMATCH[1]}
+    [[ ${command_of[${master%:*}]} =~ \ -c\ ([^ ]+) ]] && file=${BASH_REMATCH[1]}
+    [[ $file == /* ]] || file=$prefix/$file
+    read_nginx_file "$file" "${file%/*}"
+  done
+}
+
+# read_nginx_file FILE CONFIGURATION_FOLDER
+read_nginx_file() {
+  local lines line pattern included
+  [[ -f $1 && ! ${nginx_files_read[$1]} ]] || return 0
+  nginx_files_read[$1]=1
+  mapfile -t lines <"$1"
+  for line in "${lines[@]}"; do
+    line=${line%%#*}
+    if [[ $line == *include* && $line =~ (^|[\;{[:space:]])include[[:space:]]+[\"\']?([^\;\"\'[:space:]]+) ]]; then
+      pattern=${BASH_REMATCH[2]}
+      [[ $pattern == /* ]] || pattern=$2/$pattern
+      for included in $pattern; do
+        read_nginx_file "$included" "$2"
       done
-    done < <(timeout --signal=KILL 5 "/proc/${master%:*}/exe" -T "${flags[@]}" 2>/dev/null)
+    fi
+    while [[ ($line == *_pass* || $line == *server*) && $line =~ $UPSTREAM ]]; do
+      line=${BASH_REMATCH[7]}
+      add_upstream "${BASH_REMATCH[5]}${BASH_REMATCH[6]}"
+    done
   done
 }
 
-upstreams_busy() {
+upstreams_are_busy() {
+  local upstream
   for upstream in "${!upstreams[@]}"; do
-    if [[ $upstream == /* ]]; then unix_requests_open; else requests_open_on "$upstream"; fi && return 0
+    requests_open_on /proc/net "$upstream" || continue
+    [[ $upstream == /* ]] || upstream="port $upstream"
+    waiting_for "$1" "${open_on[/proc/net ${upstream#port }]} open on $upstream"
+    return 0
   done
   return 1
 }
 
-# Connections that a server has queued (02) or accepted (03) are listed under its path until it closes them.
-unix_requests_open() {
-  local rows row
-  why[step]="a request on $upstream"
-  ((fresh)) || { [[ ${upstreams[$upstream]} == busy ]]; return; }
-  upstreams[$upstream]=idle
-  mapfile -t rows </proc/net/unix
-  for row in "${rows[@]}"; do
-    [[ $row == *' 0001 0'[23]' '*' /'* && /${row#* /} -ef $upstream ]] && upstreams[$upstream]=busy && return 0
-  done
-  return 1
-}
-
-upstream_is_served() {
-  for upstream in "${!upstreams[@]}"; do
-    if [[ $upstream == /* ]]; then [[ -S $upstream ]]; else is_served "$upstream"; fi && return 0
+# Sets served_upstream.
+find_served_upstream() {
+  for served_upstream in "${!upstreams[@]}"; do
+    is_served "$served_upstream" && return 0
   done
   return 1
 }

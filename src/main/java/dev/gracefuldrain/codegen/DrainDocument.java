@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.gracefuldrain.contract.CommandParameters;
 import dev.gracefuldrain.spec.DrainSpec;
 import dev.gracefuldrain.spec.DrainStep;
 import dev.gracefuldrain.spec.InvalidValueException;
@@ -48,29 +49,29 @@ public final class DrainDocument {
                 .putObject("inputs")
                 .put("timeoutSeconds", spec.timing().stepTimeout().toSeconds())
                 .putArray("runCommand");
-        items(DrainScript.of(spec)).forEach(commands::add);
+        items(DrainScript.packed(spec)).forEach(commands::add);
         String json = document.toString();
         checkSize(spec, json);
         return json;
     }
 
     private static void addParameters(ObjectNode parameters) {
-        parameter(parameters, "GroupName", "The Auto Scaling group.")
+        parameter(parameters, CommandParameters.GROUP, "The Auto Scaling group.")
                 .put("allowedPattern", PLAIN_GROUP)
                 .put("minChars", 1)
                 .put("maxChars", LONGEST_GROUP);
-        parameter(parameters, "HookName", "The lifecycle hook.")
+        parameter(parameters, CommandParameters.HOOK, "The lifecycle hook.")
                 .put("allowedPattern", "^[A-Za-z0-9_/-]{1," + LONGEST_HOOK + "}$");
-        parameter(parameters, "Mode", "probe only reports what a drain would find.")
+        parameter(parameters, CommandParameters.MODE, "probe only reports what a drain would find.")
                 .put("default", "drain")
                 .putArray("allowedValues")
                 .add("drain")
                 .add("spot")
                 .add("probe");
-        parameter(parameters, "Deadline", "When waiting ends, in epoch seconds. 0 is the timeout from now.")
+        parameter(parameters, CommandParameters.DEADLINE, "When waiting ends, in epoch seconds. 0 is the timeout from now.")
                 .put("default", "0")
                 .put("allowedPattern", "^[0-9]{1,12}$");
-        parameter(parameters, "GroupNameBase64", "Replaces GroupName, for a name that it cannot hold.")
+        parameter(parameters, CommandParameters.GROUP_BASE64, "Replaces GroupName, for a name that it cannot hold.")
                 .put("default", "")
                 .put("allowedPattern", "^[A-Za-z0-9+/]*={0,2}$")
                 .put("maxChars", LONGEST_GROUP_BASE64);

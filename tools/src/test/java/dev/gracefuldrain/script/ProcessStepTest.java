@@ -3,6 +3,7 @@ package dev.gracefuldrain.script;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
+import dev.gracefuldrain.rehearsal.instance.Await;
 import dev.gracefuldrain.rehearsal.instance.Command;
 import dev.gracefuldrain.rehearsal.workload.Job;
 import dev.gracefuldrain.rehearsal.workload.JobState;
@@ -24,7 +25,7 @@ class ProcessStepTest {
     private static final String LISTEN = "bash -c 'eval \"$SOURCE\"'";
 
     @Test
-    void onlyTheParentOfAPoolIsSignalledAndOnlyItsKindIsAwaited() {
+    void onlyTheParentOfAPoolIsSignalledAndItsChildIsAwaited() {
         try (Scene scene = Scene.start()) {
             Listener parent = scene.listener("parent");
             Listener child = scene.listener("child");
@@ -42,7 +43,10 @@ class ProcessStepTest {
             assertThat(parent.signals()).containsExactly("USR1");
             assertThat(child.signals()).isEmpty();
             parent.finish();
-            child.finish();
+            Await.until("the parent to exit", () -> !scene.machine.isRunning(parent.pid()));
+            scene.assertHeldBy(drain);
+            assertThat(child.signals()).isEmpty();
+            scene.machine.signalIfAlive(child.finish().pid(), "TERM");
 
             scene.assertReleasedBy(drain);
             assertThat(bystander.signals()).isEmpty();

@@ -60,10 +60,13 @@ class SystemdStepTest {
             Drain second = scene.send(spec);
             scene.assertHeldBy(second);
             main.finish();
+            Await.until("the main process to exit", () -> !scene.machine.isRunning(main.pid()));
+            scene.assertHeldBy(second);
+            assertThat(child.signals()).isEmpty();
+            scene.machine.signalIfAlive(child.finish().pid(), "HUP");
 
             scene.assertReleasedBy(second);
             assertThat(main.signals()).containsExactly("USR1");
-            assertThat(child.signals()).isEmpty();
         }
     }
 

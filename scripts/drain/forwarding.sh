@@ -1,0 +1,89 @@
+# shellcheck shell=bash disable=SC2004,SC2034,SC2154
+# A program with a handler, and with other such programs under it, may be a worker running a job or a supervisor that
+# no catalog knows. Its answer to the signal shows which. A signal stays pending in a suspended process, so those
+# programs are suspended for a moment while their parent is told.
+declare -A frozen_under
+
+readonly FORWARDING_TIME=100
+
+freeze_programs_under() {
+  if [[ $in_last_call ]] || is_workload "${program_of[$1]}" || is_marked "$1.${signal_of[$1]}"; then return; fi
+  freeze_children "$1" "$1"
+}
+
+# freeze_children WORKER_ID PARENT_ID: a pool is its master's to stop, unless a plain stop of its unit would signal it.
+freeze_children() {
+  local child pid
+  for child in ${active_children[$2]}; do
+    pid=${child%:*}
+    if is_in_pool "$child" "$1"; then
+      [[ ${unit_owner[${unit_of[$1]:-none}]} ]] || continue
+      surely_handles_signal "$pid" "${signal_of[$1]}" || continue
+    fi
+    if ! handles_signal "$pid" "${signal_of[$1]}"; then
+      freeze_children "$1" "$child"
+    elif suspend "$child"; then
+      frozen_under[$child]=$1
+    fi
+  done
+}
+
+# is_in_pool ID WORKER_ID
+is_in_pool() { is_fork "$1" || [[ ${command_of[${1%:*}]} == "${command_of[${2%:*}]}" ]]; }
+
+see_what_is_forwarded() {
+  local child until=$((now + FORWARDING_TIME))
+  while ((${#frozen_under[@]})); do
+    sleep_for 2
+    read_clock
+    for child in "${!frozen_under[@]}"; do
+      if judge_forwarding "${frozen_under[$child]}" "$child" $((now >= until)); then
+        resume "$child"
+        unset "frozen_under[$child]"
+      fi
+    done
+  done
+}
+
+# judge_forwarding WORKER_ID CHILD_ID TIME_IS_UP: succeeds once there is no more to learn. A parent that passes the
+# signal on may kill next, so it is suspended. The parent is checked first, since it may signal and then exit.
+judge_forwarding() {
+  local worker=$1 child=$2 has_parent=yes
+  is_running "${parent_in_plan[$child]}" || has_parent=''
+  is_running "$child" || return 0
+  if has_pending_signal "${child%:*}"; then
+    mark "$child.${signal_of[$worker]}"
+    is_in_pool "$child" "$worker" || take_for_launcher "$worker" "$child"
+  elif [[ ! $has_parent ]]; then
+    if started_together "$worker" "$child"; then take_for_launcher "$worker" "$child"; fi
+  elif (($3)); then
+    is_in_pool "$child" "$worker" && return 0
+    # A shell runs its trap only after the program in its foreground has ended.
+    if [[ ${trait[${program_of[$worker]}.shell]} ]] && ! has_loop "${worker%:*}" && started_together "$worker" "$child"; then
+      take_for_launcher "$worker" "$child"
+    fi
+  else
+    return 1
+  fi
+  return 0
+}
+
+has_pending_signal() {
+  local name mask
+  find_signal_number CHLD
+  while read -r name mask; do
+    [[ $name == ShdPnd: ]] && ((16#${mask: -8} & ~(1 << (signal_number - 1)) & ~(1 << 18))) && return 0
+  done 2>/dev/null <"/proc/$1/status"
+  return 1
+}
+
+# take_for_launcher ID CHILD_ID
+take_for_launcher() {
+  if [[ ${role_of[$1]} == worker ]]; then
+    add_to_plan "${owner_of[$1]}" "$1" launcher
+    note_launcher "$1"
+  fi
+  add_worker "${owner_of[$1]}" "$2" under
+  has_sockets "${1%:*}" || { suspend "$1" && read_output_for "$1"; }
+  request_look
+}

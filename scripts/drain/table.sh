@@ -1,0 +1,74 @@
+# shellcheck shell=bash disable=SC2004,SC2034,SC2154
+# LOOK. This is the one table of the instance's processes, by pid. Everything else asks it.
+# A process keeps the parent that it was first seen with. changed_pids are new since the last scan, or have a new title.
+declare -A command_of parent_of children_of group_of id_of fingerprint_of
+changed_pids=() descendants=() own_ancestors=''
+
+# One read for each process shows whether it has changed, which keeps a scan of thousands cheap.
+scan_processes() {
+  local folders=(/proc/[1-9]*) pid fingerprint
+  changed_pids=()
+  if ((${#fingerprint_of[@]} > 2 * ${#folders[@]} + 500)); then
+    command_of=() parent_of=() children_of=() group_of=() id_of=() fingerprint_of=()
+  fi
+  for pid in "${folders[@]#/proc/}"; do
+    fingerprint=''
+    IFS= read -r fingerprint <"/proc/$pid/cmdline"
+    [[ ${fingerprint_of[$pid]} == ":$fingerprint" ]] || add_to_table "$pid" "$fingerprint"
+  done 2>/dev/null
+}
+
+# Kernel threads and zombies have no command line.
+add_to_table() {
+  fingerprint_of[$1]=:$2
+  [[ $2 ]] || return 0
+  identify "$1" || return 0
+  if [[ ${id_of[$1]} != "$process_id" ]]; then
+    id_of[$1]=$process_id parent_of[$1]=${process_stat[PARENT]}
+    children_of[${process_stat[PARENT]}]+="$1 "
+  fi
+  group_of[$1]=${process_stat[GROUP]}
+  read_command "$1"
+  command_of[$1]=$process_command
+  changed_pids+=("$1")
+}
+
+# Makes the next scan read this pid afresh, since another process may get it.
+forget_pid() { unset "fingerprint_of[$1]"; }
+
+# is_child PID PARENT_PID: the table lists children that have since exited.
+is_child() { [[ ${parent_of[$1]} == "$2" ]] && is_running "${id_of[$1]}"; }
+
+# Sets `descendants` to pids, parents first.
+list_descendants() {
+  local next=0 parent=$1 child
+  descendants=()
+  while [[ $parent ]]; do
+    for child in ${children_of[$parent]}; do
+      is_child "$child" "$parent" && descendants+=("$child")
+    done
+    parent=${descendants[next++]}
+  done
+}
+
+# Init, the drain's own processes, and the SSM agent above it are never work.
+is_off_limits() {
+  local pid=$$
+  if [[ ! $own_ancestors ]]; then
+    while own_ancestors+=" $pid " && read_stat "$pid"; do
+      pid=${process_stat[PARENT]}
+    done
+  fi
+  [[ $1 == [01] || $own_ancestors == *" $1 "* ]] || belongs_to_a_drain "$1"
+}
+
+# Sets control_group to the path that systemd or Docker has put a process in.
+control_group=''
+read_control_group() {
+  local rows=() row
+  control_group=''
+  mapfile -t rows 2>/dev/null <"/proc/$1/cgroup"
+  for row in "${rows[@]}"; do
+    [[ $row == 0::/?* || $row == *:name=systemd:* ]] && control_group=${row#*:*:}
+  done
+}

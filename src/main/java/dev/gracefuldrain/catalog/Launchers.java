@@ -1,0 +1,61 @@
+package dev.gracefuldrain.catalog;
+
+import static dev.gracefuldrain.catalog.KnownProgram.named;
+import static dev.gracefuldrain.catalog.Role.HELPER;
+import static dev.gracefuldrain.catalog.Role.HOST;
+import static dev.gracefuldrain.catalog.Role.LAUNCHER;
+import static dev.gracefuldrain.catalog.Role.PAUSE;
+import static dev.gracefuldrain.catalog.Role.RUNTIME;
+import static dev.gracefuldrain.catalog.Role.SUPERVISOR;
+import static dev.gracefuldrain.catalog.Trait.CLIENT;
+import static dev.gracefuldrain.catalog.Trait.HONEST_SIGNALS;
+import static dev.gracefuldrain.catalog.Trait.RELAYS_OUTPUT;
+import static dev.gracefuldrain.catalog.Trait.SHELL;
+import static dev.gracefuldrain.catalog.Trait.SIGNAL;
+
+import java.util.List;
+
+/** The programs that stand above a worker. systemd is not among them, since it is found through control groups. */
+final class Launchers {
+    /** A shell's command line quotes other programs, so it is recognised before them. */
+    static final List<KnownProgram> SHELLS = List.of(named("shell", LAUNCHER, "sh bash dash ash ksh zsh")
+            .with(SHELL)
+            .with(HONEST_SIGNALS, "TERM INT QUIT HUP USR1 USR2"));
+
+    static final List<KnownProgram> OTHERS = List.of(
+            named("wrapper", LAUNCHER, "su sudo runuser flock timeout time setsid make"),
+            named("init-wrapper", LAUNCHER, "tini dumb-init docker-init catatonit"),
+            named("npm", LAUNCHER, "npm npx yarn pnpm"),
+            script("npm-script", LAUNCHER, "node", "(npm|npx|yarn|pnpm)(-cli)?(\\.c?js)?|cross-env|dotenv"),
+            script("supervisord", SUPERVISOR, "python", "supervisord")
+                    .with(RELAYS_OUTPUT)
+                    .with(CLIENT, "supervisorctl"),
+            script("supervisorctl", HELPER, "python", "supervisorctl"),
+            named("runit", SUPERVISOR, "runsv runsvdir supervise svscan").with(CLIENT, "sv"),
+            named("sv", HELPER, "sv svc"),
+            KnownProgram.of("pm2", SUPERVISOR, "PM", "^PM2 v.*God Daemon")
+                    .with(SIGNAL, "INT")
+                    .with(RELAYS_OUTPUT)
+                    .with(CLIENT, "pm2-client"),
+            script("pm2-client", HELPER, "node", "pm2"),
+            KnownProgram.of("foreman", SUPERVISOR, "foreman ruby", "^foreman: |^[^ ]+ [^ ]*/foreman start")
+                    .with(RELAYS_OUTPUT),
+            script("honcho", SUPERVISOR, "python", "honcho").with(RELAYS_OUTPUT),
+            named("goreman", SUPERVISOR, "goreman forego").with(RELAYS_OUTPUT),
+            named("host", HOST, "systemd init cron crond CRON CROND atd sshd sshd-session tmux SCREEN screen login"),
+            named("container-host", HOST, "containerd-shim containerd-shim-runc-v conmon"),
+            named("docker-client", HELPER, "docker docker-compose"),
+            named("sleep", PAUSE, "sleep"));
+
+    /** Ruby, Node, PHP, Go and Java catch TERM even when the program has no handler, so they are not here. */
+    static final List<KnownProgram> RUNTIMES = List.of(
+            named("python", RUNTIME, "python").with(HONEST_SIGNALS, "TERM QUIT HUP USR1 USR2"),
+            named("perl", RUNTIME, "perl").with(HONEST_SIGNALS, "TERM INT QUIT HUP USR1 USR2"));
+
+    private Launchers() {}
+
+    /** Returns an entry for a program that is the first argument of its interpreter. */
+    private static KnownProgram script(String name, Role role, String interpreter, String file) {
+        return KnownProgram.of(name, role, interpreter, "^[^ ]+( -[^ ]+)* ([^ ]*/)?(" + file + ")( |$)");
+    }
+}

@@ -1,0 +1,37 @@
+package dev.gracefuldrain.catalog;
+
+import com.google.common.base.CaseFormat;
+
+/** One fact about a program that the script acts on. Every regex is a POSIX extended one. */
+public enum Trait {
+    /**
+     * A workload's safe signal, or the one that a supervisor stops its programs with. With {@code none}, a server is
+     * idle when it has no request open, and a worker when it has no child.
+     */
+    SIGNAL,
+    /** The program stays up after its signal, and is idle once its title matches this regex. */
+    IDLE_TITLE,
+    /** The program cannot take its signal until its title matches this regex. */
+    READY_TITLE,
+    /** This signal makes a program that stays up give its jobs back at the deadline. */
+    LAST_CALL_SIGNAL,
+    /** A program that stays up, and is stopped by someone else, lets its jobs run for this many seconds. */
+    STOP_SECONDS,
+    /** The program runs at least this many threads, so a fork with fewer only has its title. */
+    THREADS,
+    /** This type of step drains the program, where {@code auto} is not the only one that does. */
+    STEP,
+    /** The launcher is a shell, whose script can be read. */
+    SHELL,
+    /** The launcher or supervisor reads its programs' output, so they would block while it is suspended. */
+    RELAYS_OUTPUT,
+    /** This entry of the catalog is the supervisor's command line client, which a user's line may run. */
+    CLIENT,
+    /** The runtime catches these signals only when the program has a handler for them. */
+    HONEST_SIGNALS;
+
+    /** Returns the word that the script uses. */
+    public String word() {
+        return CaseFormat.UPPER_UNDERSCORE.to(CaseFormat.LOWER_CAMEL, name());
+    }
+}

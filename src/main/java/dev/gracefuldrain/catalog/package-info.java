@@ -1,0 +1,2 @@
+/** What the drain script knows about programs. It is not API. */
+package dev.gracefuldrain.catalog;
