@@ -1,0 +1,117 @@
+package dev.gracefuldrain.shapes;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
+
+import dev.gracefuldrain.rehearsal.aws.autoscaling.Hook;
+import dev.gracefuldrain.rehearsal.instance.Await;
+import dev.gracefuldrain.rehearsal.instance.Command;
+import dev.gracefuldrain.rehearsal.instance.Daemon;
+import dev.gracefuldrain.rehearsal.instance.TextFiles;
+import dev.gracefuldrain.rehearsal.workload.Job;
+import dev.gracefuldrain.rehearsal.workload.JobState;
+import dev.gracefuldrain.rehearsal.workload.SqsdModel;
+import dev.gracefuldrain.rehearsal.workload.Supervision;
+import dev.gracefuldrain.rehearsal.workload.Work;
+import dev.gracefuldrain.rehearsal.workload.Workload;
+import dev.gracefuldrain.rehearsal.workload.Workloads;
+import dev.gracefuldrain.script.Drain;
+import dev.gracefuldrain.script.Scene;
+import dev.gracefuldrain.spec.DrainSpec;
+import dev.gracefuldrain.testing.Instances;
+import dev.gracefuldrain.testing.Programs;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** A supervisor that would kill or block a worker, or that a user's own line needs. */
+@Execution(CONCURRENT)
+class SupervisedWorkerTest {
+    private static final String WORKERS = "{type: process, match: job-worker}";
+
+    @Test
+    void aUnitThatReportsStoppingIsNotKilledAtItsStopTimeout() {
+        try (Host host = Host.withSystemd()) {
+            Supervisor.SYSTEMD_NOTIFY.start(host.app, Map.of(Supervisor.MAIN, host.app.worker("plain")));
+            host.records.start("job");
+
+            host.assertFinishes(host.drain(WORKERS), "job");
+        }
+    }
+
+    @Test
+    void pumasExitDoesNotMakeForemanKillSidekiq() {
+        try (Host host = Host.start()) {
+            host.app.startRedis();
+            host.app.write("config.ru", "run ->(_) { [200, {}, []] }");
+            String puma = Programs.require("puma") + " --bind tcp://127.0.0.1:9292 --pidfile /run/puma.pid";
+            Supervisor.FOREMAN.start(host.app, Map.of("web", puma, "jobs", host.app.sidekiq()));
+            host.app.startNginx("location / { proxy_pass http://127.0.0.1:9292; }");
+            host.app.run("until curl --silent --fail http://127.0.0.1; do sleep 0.2; done");
+            host.app.awaitTitle(host.app.startSidekiqJob("job"), " busy]");
+
+            Drain drain = host.drain("sidekiq, nginx, {type: port, port: 9292}, {type: process, pidFile: /run/puma.pid}");
+            host.keepWorking(drain);
+
+            host.assertFinishes(drain, "job");
+        }
+    }
+
+    @Test
+    void aBullMqJobFinishesWhenTheStepNamesPm2sOwnUnit() {
+        try (Host host = Host.withSystemd()) {
+            Application.requireNodePackage("bullmq");
+            host.app.startRedis();
+            Supervisor.PM2.startAsUnit(host.app, Map.of("bull", "node bull-worker.js"));
+            host.app.run("node bull-worker.js job");
+            host.records.awaitStart("job");
+
+            host.assertFinishes(host.drain("{type: systemd, unit: jobs}"), "job");
+
+            assertThat(host.records.signalsTo("worker")).hasSize(1);
+        }
+    }
+
+    @Test
+    void aWorkerThatLogsALotIsNotBlockedWhilePm2IsKeptFromRestartingAnother() {
+        try (Host host = Host.start()) {
+            Supervisor.PM2.start(host.app, Map.of("one", host.app.worker("chatty"), "two", host.app.worker("chatty")));
+            host.records.awaitPids("workers", 2);
+            host.records.start("job");
+
+            host.assertFinishes(host.drain(WORKERS), "job");
+        }
+    }
+
+    @Test
+    void anAfterLineCanUseSupervisordThoughItWasKeptFromRestartingAWorker() {
+        try (Host host = Host.start()) {
+            String worker = host.app.worker("plain");
+            Supervisor.SUPERVISORD.start(
+                    host.app, Map.of("one", worker, "two", worker, "shipper", host.app.python("bystander.py shipper")));
+            host.records.awaitPids("workers", 2);
+            host.records.awaitPids("shippers", 1);
+            host.records.start("job");
+
+            Drain drain = host.scene.drain(Host.spec("""
+                    steps: [%s]
+                    after: [%s stop shipper]
+                    """.formatted(WORKERS, Supervisor.supervisorctl(host.app))));
+            host.keepWorking(drain);
+            host.records.offerBacklog();
+            host.records.finish("job");
+
+            host.assertDrained(drain);
+            assertThat(host.records.signalsTo("shipper")).containsExactly("TERM");
+        }
+    }
+}
