@@ -70,12 +70,13 @@ public final class ScriptBench {
         System.out.printf(
                 "Drain script: medians of %d runs, with %d other processes on the instance%n", RUNS, BYSTANDERS);
         ScriptBench bench = new ScriptBench();
-        for (String part : arguments.length > 0 ? List.of(arguments) : List.of("release", "idle", "waiting")) {
+        for (String part : arguments.length > 0 ? List.of(arguments) : List.of("release", "idle", "waiting", "busy")) {
             switch (part) {
                 case "release" -> bench.release();
                 case "idle" -> bench.idle();
                 case "waiting" -> bench.waiting();
-                default -> throw new IllegalArgumentException(part + " is not one of release, idle and waiting");
+                case "busy" -> bench.busyHost();
+                default -> throw new IllegalArgumentException(part + " is not one of release, idle, waiting and busy");
             }
         }
         System.exit(bench.missed ? 1 : 0);
@@ -86,8 +87,8 @@ public final class ScriptBench {
         double plain = median(run -> secondsToRelease(Script.PLAIN, run));
         double floor = secondsForOneCall();
         show(
-                plain / ours >= 40,
-                "work finished to completion: %.3f s, plain %.2f s: %.0fx shorter (target 40x); %.1fx one signed call (%.3f s)",
+                plain / ours >= 40 && ours / floor < 3,
+                "work finished to completion: %.3f s, plain %.2f s: %.0fx shorter (target 40x); %.1fx one signed call of %.3f s (target 3x)",
                 ours,
                 plain,
                 plain / ours,
@@ -104,6 +105,29 @@ public final class ScriptBench {
                 ours,
                 plain,
                 plain / ours);
+    }
+
+    private void busyHost() {
+        BusyHost.Figures workers = BusyHost.drainWorkers();
+        show(
+                workers.cpuSeconds() < 1 && workers.lagSeconds() < 2,
+                "busy host, worst of %d runs: %.2f s of CPU before the first signal (target 1), release after %.2f s (2)",
+                BusyHost.RUNS,
+                workers.cpuSeconds(),
+                workers.lagSeconds());
+        portBeside(3_000, 1);
+        portBeside(BusyHost.SOCKETS, 2);
+    }
+
+    private void portBeside(int sockets, int target) {
+        double lag = BusyHost.drainPort(sockets);
+        show(
+                lag < target,
+                "port step beside %,d sockets, worst of %d runs: release after %.2f s (target %d)",
+                sockets,
+                BusyHost.RUNS,
+                lag,
+                target);
     }
 
     /** The runs end their work at even steps through the plain script's cycle. */
@@ -250,7 +274,7 @@ public final class ScriptBench {
                         scene.machine.folder().toString()));
     }
 
-    private static double secondsToCompletion(Instant from, Scene scene) {
+    static double secondsToCompletion(Instant from, Scene scene) {
         return Duration.between(from, scene.calls(Scene.COMPLETE).get(0).at()).toNanos() / 1e9;
     }
 

@@ -3,41 +3,25 @@ package dev.gracefuldrain.shapes;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
-import dev.gracefuldrain.rehearsal.aws.autoscaling.Hook;
-import dev.gracefuldrain.rehearsal.instance.Await;
 import dev.gracefuldrain.rehearsal.instance.Command;
-import dev.gracefuldrain.rehearsal.instance.Daemon;
-import dev.gracefuldrain.rehearsal.instance.TextFiles;
-import dev.gracefuldrain.rehearsal.workload.Job;
-import dev.gracefuldrain.rehearsal.workload.JobState;
-import dev.gracefuldrain.rehearsal.workload.SqsdModel;
-import dev.gracefuldrain.rehearsal.workload.Supervision;
-import dev.gracefuldrain.rehearsal.workload.Work;
-import dev.gracefuldrain.rehearsal.workload.Workload;
-import dev.gracefuldrain.rehearsal.workload.Workloads;
 import dev.gracefuldrain.script.Drain;
 import dev.gracefuldrain.script.Scene;
-import dev.gracefuldrain.spec.DrainSpec;
-import dev.gracefuldrain.testing.Instances;
 import dev.gracefuldrain.testing.Programs;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.List;
 import java.util.Map;
-import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** An instance whose disks or clock are in trouble still lets its work finish. */
 @Execution(CONCURRENT)
 class FaultyHostTest {
     private static final String WORKER = "{type: process, match: job-worker}";
-    private static final String FILL = "mount --no-mtab -t tmpfs -o %s full %s; head -c 1M /dev/zero >%2$s/filler; true";
+    private static final String FILL =
+            "mount --no-mtab -t tmpfs -o %s full %s; head -c 1M /dev/zero >%2$s/filler; true";
 
     @ParameterizedTest
     @ValueSource(strings = {"size=4k", "nr_inodes=2"})
@@ -67,27 +51,31 @@ class FaultyHostTest {
                             .with("TMPDIR", "/run/tmp")));
 
             Release release = assertWaitsForTheJob(host, drain);
-            assertThat(release.isDrained() || release.log().contains("/run/tmp")).as(release.log()).isTrue();
+            assertThat(release.isDrained() || release.log().contains("/run/tmp"))
+                    .as(release.log())
+                    .isTrue();
         }
     }
 
     @Test
     void workKeepsItsTimeWhenTheClockStepsPastTheDeadline() {
         try (Host host = startBusy()) {
-            String library = host.app.run(Programs.require("faketime") + " -f +0 printenv LD_PRELOAD").strip();
+            String library = host.app
+                    .run(Programs.require("faketime") + " -f +0 printenv LD_PRELOAD")
+                    .strip();
             String offset = host.app.write("clock", "+0");
             // The local AWS keeps the true time, and would refuse a signature that was made by the wrong one.
             host.app.write("bin/curl", "#!/bin/sh\nunset LD_PRELOAD\nexec " + Programs.require("curl") + " \"$@\"");
             host.scene.environment.putAll(Map.of(
                     "PATH", host.app.file("bin") + ":/usr/bin:/bin",
                     "LD_PRELOAD", library,
-                    "FAKETIME_TIMESTAMP_FILE", offset,
-                    "FAKETIME_NO_CACHE", "1",
-                    "FAKETIME_DONT_FAKE_MONOTONIC", "1"));
+                    "FAKETIME_TIMESTAMP_FILE", offset));
             Drain drain = host.drain(WORKER, Scene.deadlineIn(600));
             host.awaitWaiting(drain);
 
             host.app.run("echo +20m >stepped && mv stepped clock");
+            // Under bash, faketime ignores its settings for the cache, and reads its file only every 10 s.
+            Host.awaitEnd(drain, Duration.ofSeconds(10));
 
             host.assertFinishes(drain, "job");
         }

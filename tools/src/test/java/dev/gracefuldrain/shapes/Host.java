@@ -23,7 +23,7 @@ final class Host implements AutoCloseable {
     static final Duration LONGER_THAN_A_STOP = Duration.ofSeconds(3);
 
     /** A shorter wait makes a run against a faulty script cheaper. */
-    private static final Duration PATIENCE = Duration.ofSeconds(Long.getLong("drain.patience", 90));
+    static final Duration PATIENCE = Duration.ofSeconds(Long.getLong("drain.patience", 90));
 
     private static final Pattern OUTCOME = Pattern.compile("(?m)^outcome: ([a-z-]+)");
 
@@ -133,7 +133,8 @@ final class Host implements AutoCloseable {
         return release;
     }
 
-    private static boolean awaitEnd(Drain drain, Duration limit) {
+    /** Returns whether the script ended within the limit. */
+    static boolean awaitEnd(Drain drain, Duration limit) {
         long start = System.nanoTime();
         while (drain.command().isAlive() && System.nanoTime() - start < limit.toNanos()) {
             Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(20));

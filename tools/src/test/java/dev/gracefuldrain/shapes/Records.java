@@ -89,7 +89,8 @@ public final class Records {
     /** The jobs that have started by now, and had not finished at that moment. */
     List<String> unfinishedAt(Instant moment) {
         return started().stream()
-                .filter(job -> finishedAt(job).filter(end -> !end.isAfter(moment)).isEmpty())
+                .filter(job ->
+                        finishedAt(job).filter(end -> !end.isAfter(moment)).isEmpty())
                 .toList();
     }
 

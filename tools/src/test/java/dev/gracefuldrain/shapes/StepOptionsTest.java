@@ -3,34 +3,12 @@ package dev.gracefuldrain.shapes;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
-import dev.gracefuldrain.rehearsal.aws.autoscaling.Hook;
-import dev.gracefuldrain.rehearsal.instance.Await;
-import dev.gracefuldrain.rehearsal.instance.Command;
-import dev.gracefuldrain.rehearsal.instance.Daemon;
-import dev.gracefuldrain.rehearsal.instance.TextFiles;
-import dev.gracefuldrain.rehearsal.workload.Job;
-import dev.gracefuldrain.rehearsal.workload.JobState;
-import dev.gracefuldrain.rehearsal.workload.SqsdModel;
-import dev.gracefuldrain.rehearsal.workload.Supervision;
-import dev.gracefuldrain.rehearsal.workload.Work;
-import dev.gracefuldrain.rehearsal.workload.Workload;
-import dev.gracefuldrain.rehearsal.workload.Workloads;
 import dev.gracefuldrain.script.Drain;
 import dev.gracefuldrain.script.Scene;
-import dev.gracefuldrain.spec.DrainSpec;
-import dev.gracefuldrain.testing.Instances;
 import dev.gracefuldrain.testing.Programs;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.time.Duration;
-import java.util.List;
-import java.util.Map;
-import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Units by template and pattern, a step that only waits, and lines that run as another user. */
@@ -42,7 +20,8 @@ class StepOptionsTest {
         try (Host host = Host.withSystemd()) {
             host.app.startRedis();
             host.app.writeUnit(
-                    "rqworker@", "Restart=always\nTimeoutStopSec=2\nExecStart=" + Programs.require("rq") + " worker %i");
+                    "rqworker@",
+                    "Restart=always\nTimeoutStopSec=2\nExecStart=" + Programs.require("rq") + " worker %i");
             host.app.run("systemctl start rqworker@one rqworker@two");
             host.app.startUnit("rqworker-exporter", "ExecStart=" + host.app.python("bystander.py"));
             host.app.run("python3 -c 'import redis, rq; [rq.Queue(name, connection=redis.Redis())"
@@ -55,7 +34,9 @@ class StepOptionsTest {
             host.records.finish("one");
 
             host.assertFinishes(drain, "two");
-            assertThat(host.app.run("systemctl is-active rqworker@one rqworker@two || true").lines())
+            assertThat(host.app
+                            .run("systemctl is-active rqworker@one rqworker@two || true")
+                            .lines())
                     .doesNotContain("active", "activating");
             assertThat(host.records.signalsTo("bystander")).isEmpty();
         }

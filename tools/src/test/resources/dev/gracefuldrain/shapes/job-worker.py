@@ -1,4 +1,4 @@
-"""A queue worker. On one TERM or INT it finishes its job and exits. A second signal aborts the job.
+"""A queue worker. On TERM or INT it finishes its job and exits. A pool's fork aborts its job on a second signal.
 
 Usage: job-worker.py KIND [EXIT_CODE]
 """
@@ -24,7 +24,7 @@ def tell_systemd(state):
 def stop():
     global stopping
     if stopping:
-        os._exit(1)
+        return
     stopping = True
     tell_systemd("STOPPING=1")
     for fork in forks:
@@ -32,6 +32,8 @@ def stop():
 
 
 def ready():
+    with open(records.path("worker.pid"), "w") as pid_file:
+        print(os.getpid(), file=pid_file)
     tell_systemd("READY=1")
     records.note("workers", os.getpid())
 
@@ -63,7 +65,7 @@ def in_a_child(name):
 
 def pool_member():
     forks.clear()
-    records.on_signals("fork", ["TERM", "INT"], stop)
+    records.on_signals("fork", ["TERM", "INT"], lambda: os._exit(1) if stopping else stop())
     records.note("forks", os.getpid())
     work()
 

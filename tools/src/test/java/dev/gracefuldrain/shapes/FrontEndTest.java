@@ -3,11 +3,8 @@ package dev.gracefuldrain.shapes;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
-import dev.gracefuldrain.rehearsal.aws.autoscaling.Hook;
 import dev.gracefuldrain.rehearsal.instance.Await;
-import dev.gracefuldrain.rehearsal.instance.Command;
 import dev.gracefuldrain.rehearsal.instance.Daemon;
-import dev.gracefuldrain.rehearsal.instance.TextFiles;
 import dev.gracefuldrain.rehearsal.workload.Job;
 import dev.gracefuldrain.rehearsal.workload.JobState;
 import dev.gracefuldrain.rehearsal.workload.SqsdModel;
@@ -16,22 +13,15 @@ import dev.gracefuldrain.rehearsal.workload.Work;
 import dev.gracefuldrain.rehearsal.workload.Workload;
 import dev.gracefuldrain.rehearsal.workload.Workloads;
 import dev.gracefuldrain.script.Drain;
-import dev.gracefuldrain.script.Scene;
 import dev.gracefuldrain.spec.DrainSpec;
 import dev.gracefuldrain.testing.Instances;
 import dev.gracefuldrain.testing.Programs;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Execution;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /** nginx and sqsd, where an exit is not the end of the work. */
 @Execution(CONCURRENT)
@@ -75,7 +65,8 @@ class FrontEndTest {
             host.app.start("setpriv --reuid=www-data --regid=www-data --clear-groups " + Programs.require("nginx")
                     + " -e stderr -c " + config);
             host.app.awaitPort(8080);
-            String upload = "head -c 500000 /dev/zero | curl -s -o /dev/null -w '%{http_code}' --data-binary @- 127.0.0.1:8080";
+            String upload =
+                    "head -c 500000 /dev/zero | curl -s -o /dev/null -w '%{http_code}' --data-binary @- 127.0.0.1:8080";
             assertThat(host.app.run(upload)).isEqualTo("200");
             String owners = "stat -c '%n %U %G %a' nginx*";
             String before = host.app.run(owners);

@@ -75,8 +75,9 @@ enum Supervisor {
             case PM2 -> pm2() + " kill";
             case FOREMAN, UNKNOWN -> stopByPid("$(<supervisor.pid)");
             // A shutdown sends TERM to every process.
-            case NONE -> "tree() { echo $1; for child in $(pgrep -P $1); do tree $child; done; }; "
-                    + stopByPid("$(tree $(<" + MAIN + ".pid))");
+            case NONE ->
+                "tree() { echo $1; for child in $(pgrep -P $1); do tree $child; done; }; "
+                        + stopByPid("$(tree $(<" + MAIN + ".pid))");
         };
     }
 
@@ -85,7 +86,8 @@ enum Supervisor {
     }
 
     private static String stopByPid(String pids) {
-        return "pids=" + pids + "; kill $pids; for pid in $pids; do timeout 3 tail -s 0.1 --pid $pid -f /dev/null; done";
+        return "pids=" + pids
+                + "; kill $pids; for pid in $pids; do timeout 3 tail -s 0.1 --pid $pid -f /dev/null; done";
     }
 
     private static String pm2() {
@@ -111,11 +113,16 @@ enum Supervisor {
                         supervisor.rpcinterface_factory=supervisor.rpcinterface:make_main_rpcinterface
                         [supervisorctl]
                         serverurl=unix:///run/supervisor.sock
-                        """ + each(programs, "[program:%s]\ncommand=%s\nautorestart=true\nstartsecs=0\nstopwaitsecs=2", "\n");
+                        """
+                        + each(
+                                programs,
+                                "[program:%s]\ncommand=%s\nautorestart=true\nstartsecs=0\nstopwaitsecs=2",
+                                "\n");
                 yield Programs.require("supervisord") + " -c " + app.write("supervisord.conf", config);
             }
             case RUNIT -> {
-                programs.forEach((name, program) -> app.write("service/" + name + "/run", "#!/bin/sh\nexec " + program));
+                programs.forEach(
+                        (name, program) -> app.write("service/" + name + "/run", "#!/bin/sh\nexec " + program));
                 yield Programs.require("runsvdir") + " -P " + app.file("service");
             }
             case PM2 -> {

@@ -3,34 +3,10 @@ package dev.gracefuldrain.shapes;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
-import dev.gracefuldrain.rehearsal.aws.autoscaling.Hook;
-import dev.gracefuldrain.rehearsal.instance.Await;
-import dev.gracefuldrain.rehearsal.instance.Command;
-import dev.gracefuldrain.rehearsal.instance.Daemon;
-import dev.gracefuldrain.rehearsal.instance.TextFiles;
-import dev.gracefuldrain.rehearsal.workload.Job;
-import dev.gracefuldrain.rehearsal.workload.JobState;
-import dev.gracefuldrain.rehearsal.workload.SqsdModel;
-import dev.gracefuldrain.rehearsal.workload.Supervision;
-import dev.gracefuldrain.rehearsal.workload.Work;
-import dev.gracefuldrain.rehearsal.workload.Workload;
-import dev.gracefuldrain.rehearsal.workload.Workloads;
 import dev.gracefuldrain.script.Drain;
-import dev.gracefuldrain.script.Scene;
-import dev.gracefuldrain.spec.DrainSpec;
-import dev.gracefuldrain.testing.Instances;
-import dev.gracefuldrain.testing.Programs;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.time.Duration;
-import java.util.List;
-import java.util.Map;
-import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Each worker has one step, and a step reaches no process but its own. */
@@ -59,7 +35,8 @@ class WorkerIdentityTest {
             long stranger = host.app.start(host.app.python("bystander.py")).pid();
             host.records.awaitPids("bystanders", 1);
             // Each subshell uses up a pid, until the worker's is the stranger's.
-            String container = host.app.write("container", """
+            String container = host.app.write(
+                    "container", """
                     until ( ((BASHPID == %d)) ); do :; done
                     %s
                     true""".formatted(stranger - 1, host.app.startScript("main", host.app.worker("plain"))));
@@ -75,7 +52,9 @@ class WorkerIdentityTest {
 
             assertThat(host.records.signalsTo("bystander")).as(release.log()).isEmpty();
             assertThat(release.outcome()).as(release.log()).isNotEqualTo(Release.HELD);
-            assertThat(release.isDrained() && !release.lost().isEmpty()).as(release.log()).isFalse();
+            assertThat(release.isDrained() && !release.lost().isEmpty())
+                    .as(release.log())
+                    .isFalse();
         }
     }
 }

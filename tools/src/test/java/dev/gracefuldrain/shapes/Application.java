@@ -4,6 +4,7 @@ import dev.gracefuldrain.rehearsal.instance.Await;
 import dev.gracefuldrain.rehearsal.instance.Command;
 import dev.gracefuldrain.rehearsal.instance.Daemon;
 import dev.gracefuldrain.rehearsal.instance.LocalInstance;
+import dev.gracefuldrain.rehearsal.instance.RunningCommand;
 import dev.gracefuldrain.rehearsal.instance.TextFiles;
 import dev.gracefuldrain.testing.Programs;
 import java.nio.file.Files;
@@ -29,7 +30,8 @@ public final class Application {
             "sidekiq-jobs.rb",
             "bull-worker.js",
             "slow-client.py",
-            "port-proxy.py");
+            "port-proxy.py",
+            "hold-sockets.py");
 
     public final Records records;
     final LocalInstance machine;
@@ -83,7 +85,11 @@ public final class Application {
     }
 
     public String run(String line) {
-        return machine.run(inFolder(line)).orThrow();
+        return begin(line).await().orThrow();
+    }
+
+    RunningCommand begin(String line) {
+        return machine.start(inFolder(line));
     }
 
     /** Writes a service with these settings, which has the application's folder and environment. */

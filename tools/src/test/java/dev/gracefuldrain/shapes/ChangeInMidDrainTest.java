@@ -3,32 +3,15 @@ package dev.gracefuldrain.shapes;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
-import dev.gracefuldrain.rehearsal.aws.autoscaling.Hook;
 import dev.gracefuldrain.rehearsal.instance.Await;
 import dev.gracefuldrain.rehearsal.instance.Command;
-import dev.gracefuldrain.rehearsal.instance.Daemon;
 import dev.gracefuldrain.rehearsal.instance.TextFiles;
-import dev.gracefuldrain.rehearsal.workload.Job;
-import dev.gracefuldrain.rehearsal.workload.JobState;
-import dev.gracefuldrain.rehearsal.workload.SqsdModel;
-import dev.gracefuldrain.rehearsal.workload.Supervision;
-import dev.gracefuldrain.rehearsal.workload.Work;
-import dev.gracefuldrain.rehearsal.workload.Workload;
-import dev.gracefuldrain.rehearsal.workload.Workloads;
 import dev.gracefuldrain.script.Drain;
 import dev.gracefuldrain.script.Scene;
-import dev.gracefuldrain.spec.DrainSpec;
-import dev.gracefuldrain.testing.Instances;
-import dev.gracefuldrain.testing.Programs;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -45,7 +28,8 @@ class ChangeInMidDrainTest {
               - {type: command, quiet: echo quieted >>/run/quiet-lines}
             """;
 
-    private static final Pattern DEADLINE = Pattern.compile("\\d{4}-\\d\\d-\\d\\d \\d\\d:\\d\\d:\\d\\d \\S+ at the latest");
+    private static final Pattern DEADLINE =
+            Pattern.compile("\\d{4}-\\d\\d-\\d\\d \\d\\d:\\d\\d:\\d\\d \\S+ at the latest");
 
     @ParameterizedTest
     @ValueSource(booleans = {false, true})

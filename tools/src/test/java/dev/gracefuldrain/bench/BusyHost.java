@@ -1,0 +1,110 @@
+package dev.gracefuldrain.bench;
+
+import com.google.common.util.concurrent.Uninterruptibles;
+import dev.gracefuldrain.rehearsal.instance.RunningCommand;
+import dev.gracefuldrain.rehearsal.workload.Job;
+import dev.gracefuldrain.rehearsal.workload.JobState;
+import dev.gracefuldrain.rehearsal.workload.Work;
+import dev.gracefuldrain.script.Drain;
+import dev.gracefuldrain.script.Scene;
+import dev.gracefuldrain.shapes.Application;
+import dev.gracefuldrain.spec.DrainSpec;
+import dev.gracefuldrain.spec.DrainStep;
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** Drains on an instance with 1,000 other processes, 40 workers that each run under a shell, and many sockets. */
+final class BusyHost {
+    static final int RUNS = 3;
+    static final int SOCKETS = 30_000;
+
+    private static final int PROCESSES = 1_000;
+    private static final int WORKERS = 40;
+    private static final int SOCKETS_PER_HOLDER = 1_000;
+
+    /**
+     * What a drain of the workers cost.
+     *
+     * @param cpuSeconds of the script and its children, until a worker had its signal
+     * @param lagSeconds from the end of the last job to the release
+     */
+    record Figures(double cpuSeconds, double lagSeconds) {}
+
+    private BusyHost() {}
+
+    /** The worst of each figure. */
+    static Figures drainWorkers() {
+        List<Figures> runs =
+                IntStream.range(0, RUNS).mapToObj(BusyHost::drainWorkersOnce).toList();
+        return new Figures(
+                runs.stream().mapToDouble(Figures::cpuSeconds).max().orElseThrow(),
+                runs.stream().mapToDouble(Figures::lagSeconds).max().orElseThrow());
+    }
+
+    /** The most seconds from the end of a request to the release. */
+    static double drainPort(int sockets) {
+        return IntStream.range(0, RUNS)
+                .mapToDouble(run -> drainPortOnce(sockets, run))
+                .max()
+                .orElseThrow();
+    }
+
+    private static Figures drainWorkersOnce(int run) {
+        try (Scene scene = Scene.start()) {
+            Application app = crowd(scene, SOCKETS);
+            app.records.start("job");
+            Drain drain = scene.drain(DrainSpec.of(DrainStep.processMatching("job-worker")));
+            RunningCommand script = drain.command();
+
+            // The script is suspended while it is measured, since that takes a while among so many processes.
+            app.run("until [[ -e records/signals ]]; do sleep 0.005; done; kill -STOP -- -" + script.pid());
+            double cpuSeconds = ScriptFootprint.of(scene.machine, script).cpuSeconds();
+            scene.machine.signalIfAlive(-script.pid(), "CONT");
+
+            letWorkGoOn(drain, run);
+            app.records.finish("job");
+            drain.endsWith(0, "drained");
+            return new Figures(
+                    cpuSeconds,
+                    ScriptBench.secondsToCompletion(
+                            app.records.finishedAt("job").orElseThrow(), scene));
+        }
+    }
+
+    private static double drainPortOnce(int sockets, int run) {
+        try (Scene scene = Scene.start()) {
+            DrainSpec spec = DrainSpec.of(DrainStep.port(8000));
+            Job request = scene.workloads(spec).get(0).start(Work.untilTold());
+            crowd(scene, sockets);
+            Drain drain = scene.drain(spec);
+
+            letWorkGoOn(drain, run);
+            request.finish();
+            drain.endsWith(0, "drained");
+            return ScriptBench.secondsToCompletion(
+                    request.await(JobState.FINISHED).endedAt().orElseThrow(), scene);
+        }
+    }
+
+    /** Each run ends its work at another point between two of the script's checks. */
+    private static void letWorkGoOn(Drain drain, int run) {
+        drain.awaitOutput("waiting for");
+        Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(5_000 + 2_300L * run));
+    }
+
+    private static Application crowd(Scene scene, int sockets) {
+        Application app = new Application(scene.machine);
+        int holders = sockets / SOCKETS_PER_HOLDER;
+        startMany(app, PROCESSES, "sleep 1h");
+        startMany(app, holders, app.python("hold-sockets.py"));
+        startMany(app, WORKERS, "sh -c '" + app.worker("plain") + "; true'");
+        app.records.awaitPids("holders", holders);
+        app.records.awaitPids("workers", WORKERS);
+        return app;
+    }
+
+    private static void startMany(Application app, int count, String line) {
+        app.run("for _ in $(seq " + count + "); do " + line + " >/dev/null 2>&1 & done");
+    }
+}
