@@ -3,6 +3,7 @@ package dev.gracefuldrain.rehearsal;
 import dev.gracefuldrain.rehearsal.aws.autoscaling.Release;
 import dev.gracefuldrain.rehearsal.aws.wire.Fault;
 import dev.gracefuldrain.rehearsal.workload.JobState;
+import dev.gracefuldrain.rehearsal.workload.Workload;
 import dev.gracefuldrain.spec.Durations;
 import java.time.Duration;
 import java.time.Instant;
@@ -87,6 +88,38 @@ final class InstanceFaults {
             }
         }
         runner.checks().conclude("the instance was released at its deadline, after the last call, with an alarm");
+    }
+
+    static void workerKilled(ScenarioRunner runner) {
+        runner.launch();
+        Jobs.Given victim = runner.jobs().inFlight().stream()
+                .filter(each -> leavesEvidenceOfAKill(each.workload()))
+                .findFirst()
+                .orElseThrow(() -> ScenarioStopped.skipped(
+                        "it has no Sidekiq or systemd worker, and the kill of another can look like a clean exit"));
+        String name = victim.workload().name();
+        runner.scaleIn();
+        runner.awaitQuiet();
+        runner.finishJobs(runner.jobs().inFlight().stream()
+                .filter(each -> !each.equals(victim))
+                .toList());
+        runner.linger();
+        runner.fault(name + " is killed with SIGKILL in the middle of its job, as when memory runs out");
+        victim.workload().kill();
+        Scenarios.isReleasedAs(runner, "cut-short");
+        JobState state = victim.job().state();
+        runner.checks()
+                .check(
+                        state == JobState.LOST,
+                        "the " + name + " job was lost, so the alarm is a true one",
+                        "the " + name + " job was " + ScenarioChecks.word(state) + ", so the alarm is a false one");
+        runner.checks().conclude("the killed worker's job was reported as cut short, with an alarm");
+    }
+
+    /** Sidekiq never exits when it is quieted, and systemd records how its service ended. */
+    private static boolean leavesEvidenceOfAKill(Workload workload) {
+        return workload.refusesNewWork()
+                && (workload.name().equals("Sidekiq") || workload.name().startsWith("unit "));
     }
 
     private static List<Instant> deadlines(ScenarioRunner runner) {

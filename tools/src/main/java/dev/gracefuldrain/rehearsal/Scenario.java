@@ -17,6 +17,7 @@ public enum Scenario {
     SCRIPT_KILLED(InstanceFaults::scriptKilled),
     NO_PERMISSION(InstanceFaults::noPermission),
     STUCK_JOB(InstanceFaults::stuckJob),
+    WORKER_KILLED(InstanceFaults::workerKilled),
     REBUILD(GroupFaults::rebuild),
     SPOT(GroupFaults::spot),
     WARM_POOL(GroupFaults::warmPool);

@@ -160,7 +160,11 @@ final class ScenarioRunner implements AutoCloseable {
 
     /** Lets the jobs end one at a time, so that each must hold the instance by itself for a while. */
     void finishJobs() {
-        for (Jobs.Given each : jobs.inFlight()) {
+        finishJobs(jobs.inFlight());
+    }
+
+    void finishJobs(List<Jobs.Given> some) {
+        for (Jobs.Given each : some) {
             linger();
             each.job().finish();
             waiter.until("a job to end", () -> each.job().record().endedAt().isPresent());

@@ -8,9 +8,11 @@ import dev.gracefuldrain.rehearsal.aws.wire.Call;
 import dev.gracefuldrain.rehearsal.instance.Isolation;
 import dev.gracefuldrain.rehearsal.result.EnvironmentResult;
 import dev.gracefuldrain.rehearsal.result.JobSpan;
+import dev.gracefuldrain.rehearsal.result.Verdict;
 import dev.gracefuldrain.rehearsal.workload.JobState;
 import dev.gracefuldrain.spec.Placement;
 import dev.gracefuldrain.testing.Instances;
+import dev.gracefuldrain.testing.Stacks;
 import java.time.Duration;
 import java.util.EnumSet;
 import java.util.List;
@@ -24,6 +26,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 @Execution(ExecutionMode.CONCURRENT)
 class FaultsTest {
@@ -35,6 +38,7 @@ class FaultsTest {
 
     static Stream<Arguments> everyFaultInBothPlacements() {
         return Scenario.faults().stream()
+                .filter(fault -> fault != Scenario.WORKER_KILLED)
                 .flatMap(fault -> Stream.of(Placement.values()).map(placement -> Arguments.of(fault, placement)));
     }
 
@@ -58,6 +62,35 @@ class FaultsTest {
                     .extracting(JobSpan::state)
                     .containsOnly(fate);
         }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"sidekiq", "{type: systemd, unit: mailer}"})
+    void aKilledWorkerEndsAsCutShortOnceTheOtherWorkHasFinished(String step) {
+        RehearsedStack rehearsed = RehearsedStack.of("test", Stacks.raw("""
+                environments:
+                  jobs: {attachPolicyToRole: jobs, steps: [%s, {type: process, pidFile: /run/other.pid}]}
+                """.formatted(step)), Scenario.WORKER_KILLED, false);
+
+        EnvironmentResult result = Rehearsals.run(rehearsed, rehearsed.stack(), Scenario.WORKER_KILLED).get(0);
+
+        Rehearsals.assertPassed(result);
+        assertThat(result.outcomes()).containsExactly("cut-short");
+        assertThat(result.alarms()).singleElement().asString().endsWith("unclean-drain");
+        assertThat(result.jobs())
+                .filteredOn(JobSpan::inFlight)
+                .extracting(JobSpan::state)
+                .containsExactly(JobState.LOST, JobState.FINISHED);
+    }
+
+    @Test
+    void noWorkerIsKilledWhoseKillWouldLookLikeACleanExit() {
+        RehearsedStack rehearsed = Rehearsals.worker(Scenario.WORKER_KILLED);
+
+        EnvironmentResult result = Rehearsals.run(rehearsed, rehearsed.stack(), Scenario.WORKER_KILLED).get(0);
+
+        assertThat(result.verdict()).isEqualTo(Verdict.SKIPPED);
+        assertThat(result.summary()).contains("no Sidekiq or systemd worker");
     }
 
     @ParameterizedTest

@@ -66,6 +66,11 @@ public final class Workload {
         return service.pid();
     }
 
+    /** Kills its main process and the jobs that run in its children, with no warning. */
+    public void kill() {
+        home.instance().signalIfAlive(-pid(), "KILL");
+    }
+
     /** How many times it has been started: 1 unless a supervisor brought it back. */
     public int starts() {
         return service.starts();
