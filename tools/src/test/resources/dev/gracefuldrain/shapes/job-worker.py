@@ -1,6 +1,6 @@
 """A queue worker. On TERM or INT it finishes its job and exits. A pool's fork aborts its job on a second signal.
 
-Usage: job-worker.py KIND [EXIT_CODE]
+Usage: job-worker.py KIND [EXIT_CODE|TERM]
 """
 import os
 import signal
@@ -85,6 +85,11 @@ def works_on():
     records.run(f"short-flush-{os.getpid()}")
 
 
+def leaves_an_upload():
+    work()
+    start_fork(lambda: records.run(f"short-upload-{os.getpid()}"))
+
+
 def chatty(name):
     records.run(name, lambda: print("x" * 40_000, flush=True))
 
@@ -106,6 +111,7 @@ KINDS = {
     "pool-that-is-left": lambda: pool(waits=False),
     "job-in-child": lambda: work(in_a_child),
     "works-on": works_on,
+    "leaves-an-upload": leaves_an_upload,
     "chatty": lambda: work(chatty),
     "no-handler": work,
     "one-job": one_job,
@@ -118,4 +124,9 @@ else:
     records.on_signals("worker", ["TERM", "INT"], stop)
 ready()
 KINDS[kind]()
-sys.exit(int(sys.argv[2]) if len(sys.argv) > 2 else 0)
+ending = sys.argv[2] if len(sys.argv) > 2 else "0"
+if ending == "TERM":
+    # After a clean stop, puma too dies of the signal that it got.
+    drop_handlers()
+    signal.raise_signal(signal.SIGTERM)
+sys.exit(int(ending))
