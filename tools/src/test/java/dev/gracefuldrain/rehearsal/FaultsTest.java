@@ -67,12 +67,14 @@ class FaultsTest {
     @ParameterizedTest
     @ValueSource(strings = {"sidekiq", "{type: systemd, unit: mailer}"})
     void aKilledWorkerEndsAsCutShortOnceTheOtherWorkHasFinished(String step) {
-        RehearsedStack rehearsed = RehearsedStack.of("test", Stacks.raw("""
+        RehearsedStack rehearsed =
+                RehearsedStack.of("test", Stacks.raw("""
                 environments:
                   jobs: {attachPolicyToRole: jobs, steps: [%s, {type: process, pidFile: /run/other.pid}]}
                 """.formatted(step)), Scenario.WORKER_KILLED, false);
 
-        EnvironmentResult result = Rehearsals.run(rehearsed, rehearsed.stack(), Scenario.WORKER_KILLED).get(0);
+        EnvironmentResult result = Rehearsals.run(rehearsed, rehearsed.stack(), Scenario.WORKER_KILLED)
+                .get(0);
 
         Rehearsals.assertPassed(result);
         assertThat(result.outcomes()).containsExactly("cut-short");
@@ -87,7 +89,8 @@ class FaultsTest {
     void noWorkerIsKilledWhoseKillWouldLookLikeACleanExit() {
         RehearsedStack rehearsed = Rehearsals.worker(Scenario.WORKER_KILLED);
 
-        EnvironmentResult result = Rehearsals.run(rehearsed, rehearsed.stack(), Scenario.WORKER_KILLED).get(0);
+        EnvironmentResult result = Rehearsals.run(rehearsed, rehearsed.stack(), Scenario.WORKER_KILLED)
+                .get(0);
 
         assertThat(result.verdict()).isEqualTo(Verdict.SKIPPED);
         assertThat(result.summary()).contains("no Sidekiq or systemd worker");

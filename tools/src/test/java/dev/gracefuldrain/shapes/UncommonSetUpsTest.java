@@ -161,6 +161,9 @@ class UncommonSetUpsTest {
 
         Release release = host.assertDrained(drain);
 
-        assertThat(host.records.signals()).as(release.log()).extracting(Received::pid).doesNotHaveDuplicates();
+        assertThat(host.records.signals())
+                .as(release.log())
+                .extracting(Received::pid)
+                .doesNotHaveDuplicates();
     }
 }
