@@ -94,6 +94,7 @@ class FrontEndTest {
                     usual.inactivityTimeout(),
                     usual.errorVisibilityTimeout(),
                     usual.maxRetries(),
+                    usual.returnTime(),
                     usual.quirks());
             Workload worker = Instances.orSkip(
                             () -> Workloads.start(host.scene.machine, spec.steps(), Supervision.BARE, oneAtATime))
