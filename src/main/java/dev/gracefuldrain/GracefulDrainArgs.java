@@ -20,7 +20,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 
-/** One environment: its group, and how its instances drain. Only the target and the steps have no default. */
+/** One environment: its group, and how its instances drain. Only the target has no default. */
 public final class GracefulDrainArgs {
     final Target target;
     final DrainSpec spec;
@@ -92,7 +92,8 @@ public final class GracefulDrainArgs {
     public static final class Builder {
         private final Target target;
         private final Optional<DrainSpec> spec;
-        private List<DrainStep> steps = List.of();
+        private List<DrainStep> steps = List.of(DrainStep.auto());
+        private List<String> ignore = List.of();
         private List<String> after = List.of();
         private Optional<Output<List<String>>> afterOutput = Optional.empty();
         private Duration timeout = Timing.DEFAULT_TIMEOUT;
@@ -113,17 +114,31 @@ public final class GracefulDrainArgs {
             this.spec = spec;
         }
 
-        /** What to drain. */
+        /** What to drain, in place of {@link DrainStep#auto}. */
         @CanIgnoreReturnValue
         public Builder steps(DrainStep... steps) {
             return steps(List.of(steps));
         }
 
-        /** What to drain. */
+        /** What to drain, in place of {@link DrainStep#auto}. */
         @CanIgnoreReturnValue
         public Builder steps(List<DrainStep> steps) {
             requireNoSpec("steps");
             this.steps = List.copyOf(steps);
+            return this;
+        }
+
+        /** Extended regexes for the command lines, units and containers that are neither drained nor missed. */
+        @CanIgnoreReturnValue
+        public Builder ignore(String... regexes) {
+            return ignore(List.of(regexes));
+        }
+
+        /** Extended regexes for the command lines, units and containers that are neither drained nor missed. */
+        @CanIgnoreReturnValue
+        public Builder ignore(List<String> regexes) {
+            requireNoSpec("ignore");
+            this.ignore = List.copyOf(regexes);
             return this;
         }
 
@@ -278,7 +293,7 @@ public final class GracefulDrainArgs {
 
         private DrainSpec specFromParts() {
             Timing timing = Timing.of(timeout, heartbeatTimeout, after.isEmpty() ? Duration.ZERO : afterTimeout);
-            return new DrainSpec(steps, after, timing, result, spot);
+            return new DrainSpec(steps, after, timing, result, spot, ignore);
         }
 
         private void requireNoSpec(String key) {

@@ -2,6 +2,7 @@ package dev.gracefuldrain.codegen;
 
 import static java.util.stream.Collectors.joining;
 
+import com.google.common.collect.Streams;
 import dev.gracefuldrain.contract.Limits;
 import dev.gracefuldrain.contract.ScriptExit;
 import dev.gracefuldrain.spec.DrainSpec;
@@ -31,6 +32,7 @@ final class ScriptPlan {
     static String of(DrainSpec spec) {
         Timing timing = spec.timing();
         Stream<String> steps = spec.steps().stream().map(ScriptPlan::line);
+        Stream<String> ignore = spec.ignore().stream().map(regex -> "  add_ignore " + ShellWord.of(regex));
         Stream<String> after = spec.after().stream().map(line -> "  add_after " + ShellWord.of(line));
         return HEAD.formatted(
                 timing.timeout().toSeconds(),
@@ -42,7 +44,7 @@ final class ScriptPlan {
                 ScriptExit.all().stream()
                         .map(exit -> "[" + exit.name() + "]=" + exit.code())
                         .collect(joining(" ")),
-                Stream.concat(steps, after).collect(joining("\n")));
+                Streams.concat(steps, ignore, after).collect(joining("\n")));
     }
 
     private static String line(DrainStep step) {

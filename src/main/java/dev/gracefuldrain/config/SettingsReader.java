@@ -18,7 +18,7 @@ import java.util.TreeMap;
 record SettingsReader(Value entry, Value defaults) {
     static final List<String> KEYS = Keys.SETTINGS.names();
 
-    /** The defaults alone need no steps, but a mistake in them is one even while every entry overrides it. */
+    /** The defaults alone may have an empty list of steps, but a mistake in them is one even while every entry overrides it. */
     static void checkDefaults(Value defaults) {
         defaults.allow(KEYS);
         new SettingsReader(defaults, defaults).read(false);
@@ -39,8 +39,11 @@ record SettingsReader(Value entry, Value defaults) {
 
     private Settings read(boolean needsSteps) {
         Mode mode = get("mode").choice(Mode.class, SettingsReader::lowerCase).orElse(Mode.ENFORCE);
-        if (needsSteps && mode != Mode.OFF && get("steps").items().isEmpty()) {
-            get("steps").report("is missing or empty: list what to drain here or in defaults, like [nginx]");
+        if (needsSteps
+                && mode != Mode.OFF
+                && !get("steps").isBlank()
+                && get("steps").items().isEmpty()) {
+            get("steps").report("is empty: list what to drain, like [nginx], or remove it to use auto");
         }
         Map<String, String> tags = tags(defaults.get("tags"));
         tags.putAll(tags(entry.get("tags")));
@@ -58,11 +61,16 @@ record SettingsReader(Value entry, Value defaults) {
     }
 
     private Optional<DrainSpec> spec() {
-        List<DrainStep> steps = get("steps").items().stream()
-                .flatMap(step -> StepReader.read(step).stream())
-                .toList();
+        List<DrainStep> steps = get("steps").isBlank()
+                ? List.of(DrainStep.auto())
+                : get("steps").items().stream()
+                        .flatMap(step -> StepReader.read(step).stream())
+                        .toList();
         List<String> after = get("after").items().stream()
                 .flatMap(line -> line.textOr(StepReader.SECRET_LINE).stream())
+                .toList();
+        List<String> ignore = get("ignore").items().stream()
+                .flatMap(regex -> regex.required("celery beat").text().stream())
                 .toList();
         Duration timeout = get("timeout").duration().orElse(Timing.DEFAULT_TIMEOUT);
         Optional<Duration> heartbeat = get("heartbeatTimeout").duration();
@@ -74,7 +82,8 @@ record SettingsReader(Value entry, Value defaults) {
         return entry.check(
                         () -> Timing.of(timeout, heartbeat, after.isEmpty() ? Duration.ZERO : afterTimeout), this::get)
                 .filter(timing -> !steps.isEmpty())
-                .flatMap(timing -> entry.check(() -> new DrainSpec(steps, after, timing, result, spot), this::get));
+                .flatMap(timing ->
+                        entry.check(() -> new DrainSpec(steps, after, timing, result, spot, ignore), this::get));
     }
 
     /** {@code false} takes back a role that the defaults give. */

@@ -7,7 +7,15 @@ import java.util.OptionalInt;
  * One kind of work to quiet and wait for. Make steps with the factories here.
  */
 public sealed interface DrainStep
-        permits NginxStep, SidekiqStep, ProcessStep, SystemdStep, PortStep, BeanstalkWorkerStep, CommandStep {
+        permits AutoStep,
+                NginxStep,
+                SidekiqStep,
+                ProcessStep,
+                SystemdStep,
+                DockerStep,
+                PortStep,
+                BeanstalkWorkerStep,
+                CommandStep {
     /** The step's {@code type} in stack config. */
     default String type() {
         return StepType.of(this).name();
@@ -18,6 +26,11 @@ public sealed interface DrainStep
 
     /** Returns a copy of this step that succeeds when nothing is running. */
     DrainStep asOptional();
+
+    /** All the work on the instance that is recognised, and that no other step names. */
+    static AutoStep auto() {
+        return new AutoStep(false);
+    }
 
     /** Every nginx master on the instance. */
     static NginxStep nginx() {
@@ -47,6 +60,11 @@ public sealed interface DrainStep
     /** A systemd unit, or the units of a template or a pattern, stopped with TERM and neither restarted nor killed. */
     static SystemdStep systemd(String unit) {
         return new SystemdStep(unit, Signal.TERM, false);
+    }
+
+    /** Every Docker container, until the step is narrowed. */
+    static DockerStep docker() {
+        return new DockerStep(Optional.empty(), Optional.empty(), Optional.empty(), Optional.empty(), false);
     }
 
     /** The requests open on a TCP port. */

@@ -1,6 +1,8 @@
 package dev.gracefuldrain.rehearsal;
 
+import dev.gracefuldrain.rehearsal.workload.AutoWorkloads;
 import dev.gracefuldrain.rehearsal.workload.Workloads;
+import dev.gracefuldrain.spec.AutoStep;
 import dev.gracefuldrain.spec.CommandStep;
 import dev.gracefuldrain.spec.DrainSpec;
 import dev.gracefuldrain.spec.DrainStep;
@@ -39,7 +41,10 @@ public record RehearsedEnvironment(String key, DrainSpec spec, List<String> note
                     : new RehearsedEnvironment(key, withStandIns().spec(), notes);
         }
         RehearsedEnvironment adapted = runCommands ? this : withStandIns();
-        if (!adapted.stepsWithWorkloads().equals(adapted.spec().steps())) {
+        if (spec.steps().stream().anyMatch(AutoStep.class::isInstance)) {
+            adapted = adapted.noting(AutoWorkloads.note(spec));
+        }
+        if (adapted.runsUsersLines()) {
             adapted = adapted.noting("your command steps run as written, so the rehearsal gives them no job");
         }
         Duration timeout = spec.timing().timeout();
@@ -51,7 +56,7 @@ public record RehearsedEnvironment(String key, DrainSpec spec, List<String> note
         if (scenario == Scenario.SPOT && !spec.drainOnSpotInterruption()) {
             DrainSpec now = adapted.spec();
             adapted = adapted.with(
-                    new DrainSpec(now.steps(), now.after(), now.timing(), now.result(), true),
+                    new DrainSpec(now.steps(), now.after(), now.timing(), now.result(), true, now.ignore()),
                     "drainOnSpotInterruption is on here but OFF in your config: as deployed, a spot warning drains nothing");
         }
         return adapted;
@@ -68,11 +73,13 @@ public record RehearsedEnvironment(String key, DrainSpec spec, List<String> note
 
     /** The steps that get a workload. A user's own lines know nothing of a stand-in, so they run against none. */
     List<DrainStep> stepsWithWorkloads() {
-        return Workloads.standInSteps(spec.steps()).equals(spec.steps())
-                ? spec.steps()
-                : spec.steps().stream()
-                        .filter(step -> !(step instanceof CommandStep))
-                        .toList();
+        return AutoWorkloads.inPlaceOfAuto(spec).stream()
+                .filter(step -> !(step instanceof CommandStep && runsUsersLines()))
+                .toList();
+    }
+
+    private boolean runsUsersLines() {
+        return !Workloads.standInSteps(spec.steps()).equals(spec.steps());
     }
 
     private RehearsedEnvironment withStandIns() {
@@ -82,7 +89,8 @@ public record RehearsedEnvironment(String key, DrainSpec spec, List<String> note
                 after,
                 spec.timing(),
                 spec.result(),
-                spec.drainOnSpotInterruption());
+                spec.drainOnSpotInterruption(),
+                spec.ignore());
         return other.equals(spec)
                 ? this
                 : with(other, "stand-ins replace your command and after lines; --run-commands runs yours");

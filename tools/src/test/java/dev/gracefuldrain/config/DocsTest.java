@@ -96,7 +96,7 @@ class DocsTest {
     void writingOutEveryDocumentedDefaultChangesNothing() throws IOException {
         String entry = written(defaults("An environment's keys"));
         String stack = written(defaults("The stack's keys"));
-        String plain = "environments:\n  shop:\n    steps: nginx\n    after: sync\n";
+        String plain = "environments:\n  shop:\n    after: sync\n";
         DeployedStack implicit = Stacks.deploy(plain);
 
         assertThat(entry).contains("timeout:", "afterTimeout:", "mode:", "onMissing:");

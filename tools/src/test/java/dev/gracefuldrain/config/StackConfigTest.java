@@ -132,7 +132,7 @@ class StackConfigTest {
             on_missing: skip                   | .on_missing: is not a key here: did you mean onMissing?
             mode: enforc                       | .mode: enforc is not known: did you mean enforce?
             drainOnSpotInterruption: ture      | .drainOnSpotInterruption: ture is neither true nor false
-            steps: []                          | .steps: is missing or empty
+            steps: []                          | .steps: is empty: list what to drain, like [nginx], or remove it to use auto
             steps: [sidekick]                  | .steps[0]: sidekick is not known: did you mean sidekiq?
             steps: [process]                   | .steps[0]: process needs either pidFile or match
             steps: {type: process, match: 'w-\\d+'}  | write [0-9] for

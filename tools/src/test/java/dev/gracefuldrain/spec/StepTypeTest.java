@@ -9,6 +9,7 @@ import dev.gracefuldrain.GracefulDrainArgs;
 import dev.gracefuldrain.Target;
 import dev.gracefuldrain.codegen.DrainScript;
 import dev.gracefuldrain.config.ConfigException;
+import dev.gracefuldrain.config.StackConfig;
 import dev.gracefuldrain.testing.Stacks;
 import java.io.IOException;
 import java.lang.reflect.Method;
@@ -62,6 +63,8 @@ class StepTypeTest {
             {type: process, pidFile: /run/a.pid}                | process pidFile=/run/a.pid signal=TERM
             {type: systemd, unit: 'rq@[1-4]*', signal: sigint}  | systemd unit='rq@[1-4]*' signal=INT
             {type: systemd, unit: 'gitlab-runner?'}             | systemd unit='gitlab-runner?' signal=TERM
+            {type: docker, name: a, label: 'b=$c d'}            | docker name=a label='b=$c d'
+            {type: docker, service: web, signal: usr1}          | docker service=web signal=USR1
             {type: beanstalkWorker, port: 81}                   | beanstalkWorker port=81
             {type: command, user: webapp, idle: done}           | command idle=done user=webapp
             """)
@@ -79,6 +82,9 @@ class StepTypeTest {
             {type: systemd, unit: 'rq worker*'}       | is not a unit name
             {type: systemd, unit: '--all*'}           | is not a unit name
             {type: command, idle: x, user: '-u root'} | is not a user's name
+            {type: docker, signal: none}              | .signal: none is for a process step only
+            {type: docker, name: 'web*'}              | .name: web* is not a container's name
+            {type: docker, label: '=a'}               | .label: =a is not a label
             {type: command, user: webapp}             | has nothing to run
             {type: process, match: a, user: webapp}   | .user: is not a key here
             """)
@@ -98,6 +104,23 @@ class StepTypeTest {
                         Stacks.step("{type: command, quiet: a, idle: b, user: webapp, optional: true}"),
                         Stacks.step("{type: process, match: export, signal: none}"),
                         Stacks.step("{type: systemd, unit: rq@.service}"));
+    }
+
+    @Test
+    void anEntryWithNoStepsHasAutoAndItsIgnorePatternsReachThePlan() {
+        DrainSpec spec = specOf("{ignore: [celery beat, '^a$']}");
+
+        assertThat(spec.steps()).containsExactly(DrainStep.auto());
+        assertThat(DrainScript.of(spec)).contains("  add_step auto\n  add_ignore 'celery beat'\n  add_ignore '^a$'\n");
+        assertThatThrownBy(() -> specOf("{ignore: ['worker-\\d']}"))
+                .hasMessageContaining("environments.shop.ignore: ", "write [0-9]");
+    }
+
+    private static DrainSpec specOf(String entry) {
+        return StackConfig.parse(Stacks.raw("environments: {shop: " + entry + "}"))
+                .environments()
+                .get(0)
+                .spec();
     }
 
     @Test

@@ -1,6 +1,7 @@
 package dev.gracefuldrain.operations.doctor;
 
 import com.google.common.primitives.Longs;
+import dev.gracefuldrain.spec.AutoStep;
 import dev.gracefuldrain.spec.BeanstalkWorkerStep;
 import dev.gracefuldrain.spec.DrainSpec;
 import dev.gracefuldrain.spec.DrainStep;
@@ -30,7 +31,7 @@ final class SqsdCheck {
         long longestJob = option(options, "InactivityTimeout", 299);
         long visibility = option(options, "VisibilityTimeout", 300);
         Duration timeout = spec.timing().timeout();
-        if (has(spec, BeanstalkWorkerStep.class)) {
+        if (has(spec, BeanstalkWorkerStep.class) || has(spec, AutoStep.class)) {
             if (errorPause < SAFE_ERROR_PAUSE) {
                 findings.warn(
                         Check.SQSD,

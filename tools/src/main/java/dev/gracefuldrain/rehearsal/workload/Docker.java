@@ -74,12 +74,26 @@ public final class Docker {
         return docker;
     }
 
-    /** Runs a command whose Docker clients know this engine alone, and returns its output. */
-    public String run(Command command) {
-        return instance.run(withClientSettings(command)).orThrow();
+    /** Starts a container that shares a folder with the instance, and returns its id. */
+    public String startContainer(Path shared, List<String> options, List<String> command) {
+        return run(Command.of("docker", "run", "--detach", "--volume=" + shared + ":" + shared)
+                        .withArguments(MACHINE_PROGRAMS)
+                        .withArguments(options)
+                        .withArguments(List.of(IMAGE))
+                        .withArguments(command))
+                .strip();
     }
 
-    Command withClientSettings(Command command) {
-        return command.with(Map.of("DOCKER_HOST", "unix:///run/docker.sock", "DOCKER_CONFIG", "/run/docker-client"));
+    /** The pid, on the instance, of a container's first process. */
+    long firstProcess(String container) {
+        return Long.parseLong(run(Command.of("docker", "inspect", "--format={{.State.Pid}}", container))
+                .strip());
+    }
+
+    /** Runs a command whose Docker clients know this engine alone, and returns its output. */
+    public String run(Command command) {
+        return instance.run(command.with(
+                        Map.of("DOCKER_HOST", "unix:///run/docker.sock", "DOCKER_CONFIG", "/run/docker-client")))
+                .orThrow();
     }
 }

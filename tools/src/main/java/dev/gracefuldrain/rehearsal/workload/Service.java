@@ -12,6 +12,7 @@ import dev.gracefuldrain.rehearsal.instance.TextFiles;
 import dev.gracefuldrain.spec.Signal;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.function.LongUnaryOperator;
 import java.util.regex.Pattern;
 
 /** A long-lived program in an instance, with the record of its starts and its output. */
@@ -34,8 +35,10 @@ final class Service {
 
     private final LocalInstance instance;
     private final Path folder;
+    private final LongUnaryOperator pidOnInstance;
 
-    private Service(LocalInstance instance, Path folder) {
+    private Service(LocalInstance instance, Path folder, LongUnaryOperator pidOnInstance) {
+        this.pidOnInstance = pidOnInstance;
         this.instance = instance;
         this.folder = folder;
     }
@@ -44,10 +47,7 @@ final class Service {
     static Service start(
             WorkloadHome home, Path folder, Command command, Supervision supervision, String unit, String readyText) {
         LocalInstance instance = home.instance();
-        String script = TextFiles.write(
-                        folder.resolve("start.sh"),
-                        "exec >>\"${0%/*}/output\" 2>&1\necho $$ >>\"${0%/*}/starts\"\n" + command.asExecLine())
-                .toString();
+        String script = writeScript(folder, command);
         switch (supervision) {
             case BARE -> instance.startDaemon(Command.of("bash", script));
             case RESTARTING -> instance.startDaemon(Command.shell(RESTART_LOOP).with("SERVICE", script));
@@ -58,9 +58,26 @@ final class Service {
                 instance.run(Command.of("systemctl", "start", "--", file)).orThrow();
             }
         }
-        Service service = new Service(instance, folder);
+        Service service = new Service(instance, folder, pid -> pid);
         home.beforeUse(() -> service.awaitOutput(unit, readyText));
         return service;
+    }
+
+    /** Starts a command in a container, with these options of {@code docker run}. It is ready once it says so. */
+    static Service startContainer(
+            WorkloadHome home, Path folder, Command command, Docker docker, List<String> options) {
+        String id = docker.startContainer(home.folder(), options, List.of("bash", writeScript(folder, command)));
+        long first = docker.firstProcess(id);
+        Service service = new Service(home.instance(), folder, pid -> first);
+        home.beforeUse(() -> service.awaitOutput("a container", "ready"));
+        return service;
+    }
+
+    private static String writeScript(Path folder, Command command) {
+        return TextFiles.write(
+                        folder.resolve("start.sh"),
+                        "exec >>\"${0%/*}/output\" 2>&1\necho $$ >>\"${0%/*}/starts\"\n" + command.asExecLine())
+                .toString();
     }
 
     private void awaitOutput(String name, String text) {
@@ -72,7 +89,7 @@ final class Service {
     }
 
     long pid() {
-        return Long.parseLong(Iterables.getLast(pids()));
+        return pidOnInstance.applyAsLong(Long.parseLong(Iterables.getLast(pids())));
     }
 
     int starts() {

@@ -5,6 +5,7 @@ import dev.gracefuldrain.rehearsal.instance.Command;
 import dev.gracefuldrain.rehearsal.instance.LocalInstance;
 import dev.gracefuldrain.rehearsal.instance.TextFiles;
 import dev.gracefuldrain.spec.CommandStep;
+import dev.gracefuldrain.spec.DockerStep;
 import dev.gracefuldrain.spec.DrainStep;
 import dev.gracefuldrain.spec.InvalidValueException;
 import dev.gracefuldrain.spec.ProcessStep;
@@ -14,12 +15,14 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.EnumSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
 
-/** The program that a {@code process}, {@code systemd} or {@code command} step finds. See worker.sh. */
+/** The program that a {@code process}, {@code systemd}, {@code docker} or {@code command} step finds. See worker.sh. */
 final class Worker implements Intake {
     private final Path folder;
     private final Service service;
@@ -32,21 +35,7 @@ final class Worker implements Intake {
     /** Starts what the step looks for. Given a server, it runs that and takes no jobs from a queue. */
     static Worker start(WorkloadHome home, DrainStep step, Supervision supervision, Optional<Command> server) {
         Path folder = home.newFolder();
-        WorkloadHome.createFolder(folder.resolve("queue"));
-        WorkloadHome.createFolder(folder.resolve("running"));
-        home.instance()
-                .run(Command.of("ln", "-s", "queue", folder.resolve("intake").toString()))
-                .orThrow();
-
-        Command command = Command.shell(
-                        "exec -a \"$TITLE\" bash <\"$1\"",
-                        TextFiles.unpack(Worker.class, "worker.sh", folder).toString())
-                .with(Map.of(
-                        "TITLE", "stand-in",
-                        "FOLDER", folder.toString(),
-                        "JOBS", home.jobsFolder().toString(),
-                        "SIGNALS", Joiner.on(' ').join(EnumSet.complementOf(EnumSet.of(Signal.NONE))),
-                        "SAFE_SIGNAL", Signal.TERM.name()));
+        Command command = prepare(home, folder);
         if (server.isPresent()) {
             Path script =
                     TextFiles.write(folder.resolve("server.sh"), server.get().asExecLine());
@@ -63,6 +52,37 @@ final class Worker implements Intake {
             command = command.with(answeringTo(process, home.instance()));
         }
         return new Worker(folder, Service.start(home, folder, command, supervision, unit, "ready"));
+    }
+
+    /** Starts it as the first process of a container that the step names, and that Docker would restart. */
+    static Worker startContainer(WorkloadHome home, DockerStep step, Docker docker) {
+        Path folder = home.newFolder();
+        Command command = prepare(home, folder)
+                .with("SAFE_SIGNAL", step.signal().orElse(Signal.TERM).name());
+        List<String> options = new ArrayList<>(List.of("--restart=always", "--stop-timeout=3", "--network=none"));
+        step.name().ifPresent(name -> options.add("--name=" + name));
+        step.service().ifPresent(service -> options.add("--label=com.docker.compose.service=" + service));
+        step.label().ifPresent(label -> options.add("--label=" + label));
+        return new Worker(folder, Service.startContainer(home, folder, command, docker, options));
+    }
+
+    /** Makes the worker's folders, and returns the command that runs it. */
+    private static Command prepare(WorkloadHome home, Path folder) {
+        WorkloadHome.createFolder(folder.resolve("queue"));
+        WorkloadHome.createFolder(folder.resolve("running"));
+        home.instance()
+                .run(Command.of("ln", "-s", "queue", folder.resolve("intake").toString()))
+                .orThrow();
+
+        return Command.shell(
+                        "exec -a \"$TITLE\" bash <\"$1\"",
+                        TextFiles.unpack(Worker.class, "worker.sh", folder).toString())
+                .with(Map.of(
+                        "TITLE", "stand-in",
+                        "FOLDER", folder.toString(),
+                        "JOBS", home.jobsFolder().toString(),
+                        "SIGNALS", Joiner.on(' ').join(EnumSet.complementOf(EnumSet.of(Signal.NONE))),
+                        "SAFE_SIGNAL", Signal.TERM.name()));
     }
 
     /** Makes up the name of a unit that a template or a pattern stands for. A plain name is returned as it is. */

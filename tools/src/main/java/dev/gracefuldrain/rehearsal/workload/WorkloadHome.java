@@ -29,6 +29,10 @@ final class WorkloadHome {
         return instance;
     }
 
+    Path folder() {
+        return folder;
+    }
+
     Path jobsFolder() {
         return folder.resolve("jobs");
     }

@@ -2,10 +2,12 @@ package dev.gracefuldrain.rehearsal.workload;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
+import com.google.common.base.Suppliers;
 import dev.gracefuldrain.rehearsal.instance.Command;
 import dev.gracefuldrain.rehearsal.instance.Program;
 import dev.gracefuldrain.spec.BeanstalkWorkerStep;
 import dev.gracefuldrain.spec.CommandStep;
+import dev.gracefuldrain.spec.DockerStep;
 import dev.gracefuldrain.spec.DrainStep;
 import dev.gracefuldrain.spec.NginxStep;
 import dev.gracefuldrain.spec.PortStep;
@@ -20,6 +22,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
@@ -34,6 +37,7 @@ final class WorkloadLayout {
     private final List<DrainStep> steps;
     private final Supervision supervision;
     private final SqsdModel model;
+    private final Supplier<Docker> docker;
     private final Map<DrainStep, Workload> byStep = new HashMap<>();
     private final Map<Integer, Workload> byPort = new HashMap<>();
     private final Set<Workload> waitedFor = new HashSet<>();
@@ -44,6 +48,7 @@ final class WorkloadLayout {
         this.steps = steps;
         this.supervision = supervision;
         this.model = model;
+        docker = Suppliers.memoize(() -> Docker.start(home.instance()));
         steps.forEach(step -> namedPort(step).ifPresent(takenPorts::add));
     }
 
@@ -59,6 +64,9 @@ final class WorkloadLayout {
         }
         if (step instanceof SidekiqStep) {
             return Stream.of(Sidekiq.SIDEKIQ, Sidekiq.REDIS);
+        }
+        if (step instanceof DockerStep) {
+            return Stream.of(Program.SYSTEMD, Docker.ENGINE, Docker.CLIENT);
         }
         return step instanceof SystemdStep ? Stream.of(Program.SYSTEMD) : Stream.empty();
     }
@@ -144,6 +152,10 @@ final class WorkloadLayout {
         if (step instanceof SidekiqStep) {
             Sidekiq sidekiq = new Sidekiq(home, supervision, step.optional() ? "sidekiq-optional" : "sidekiq");
             add(step, new Workload("Sidekiq", home, sidekiq.service(), sidekiq, true));
+        } else if (step instanceof DockerStep container) {
+            Worker worker = Worker.startContainer(home, container, docker.get());
+            boolean signalledAtOnce = steps.stream().noneMatch(WorkloadLayout::isWeb);
+            add(step, new Workload("container", home, worker.service(), worker, signalledAtOnce));
         } else if (step instanceof CommandStep command) {
             Worker worker = Worker.start(home, step, Supervision.BARE, Optional.empty());
             worker.linkTo(handle(index), home.instance());

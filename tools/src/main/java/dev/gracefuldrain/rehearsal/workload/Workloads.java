@@ -8,7 +8,6 @@ import dev.gracefuldrain.rehearsal.instance.Program;
 import dev.gracefuldrain.spec.CommandStep;
 import dev.gracefuldrain.spec.DrainStep;
 import dev.gracefuldrain.spec.InvalidValueException;
-import dev.gracefuldrain.spec.SystemdStep;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -57,7 +56,7 @@ public final class Workloads {
 
     /** Whether the instance for these steps has to boot systemd. */
     public static boolean needSystemd(List<? extends DrainStep> steps) {
-        return steps.stream().anyMatch(SystemdStep.class::isInstance);
+        return steps.stream().flatMap(WorkloadLayout::programs).anyMatch(Program.SYSTEMD::equals);
     }
 
     /** The steps, with the lines of each {@code command} step swapped for ones that drain its stand-in. */
