@@ -10,12 +10,12 @@ import java.util.function.Consumer;
 /**
  * A real program, started as its own documentation says, and the way to give it a job.
  *
- * @param workload its name in the catalog
+ * @param workload its name in the catalog, unless only its supervisor shows it to be work
  * @param variant what sets it apart from the workload's other set-ups, or nothing
  * @param needs programs by name, and files by path
  * @param usualStopTimeout how long a job survives an ordinary stop: the program's own limit, or else systemd's
  */
-record SetUp(
+public record SetUp(
         String workload,
         String variant,
         List<String> needs,
@@ -25,15 +25,20 @@ record SetUp(
     private static final Duration SYSTEMD_STOP_TIMEOUT = Duration.ofSeconds(90);
 
     /** How a job reaches the program. */
-    sealed interface Intake {}
+    public sealed interface Intake {}
 
-    record Port(int number) implements Intake {}
+    /** With {@code runsTheJob} false, it only passes the request on. */
+    record Port(int number, boolean runsTheJob) implements Intake {}
 
     /** A shell line to which the job's name is appended. */
     record Queue(String enqueue) implements Intake {}
 
     static SetUp server(String workload, int port, Consumer<App> start) {
-        return new SetUp(workload, "", List.of(), start, new Port(port), SYSTEMD_STOP_TIMEOUT);
+        return new SetUp(workload, "", List.of(), start, new Port(port, true), SYSTEMD_STOP_TIMEOUT);
+    }
+
+    static SetUp frontEnd(String workload, Consumer<App> start) {
+        return new SetUp(workload, "", List.of(), start, new Port(80, false), SYSTEMD_STOP_TIMEOUT);
     }
 
     static SetUp worker(String workload, Consumer<App> start, String enqueue) {
@@ -63,6 +68,15 @@ record SetUp(
         offer(app, job);
         app.awaitStart(job);
         return Optional.empty();
+    }
+
+    /** Gives a server one more request, whose caller hangs up. Returns false for a program that is no server. */
+    boolean abandonRequest(App app, String job) {
+        if (intake instanceof Port port && port.runsTheJob()) {
+            app.request(port.number(), job).killGroup();
+            return true;
+        }
+        return false;
     }
 
     /** Puts a job in the queue, if there is one. */

@@ -1,5 +1,6 @@
 package dev.gracefuldrain.workloads;
 
+import static dev.gracefuldrain.workloads.SetUp.frontEnd;
 import static dev.gracefuldrain.workloads.SetUp.server;
 import static dev.gracefuldrain.workloads.SetUp.worker;
 
@@ -7,11 +8,11 @@ import java.util.List;
 import java.util.function.Consumer;
 
 /** One or more set-ups for each workload of the catalog that can be installed. */
-final class SetUps {
+public final class SetUps {
     /** Python's workers rewrite their titles only where setproctitle is installed. */
     private static final String UNTITLED = "PYTHONPATH=untitled ";
 
-    private static final String SETPROCTITLE = "/usr/lib/python3/dist-packages/setproctitle";
+    static final String SETPROCTITLE = "/usr/lib/python3/dist-packages/setproctitle";
     private static final String GEMS = "/usr/share/rubygems-integration/all/gems/";
     private static final String PHP_FPM = "/usr/sbin/php-fpm*";
 
@@ -20,15 +21,17 @@ final class SetUps {
     private static final String UVICORN = "uvicorn jobs:asgi";
     private static final String UWSGI =
             "uwsgi-core --plugin python3 --master --processes 2 --http-socket 127.0.0.1:8000 --module jobs:web";
+    static final String SIDEKIQ = "sidekiq -r ./sidekiq_job.rb";
     private static final String CELERY = "celery -A tasks worker --concurrency 1 --without-mingle --without-gossip";
 
-    private static final String TO_CELERY = "python3 -c 'import sys, tasks; tasks.run.delay(sys.argv[1])'";
+    static final String TO_SIDEKIQ = "ruby -r ./sidekiq_job -e 'SidekiqJob.perform_async ARGV[0]'";
+    static final String TO_CELERY = "python3 -c 'import sys, tasks; tasks.run.delay(sys.argv[1])'";
     private static final String TO_DELAYED_JOB = "ruby -r ./delayed -e 'Delayed::Job.enqueue Job.new(ARGV[0])'";
     private static final String TO_LARAVEL = "php artisan dispatch";
-    private static final String TO_RQ = "rq enqueue --timeout 1h jobs.run";
+    static final String TO_RQ = "rq enqueue --timeout 1h jobs.run";
 
-    static final List<SetUp> ALL = List.of(
-            server("nginx", 80, frontEnd("nginx -c $FOLDER/nginx.conf -g 'daemon off;'"))
+    public static final List<SetUp> ALL = List.of(
+            frontEnd("nginx", proxying("nginx -c $FOLDER/nginx.conf -g 'daemon off;'"))
                     .needs("nginx")
                     .stopsWithin(5),
             // Apache will not serve as root, and an unprivileged instance has no other user to change to.
@@ -38,8 +41,8 @@ final class SetUps {
                             unit("mkdir -p /run/apache2 && chmod +x job.cgi && exec unshare --map-user=33"
                                     + " --map-group=33 apache2 -f $FOLDER/apache2.conf -DFOREGROUND"))
                     .needs("apache2"),
-            server("HAProxy", 80, frontEnd("haproxy -Ws -f haproxy.cfg")).needs("haproxy"),
-            server("Caddy", 80, frontEnd("caddy run --config Caddyfile"))
+            frontEnd("HAProxy", proxying("haproxy -Ws -f haproxy.cfg")).needs("haproxy"),
+            frontEnd("Caddy", proxying("caddy run --config Caddyfile"))
                     .needs("caddy")
                     .stopsWithin(5),
             server("puma", 8000, unit(PUMA)).variant("single").needs("puma"),
@@ -82,12 +85,7 @@ final class SetUps {
                                             + " CATALINA_OPTS=-XX:TieredStopAtLevel=1 exec /usr/share/tomcat10/bin/catalina.sh run"))
                     .needs("/usr/share/tomcat10/bin/catalina.sh")
                     .stopsWithin(2),
-            worker(
-                            "Sidekiq",
-                            withRedis("sidekiq -r ./sidekiq_job.rb"),
-                            "ruby -r ./sidekiq_job -e 'SidekiqJob.perform_async ARGV[0]'")
-                    .needs("sidekiq")
-                    .stopsWithin(25),
+            worker("Sidekiq", withRedis(SIDEKIQ), TO_SIDEKIQ).needs("sidekiq").stopsWithin(25),
             worker("delayed_job", withDatabase(unit("rake jobs:work")), TO_DELAYED_JOB)
                     .needs("rake", GEMS + "delayed_job_active_record-*"),
             worker(
@@ -112,7 +110,14 @@ final class SetUps {
                             "Symfony Messenger",
                             withRedis("php bin/console messenger:consume async"),
                             "php bin/console dispatch")
-                    .needs("php", "/usr/share/php/Symfony/Component/Messenger/Bridge/Redis"));
+                    .needs("php", "/usr/share/php/Symfony/Component/Messenger/Bridge/Redis"),
+            worker("BullMQ", afterRedis(app -> app.startProcfileUnit("worker", NodeJobs.LINE)), NodeJobs.LINE)
+                    .variant("in the Procfile")
+                    .needs(NodeJobs.BULLMQ),
+            worker("BullMQ", afterRedis(NodeJobs::startUnderPm2), NodeJobs.LINE)
+                    .variant("under pm2")
+                    .needs(NodeJobs.BULLMQ)
+                    .stopsWithin(2));
 
     private SetUps() {}
 
@@ -121,7 +126,7 @@ final class SetUps {
     }
 
     /** The server behind it is in no catalog, so only the front end can hold the instance. */
-    private static Consumer<App> frontEnd(String line) {
+    private static Consumer<App> proxying(String line) {
         return app -> {
             app.writeNginxLocation("proxy_pass http://127.0.0.1:8000; proxy_read_timeout 1h;");
             app.start("python3 jobs.py");
@@ -131,8 +136,12 @@ final class SetUps {
     }
 
     private static Consumer<App> withRedis(String line) {
+        return afterRedis(unit(line));
+    }
+
+    private static Consumer<App> afterRedis(Consumer<App> start) {
         Consumer<App> redis = App::startRedis;
-        return redis.andThen(unit(line));
+        return redis.andThen(start);
     }
 
     /** The table is made first, since two processes that made it at once would collide. */

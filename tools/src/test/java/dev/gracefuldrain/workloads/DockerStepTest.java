@@ -1,0 +1,114 @@
+package dev.gracefuldrain.workloads;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
+
+import dev.gracefuldrain.rehearsal.instance.Await;
+import dev.gracefuldrain.rehearsal.instance.Command;
+import dev.gracefuldrain.rehearsal.instance.RunningCommand;
+import dev.gracefuldrain.rehearsal.workload.Docker;
+import dev.gracefuldrain.script.Drain;
+import dev.gracefuldrain.script.Scene;
+import dev.gracefuldrain.spec.DrainStep;
+import dev.gracefuldrain.spec.Signal;
+import dev.gracefuldrain.testing.Instances;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Execution;
+
+/** Real Docker and Compose, with an engine of the instance's own. */
+@Execution(CONCURRENT)
+class DockerStepTest {
+    @Test
+    void withNoStepsAComposeProjectFinishesItsRequestsAndItsJobWhileRedisAndTheSidecarStayUp() {
+        try (Scene scene = Scene.withSystemd()) {
+            ComposeProject project = ComposeProject.start(scene.machine);
+            App app = project.app();
+            project.enqueue("job");
+            app.awaitStart("job");
+            RunningCommand caller = app.request(80, "request");
+            app.request(80, "left").killGroup();
+
+            Drain drain = scene.drain(Scene.spec(DrainStep.auto()));
+
+            scene.assertHeldBy(drain);
+            project.enqueue("next");
+            app.finish("request");
+            assertThat(caller.await().stdout()).isEqualTo("done 200");
+            for (String job : List.of("job", "left")) {
+                scene.assertHeldBy(drain);
+                assertThat(project.running()).contains("redis", "logs");
+                app.finish(job);
+                Await.until("job " + job + " to finish", () -> app.hasFinished(job));
+            }
+            scene.assertReleasedBy(drain);
+            assertThat(app.hasStarted("next")).isFalse();
+            assertThat(project.running()).containsExactly("logs", "redis");
+        }
+    }
+
+    @Test
+    void aStepStopsOnlyWhatItNamesAndOrchestratorsContainersAreLeftAlone() {
+        try (Scene scene = Scene.withSystemd()) {
+            App app = new App(scene.machine);
+            Docker docker = Instances.orSkip(() -> Docker.start(scene.machine));
+            startWorker(docker, app, "own", "TERM", "--label=team=shop", "--stop-signal=SIGTERM", "--init");
+            startWorker(docker, app, "quit", "QUIT", "--label=team=shop", "--stop-signal=SIGQUIT");
+            startWorker(docker, app, "named", "USR1");
+            startWorker(docker, app, "other", "TERM", "--label=team=mail");
+            startWorker(docker, app, "task", "TERM", "--label=team=shop", "--label=com.amazonaws.ecs.task-arn=arn");
+            startWorker(docker, app, "pod", "TERM", "--label=team=shop", "--label=io.kubernetes.pod.name=web");
+
+            Drain drain = scene.drain(Scene.spec(
+                    DrainStep.docker().withLabel("team=shop"),
+                    DrainStep.docker().withName("named").withSignal(Signal.USR1)));
+
+            List<String> drained = List.of("own", "quit", "named");
+            scene.assertHeldBy(drain);
+            drained.forEach(app::finish);
+            scene.assertReleasedBy(drain);
+            assertThat(drained).allMatch(app::hasFinished);
+            assertThat(docker.run(Command.of("docker", "ps", "--format={{.Names}}"))
+                            .lines())
+                    .containsExactlyInAnyOrder("other", "task", "pod");
+            assertThat(app.run("cat *.signals").lines())
+                    .containsExactlyInAnyOrder("own TERM", "quit QUIT", "named USR1");
+            assertThat(drain.command().stdout()).contains("ECS", "Kubernetes");
+        }
+    }
+
+    @Test
+    void aSingleContainerIsNotBroughtBackByTheUnitThatRunsIt() {
+        try (Scene scene = Scene.withSystemd()) {
+            App app = new App(scene.machine);
+            Docker docker = Instances.orSkip(() -> Docker.start(scene.machine));
+            startWorker(docker, app, "app", "TERM");
+            app.startProcfileUnit(
+                    "eb-docker", Docker.CLIENT.require() + " -H unix:///run/docker.sock start --attach app");
+
+            Drain drain = scene.drain(Scene.spec(DrainStep.auto()));
+
+            scene.assertHeldBy(drain);
+            app.finish("app");
+            scene.assertReleasedBy(drain);
+            Scene.letTimePass();
+            assertThat(app.hasFinished("app")).isTrue();
+            assertThat(app.run("cat app.signals")).isEqualTo("app TERM\n");
+            assertThat(docker.run(Command.of("docker", "ps", "--quiet"))).isEmpty();
+        }
+    }
+
+    /** A program that no catalog knows, under a shell. It has one job, named as its container is. */
+    private static void startWorker(Docker docker, App app, String name, String safeSignal, String... options) {
+        docker.startContainer(
+                Path.of(app.file("")),
+                Stream.concat(
+                                Stream.of("--name=" + name, "--restart=always", "--stop-timeout=1", "--network=none"),
+                                Stream.of(options))
+                        .toList(),
+                List.of("sh", "-c", "python3 \"$0\" \"$1\" \"$2\"; exit", app.file("one_job.py"), name, safeSignal));
+        app.awaitStart(name);
+    }
+}
