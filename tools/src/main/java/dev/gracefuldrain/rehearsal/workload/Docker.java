@@ -47,8 +47,9 @@ public final class Docker {
             KillMode=process
             """;
 
+    /** Docker mounts its init in /sbin, which therefore must not lead to the read-only /usr. */
     private static final String IMPORT_IMAGE = """
-            cd "$(mktemp -d -p /run)" && mkdir usr && ln -s usr/bin usr/sbin usr/lib usr/lib64 . &&
+            cd "$(mktemp -d -p /run)" && mkdir usr sbin && ln -s usr/bin usr/lib usr/lib64 . &&
               tar --create . | docker import - "$1"
             """;
 
