@@ -72,6 +72,8 @@ account_for_worker() {
     else
       record_ending "$id" lost "$how before its title showed that it was idle"
     fi
+  elif ran_into_its_own_limit "$id"; then
+    record_ending "$id" lost "$how at its own limit of ${trait[$program.stopSeconds]} s, which ends the work that it still has"
   elif exit_is_clean "$id"; then
     record_ending "$id" clean "finished, and ${how/was killed by/ended on}"
   elif [[ ${told_at[$id]} && ${handler_of[$id]} == none ]]; then
@@ -79,6 +81,11 @@ account_for_worker() {
   else
     record_ending "$id" lost "$how, and nothing shows that it was idle"
   fi
+}
+
+ran_into_its_own_limit() {
+  local limit=$((100 * ${trait[${program_of[$1]}.stopSeconds]:-0})) took=$((now - ${told_at[$1]:-$now}))
+  ((limit > 0 && took >= limit && took < limit + 250))
 }
 
 # Some handlers end by raising their signal again. A shell or a JVM reports a signal as 128 plus its number, and of those

@@ -14,11 +14,11 @@ ask_docker() {
 # Connecting to the socket can start Docker, so it is asked only when a container runs.
 has_containers() { [[ ${running_programs[container-host]} && -S $DOCKER_SOCKET ]]; }
 
-# Sets listed_containers to ids: list_containers [FILTERS_AS_JSON]
+# Sets listed_containers to ids: list_containers FILTERS_AS_JSON
 list_containers() {
   local rest
   listed_containers=()
-  url_encode "${1:-"{}"}"
+  url_encode "$1"
   ask_docker "/containers/json?filters=$encoded" || return 1
   rest=$docker_reply
   while [[ $rest =~ \{\"Id\":\"([0-9a-f]{64})\"(.*) ]]; do
@@ -36,7 +36,7 @@ look_at_containers() {
   [[ $has_new ]] || return 0
   docker_is_silent=''
   # curl exits with 7 when nothing listens, as when the containers are not Docker's.
-  list_containers || (($? == 7)) || docker_is_silent=yes
+  list_containers '{}' || (($? == 7)) || docker_is_silent=yes
   for container in "${listed_containers[@]}"; do
     inspect_container "$container"
   done

@@ -49,9 +49,10 @@ see_what_is_forwarded() {
 # signal on may kill next, so it is suspended. The parent is checked first, since it may signal and then exit.
 judge_forwarding() {
   local worker=$1 child=$2 has_parent=yes
-  is_running "${parent_in_plan[$child]}" || has_parent=''
-  is_running "$child" || return 0
-  if has_pending_signal "${child%:*}"; then
+  if ! is_running "$worker" || ! is_running "${parent_in_plan[$child]}"; then has_parent=''; fi
+  if ! is_running "$child"; then
+    is_in_pool "$child" "$worker" || record_ending "$child" lost "was killed by ${name_of[$worker]}"
+  elif has_pending_signal "${child%:*}"; then
     mark "$child.${signal_of[$worker]}"
     is_in_pool "$child" "$worker" || take_for_launcher "$worker" "$child"
   elif [[ ! $has_parent ]]; then
@@ -79,10 +80,11 @@ has_pending_signal() {
 
 # take_for_launcher ID CHILD_ID
 take_for_launcher() {
-  if [[ ${role_of[$1]} == worker ]]; then
-    add_to_plan "${owner_of[$1]}" "$1" launcher
-    note_launcher "$1"
-  fi
+  local id=$2
+  while [[ $id != "$1" && $id != top ]]; do
+    id=${parent_in_plan[$id]}
+    [[ ${role_of[$id]} == launcher ]] || become_launcher "$id"
+  done
   add_worker "${owner_of[$1]}" "$2" under
   has_sockets "${1%:*}" || { suspend "$1" && read_output_for "$1"; }
   request_look

@@ -35,15 +35,15 @@ stop_named_restarters() {
 
 # note_worker_under LAUNCHER_ID WORKER_ID: the launcher that has lost one worker and now has another is a restarter.
 note_worker_under() {
-  local id=$1
+  local id=$1 below=$2
   while [[ ${role_of[$id]} == launcher ]]; do
+    note_command "$id" "$below"
     if [[ ${had_worker[$id]} && ${lost_child[$id]} && ! ${is_restarter[$id]} ]] && may_repeat "$id"; then
       restarted_work+=("$id")
     fi
     had_worker[$id]=1
-    id=${parent_in_plan[$id]}
+    below=$id id=${parent_in_plan[$id]}
   done
-  note_command "$1" "$2"
 }
 
 restarted_work=()
@@ -78,7 +78,7 @@ command_key=''
 find_command_key() {
   [[ ${command_of[$1]} =~ ^[^\ ]*(\ [^\ ]*[./][^\ ]*)? ]]
   command_key=${BASH_REMATCH[0]}
-  [[ $command_key != *sleep* ]] || command_key=${command_of[$1]}
+  [[ $command_key != *sleep* && ${command_of[$1]} != *' -c '* ]] || command_key=${command_of[$1]}
 }
 
 note_command() {

@@ -1,25 +1,32 @@
 # shellcheck shell=bash disable=SC2004,SC2034,SC2154
-declare -A pid_file_read
+declare -A pid_file_writer
 pid_in_file=''
 
 readonly SQSD_PID_FILE=/var/run/aws-sqsd/default.pid
 
-# Sets pid_in_file, and fails if the file names no process that could have written it. A file is followed only once for
-# each pid that it holds, since that pid may pass to a stranger later.
+# Sets pid_in_file, and fails if the file names no process that could have written it. Once its process has exited, a file
+# is followed only if it has been written again, since the pid may pass to a stranger.
 read_pid_file() {
-  local number='' written
+  local number='' written writer name
   [[ -f $1 ]] && read -r number _ 2>/dev/null <"$1"
   number=${number%$'\r'} pid_in_file=''
   [[ $number =~ ^[1-9][0-9]{0,8}$ ]] || return 1
-  if [[ ${pid_file_read[$1 $number]} ]]; then
-    pid_in_file=${pid_file_read[$1 $number]%:*}
-    is_running "${pid_file_read[$1 $number]}" && return 0
-    # A container that is restarted writes the same pid again.
-    [[ ${pid_file_read[$1 $number]%:*} != "$number" ]] || return 1
+  writer=${pid_file_writer[$1 $number]}
+  if [[ $writer ]] && is_running "$writer"; then
+    pid_in_file=${writer%:*}
+    return 0
   fi
   written=$(stat --dereference --format=%Y -- "$1") || return 1
-  find_writer "$1" "$number" $((written * 100 - clock_offset)) || return 1
-  pid_file_read[$1 $number]=${id_of[$pid_in_file]}
+  name=${1//\//%} && name=${name: -200}.$number.$written
+  if recall_mark "$name"; then
+    writer=$recalled
+  elif [[ ! ${marks[$name]} ]]; then
+    find_writer "$1" "$number" $((written * 100 - clock_offset)) || return 1
+    writer=${id_of[$pid_in_file]}
+    mark "$name" "$writer"
+  fi
+  pid_file_writer[$1 $number]=$writer pid_in_file=${writer%:*}
+  is_running "$writer"
 }
 
 # find_writer FILE NUMBER WRITTEN_AT: a process in a container writes the pid that it has there, which on the host is a

@@ -21,7 +21,7 @@ plan_process() {
   id=$process_id
   [[ ${id_of[$pid]} == "$id" ]] || add_to_table "$pid" new
   if [[ $reached != named ]] && ! leads_to_work "$step" "$pid"; then return 1; fi
-  [[ ${role_of[$id]} != worker ]] || return 0
+  if [[ ${role_of[$id]} == worker || ${is_named[$id]} ]]; then return 0; fi
   if is_marked "$id.fork"; then
     [[ ${role_of[$id]} ]] || add_job "$step" "$id"
     return 0
@@ -98,8 +98,8 @@ looks_like_supervisor() {
     list_descendants "$child"
     for pid in "${descendants[@]}"; do
       if ! is_helper "$pid" && [[ $recognised_role != launcher ]] && handles_signal "$pid" "$2"; then
-        ! has_sockets "$1"
-        return
+        has_sockets "$1" && return 1
+        return 0
       fi
     done
   done
@@ -194,9 +194,30 @@ add_fork() {
     add_worker "$step" "$id" under
     return
   fi
+  if [[ ${role_of[$1]} == worker ]] && was_started_beside "$1" "$2"; then
+    add_sibling "$1" "$2"
+    return
+  fi
   [[ ${parent_in_plan[$id]} ]] || parent_in_plan[$id]=$1
-  [[ ${undecided[$1]} ]] || mark "$id.fork"
+  if [[ ${role_of[$1]} == worker || ${marks[$1.fork]} ]]; then mark "$id.fork"; fi
   add_job "$step" "$id"
+}
+
+# was_started_beside WORKER_ID PID: after `other & exec worker` the worker has a child that it knows nothing of. The
+# shell has left its sign on it, since it starts a background program with QUIT ignored.
+was_started_beside() {
+  [[ ! ${trait[${program_of[$1]}.shell]} && ${parent_of[$2]} == "${1%:*}" ]] && started_together "$1" "${id_of[$2]}" &&
+    ! is_fork "$2" && mask_has "${process_stat[IGNORED]}" QUIT &&
+    read_stat "${1%:*}" && ! mask_has $((process_stat[IGNORED] | process_stat[CAUGHT])) QUIT
+}
+
+# add_sibling WORKER_ID PID: another program may be a sidecar, so it is told after the worker.
+add_sibling() {
+  local step=${owner_of[$1]} id=${id_of[$2]}
+  [[ ${step_type[step]} != process || ${leads_to_match[$2]} ]] || return 0
+  parent_in_plan[$id]=${parent_in_plan[$1]}
+  plan_process "$step" "$2" under
+  [[ ${command_of[$2]} == "${command_of[${1%:*}]}" ]] || wait_before_telling "$id" "$1"
 }
 
 is_under_workload() {
@@ -209,13 +230,17 @@ is_under_workload() {
 }
 
 add_launcher() {
-  local known=${is_named[$2]}
   add_to_plan "$1" "$2" launcher
   is_named[$2]=1
-  [[ ! $known ]] || return 0
   record_process "$2"
   note_launcher "$2"
   plan_children "$1" "$2"
+}
+
+become_launcher() {
+  role_of[$1]=launcher is_named[$1]=1
+  record_process "$1"
+  note_launcher "$1"
 }
 
 # The programs at the far end of a pipeline come last: they end when the worker's output does.
@@ -228,7 +253,9 @@ plan_children() {
     if is_piped_to "$child"; then piped+=("$child"); else first+=("$child"); fi
   done
   for child in "${first[@]}" "${piped[@]}"; do
-    if [[ ${had_worker[$2]} ]] && is_piped_to "$child"; then
+    if is_piped_to "$child" && is_fed_by "$child" "$pid"; then
+      continue
+    elif [[ ${had_worker[$2]} ]] && is_piped_to "$child"; then
       is_helper "$child" || add_job "$1" "${id_of[$child]}"
     elif is_marked "$2.resumed"; then
       follow_launcher_child "$2" "$child"
@@ -242,6 +269,9 @@ is_piped_to() {
   recognise "${parent_of[$1]}"
   [[ ${trait[$recognised.shell]} && -p /proc/$1/fd/0 && ! /proc/$1/fd/0 -ef /proc/${parent_of[$1]}/fd/0 ]]
 }
+
+# is_fed_by PID LAUNCHER_PID: a program that takes the launcher's own output ends only after the launcher.
+is_fed_by() { [[ /proc/$1/fd/0 -ef /proc/$2/fd/1 || /proc/$1/fd/0 -ef /proc/$2/fd/2 ]]; }
 
 # Places what has appeared, or changed, under a process that is in the plan.
 follow_changes() {

@@ -6,7 +6,7 @@ process_find() {
   local step=$1 file=${option[$1.pidFile]} pattern=${option[$1.match]}
   if [[ $file ]]; then
     looking_for "$step" "running process named by $file"
-    if read_pid_file "$file" && [[ ! ${is_named[${id_of[$pid_in_file]}]} ]]; then claim "$step" "$pid_in_file"; fi
+    if read_pid_file "$file"; then claim "$step" "$pid_in_file"; fi
   elif is_regex "$pattern"; then
     looking_for "$step" "process that matches $pattern"
     claim_matching "$step" "$pattern"

@@ -81,7 +81,7 @@ claim_processes_of() {
     elif [[ ${unit_stage[$2]} != draining || ($pid != "$3" && ! $5) ]]; then
       [[ ${role_of[$id]} ]] || add_job "$step" "$id"
     elif [[ $pid == "$3" ]]; then
-      [[ ${is_named[$id]} ]] || plan_process "$step" "$pid" "$4"
+      plan_process "$step" "$pid" "$4"
     else
       plan_process "$step" "$pid" under
     fi

@@ -20,7 +20,7 @@ protect_from() {
   elif can_pause "$1"; then
     suspend "$1"
   elif [[ ${has_branches[$1]} ]] && ! has_sockets "$pid"; then
-    suspend "$1"
+    suspend "$1" && log "Suspended ${name_of[$1]}, which might end one worker when another exits"
     read_output_for "$1"
   fi
 }

@@ -1,13 +1,19 @@
 # shellcheck shell=bash disable=SC2004,SC2034,SC2154
 declare -A property unit_signal unit_has_stop_command unit_was_stopping
-systemctl_output='' found_unit=''
+systemctl_output='' found_unit='' systemd_has_hung=''
 
 has_systemd() { [[ -d /run/systemd/system ]]; }
 
 # Sets systemctl_output. A systemd that hangs must not carry the drain far past its deadline.
 try_systemctl() {
-  local limit=$((deadline - epoch))
+  local limit status
+  read_clock
+  limit=$((deadline - epoch)) systemctl_output=''
+  if [[ $systemd_has_hung ]] && [[ $in_last_call || $limit -le 0 ]]; then return 1; fi
   systemctl_output=$(timeout --signal=KILL $((limit < 5 ? 5 : limit > 30 ? 30 : limit)) systemctl "$@" 2>&1)
+  status=$?
+  ((status != 137)) || systemd_has_hung=yes
+  return "$status"
 }
 
 # run_systemctl STEP ARGUMENT...

@@ -9,17 +9,17 @@ check_plan() {
 }
 
 check_children() {
-  local child left=''
+  local child active=''
   for child in ${active_children[$1]}; do
     if check_process "$child"; then
-      left+="$child "
+      active+="$child "
     else
       unset "is_active[$child]"
       note_child_done "$1" "$child"
     fi
   done
-  active_children[$1]=$left
-  [[ $left ]]
+  active_children[$1]=$active
+  [[ $active ]]
 }
 
 # Succeeds while this process, or any under it, has work left.

@@ -15,7 +15,7 @@ public enum Trait {
     READY_TITLE,
     /** This signal makes a program that stays up give its jobs back at the deadline. */
     LAST_CALL_SIGNAL,
-    /** A program that stays up, and is stopped by someone else, lets its jobs run for this many seconds. */
+    /** By default the program ends its work this many seconds after TERM, and exits as if it had finished. */
     STOP_SECONDS,
     /** The program runs at least this many threads, so a fork with fewer only has its title. */
     THREADS,

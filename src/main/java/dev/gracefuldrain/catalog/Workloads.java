@@ -21,7 +21,8 @@ final class Workloads {
             "^([^ ]*/)?(j?ruby[0-9.]*( -[^ ]+)* ([^ ]*/)?)?(bundle[0-9.]* exec ([^ ]*/)?)?sidekiq( -| *$)";
 
     static final List<KnownProgram> ALL = List.of(
-            KnownProgram.of("nginx", FRONT_END, "nginx", "^nginx: master process").with(SIGNAL, "QUIT"),
+            KnownProgram.of("nginx", FRONT_END, "nginx", "^nginx: master process")
+                    .with(SIGNAL, "QUIT"),
             KnownProgram.of("puma", SERVER, "puma", "^puma [0-9]").with(SIGNAL, "TERM"),
             KnownProgram.of("sidekiq", WORKER, "sidekiq ruby jruby bundle", SIDEKIQ_TITLE + "|" + SIDEKIQ_STARTING)
                     .with(SIGNAL, "TSTP")

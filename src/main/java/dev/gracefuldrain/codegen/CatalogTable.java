@@ -8,15 +8,15 @@ import java.util.stream.Stream;
 
 /** The catalog, as the bash function that loads it. */
 final class CatalogTable {
-    static final String TEXT = """
+    static final String TEXT =
+            """
 
             # ---- The catalog: each program's name, role, first words, command line and traits.
             # shellcheck disable=SC2016
             known_programs() {
             %s
             }
-            """.formatted(
-                    Catalog.programs().stream().map(CatalogTable::line).collect(joining("\n")));
+            """.formatted(Catalog.programs().stream().map(CatalogTable::line).collect(joining("\n")));
 
     private CatalogTable() {}
 

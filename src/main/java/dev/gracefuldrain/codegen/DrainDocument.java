@@ -68,7 +68,10 @@ public final class DrainDocument {
                 .add("drain")
                 .add("spot")
                 .add("probe");
-        parameter(parameters, CommandParameters.DEADLINE, "When waiting ends, in epoch seconds. 0 is the timeout from now.")
+        parameter(
+                        parameters,
+                        CommandParameters.DEADLINE,
+                        "When waiting ends, in epoch seconds. 0 is the timeout from now.")
                 .put("default", "0")
                 .put("allowedPattern", "^[0-9]{1,12}$");
         parameter(parameters, CommandParameters.GROUP_BASE64, "Replaces GroupName, for a name that it cannot hold.")

@@ -1,22 +1,26 @@
 package dev.gracefuldrain.codegen;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.google.common.base.Splitter;
 import dev.gracefuldrain.spec.DrainSpec;
-import dev.gracefuldrain.spec.DrainStep;
 import dev.gracefuldrain.spec.InvalidValueException;
 import dev.gracefuldrain.spec.Timing;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.Arrays;
+import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.zip.GZIPInputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class DrainDocumentTest {
@@ -29,7 +33,25 @@ class DrainDocumentTest {
         assertThat(document.path("schemaVersion").asText()).isEqualTo("2.2");
         assertThat(document.path("mainSteps")).hasSize(1);
         assertThat(document.at("/mainSteps/0/name").asText()).isEqualTo("drain");
-        assertThat(String.join("\n", items(document)) + "\n").isEqualTo(DrainScript.of(SPEC));
+        assertThat(String.join("\n", items(document)) + "\n").isEqualTo(DrainScript.packed(SPEC));
+    }
+
+    @Test
+    void thePlanStaysReadableAndThePackedPartIsTheRenderedScriptWithoutItsComments() throws IOException {
+        List<String> parts = Splitter.onPattern("\npacked='|'\n\n# ---- unpack").splitToList(DrainScript.packed(SPEC));
+        byte[] packed = Base64.getDecoder().decode(parts.get(1));
+        String unpacked = new String(new GZIPInputStream(new ByteArrayInputStream(packed)).readAllBytes(), UTF_8);
+
+        assertThat(parts.get(0)).contains("add_step process match='celery .* worker'", "aws s3 sync");
+        assertThat(code(parts.get(0) + unpacked)).isEqualTo(code(DrainScript.of(SPEC)));
+        assertThat(Arrays.copyOfRange(packed, 4, 8)).as("gzip's time stamp").containsOnly(0);
+    }
+
+    private static List<String> code(String script) {
+        return script.lines()
+                .map(String::strip)
+                .filter(line -> !line.isEmpty() && !line.startsWith("#"))
+                .toList();
     }
 
     @Test
@@ -76,17 +98,9 @@ class DrainDocumentTest {
     }
 
     @Test
-    void allSevenStepTypesLeaveRoomForTheUsersLines() {
-        assertThat(DrainDocument.of(SPEC.withAfter(List.of("x".repeat(8_000)), Duration.ofMinutes(1))))
+    void everyStepTypeTogetherLeavesSixteenKilobytesForTheUsersLines() {
+        assertThat(DrainDocument.of(SPEC.withAfter(List.of("x".repeat(16 * 1024)), Duration.ofMinutes(1))))
                 .hasSizeLessThan(64 * 1024);
-    }
-
-    @ParameterizedTest
-    @MethodSource("dev.gracefuldrain.codegen.DrainScriptTest#steps")
-    void anyOneStepLeavesMuchRoom(DrainStep step) {
-        DrainSpec spec = DrainSpec.of(step).withAfter(List.of("x".repeat(15_000)), Duration.ofMinutes(1));
-
-        assertThat(DrainDocument.of(spec)).hasSizeLessThan(64 * 1024);
     }
 
     @Test

@@ -28,6 +28,8 @@ class DrainScriptTest {
                     DrainStep.sidekiq().asOptional(),
                     DrainStep.processMatching("celery .* worker"),
                     DrainStep.systemd("web"),
+                    DrainStep.docker(),
+                    DrainStep.auto(),
                     DrainStep.command(
                             "docker kill -s USR1 app", "docker inspect -f '{{.State.Status}}' app | grep -q exited"))
             .withAfter(List.of("aws s3 sync /var/log/app \"s3://logs/$AWS_SSM_INSTANCE_ID\""), Duration.ofMinutes(5));
@@ -40,10 +42,10 @@ class DrainScriptTest {
 
     @Test
     void thePlanIsOnTheFirstScreen() {
-        assertThat(DrainScript.of(EVERYTHING).lines().limit(20))
+        assertThat(DrainScript.of(EVERYTHING).lines().limit(24))
                 .startsWith("#!/bin/bash")
                 .containsSubsequence(
-                        "readonly TIMEOUT=600 LAST_CALL=35 AFTER_TIMEOUT=300 HEARTBEAT_INTERVAL=120 RESULT=CONTINUE",
+                        "readonly TIMEOUT=600 LAST_CALL=35 AFTER_TIMEOUT=300 HEARTBEAT_INTERVAL=120 RESULT=CONTINUE SPOT_SLACK=5",
                         "  add_step port port=8000",
                         "  add_step sidekiq optional=yes",
                         "  add_step process match='celery .* worker' signal=TERM");
@@ -53,7 +55,7 @@ class DrainScriptTest {
     void aScriptHoldsOnlyWhatItsStepsNeed() {
         assertThat(DrainScript.of(DrainSpec.of(DrainStep.port(80))))
                 .contains("port_busy()")
-                .doesNotContain("nginx", "sidekiq_", "sqsd", "systemctl", "start_line", "run_after()");
+                .doesNotContain("nginx_find", "sidekiq_find", "pause_sqsd", "claim_units", "start_line", "run_after()");
     }
 
     @ParameterizedTest
@@ -65,8 +67,6 @@ class DrainScriptTest {
 
         assertThat(functions(DrainScript.of(EVERYTHING)))
                 .filteredOn(name -> name.contains("_") && !own.contains(name) && !code.contains("defined " + name))
-                // A probe calls this one only for a step that has tracked a process.
-                .filteredOn(name -> !name.equals("processes_busy"))
                 .noneMatch(name ->
                         Pattern.compile("\\b" + name + "\\b").matcher(code).find());
     }

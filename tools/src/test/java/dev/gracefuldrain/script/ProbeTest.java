@@ -5,12 +5,14 @@ import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
 import dev.gracefuldrain.rehearsal.aws.account.Quirk;
 import dev.gracefuldrain.rehearsal.aws.wire.Fault;
+import dev.gracefuldrain.rehearsal.instance.Await;
 import dev.gracefuldrain.rehearsal.instance.Command;
 import dev.gracefuldrain.rehearsal.workload.JobState;
 import dev.gracefuldrain.rehearsal.workload.Work;
 import dev.gracefuldrain.rehearsal.workload.Workloads;
 import dev.gracefuldrain.spec.DrainSpec;
 import dev.gracefuldrain.spec.DrainStep;
+import dev.gracefuldrain.spec.Signal;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -51,7 +53,11 @@ class ProbeTest {
                             "probe ok port",
                             "probe ok systemd",
                             "probe ok process",
-                            "probe ok command");
+                            "probe ok command",
+                            "probe work nginx",
+                            "probe work sidekiq",
+                            "probe work bash",
+                            "probe work bash");
             assertThat(output).contains("pid " + workloads.get(0).pid() + " (nginx)", "web.service, which is active");
             workloads
                     .all()
@@ -59,10 +65,45 @@ class ProbeTest {
                             workload.offer(Work.lasting(Duration.ofMillis(10))).await(JobState.FINISHED));
             assertThat(scene.file("ran")).doesNotExist();
             assertThat(scene.machine
-                            .run(Command.shell("find /run -path '*graceful-drain*' -type f"))
+                            .run(Command.shell("find /run -path '*graceful-drain*'"))
                             .stdout())
                     .isEmpty();
             assertThat(scene.isHeld()).isTrue();
+        }
+    }
+
+    @Test
+    void itPrintsWhoWouldRestartAWorkerAndWarnsOfOneWithNoHandler() {
+        try (Scene scene = Scene.start()) {
+            Listener worker = scene.listener("worker");
+            scene.machine.startDaemon(Command.shell("while true; do (exec -a worker bash -c 'eval \"$SOURCE\"'); done")
+                    .with(worker.environment()));
+            worker.awaitStarts(1);
+            long deaf = scene.machine
+                    .startDaemon(Command.shell("exec -a deaf sleep 600"))
+                    .pid();
+            Await.until("its title", () -> scene.machine.commandLine(deaf).startsWith("deaf"));
+            DrainSpec spec = Scene.spec(
+                    DrainStep.processMatching("^worker ").withSignal(Signal.USR1), DrainStep.processMatching("^deaf "));
+
+            assertThat(scene.send(spec, PROBE).endsWith(0, "probe-passed"))
+                    .containsPattern(
+                            "pid " + worker.pid() + "; gets USR1.*; pid \\d+ \\(bash\\) could restart or kill it")
+                    .contains("probe warn process: pid " + deaf + " (sleep) has no handler for TERM");
+            assertThat(worker.signals()).isEmpty();
+        }
+    }
+
+    @Test
+    void aMissingGzipIsNamedAndNothingIsTouched() {
+        try (Scene scene = Scene.start()) {
+            Listener worker = scene.listener("worker").start("worker");
+            DrainSpec spec = Scene.spec(DrainStep.processMatching("^worker "));
+            scene.replace("gzip", "exit 127");
+
+            assertThat(scene.send(spec, PROBE).endsWith(16, "probe-failed")).contains("probe fail gzip");
+            assertThat(scene.drain(spec).endsWith(11, "step-failed")).contains("install gzip");
+            assertThat(worker.signals()).isEmpty();
         }
     }
 

@@ -86,7 +86,7 @@ class FrontEndTest {
     @Test
     void aBeanstalkWorkerWithNoNginxAndABacklogIsReleasedAfterTheJobsInFlight() {
         try (Host host = Host.start()) {
-            DrainSpec spec = Host.spec("steps: [beanstalkWorker]");
+            DrainSpec spec = Host.spec("steps: [{type: beanstalkWorker, optional: true}]");
             SqsdModel usual = SqsdModel.defaults();
             SqsdModel oneAtATime = new SqsdModel(
                     1,

@@ -32,7 +32,7 @@ class UncommonSetUpsTest {
             NONE :: match :: trap 'kill -9 $(jobs -p)' EXIT; WORKER plain & WORKER plain & wait -n
             NONE :: pid :: WORKER chatty 2>&1 | tee /dev/null | cat >/dev/null
             NONE :: pid :: exec > >(cat >/dev/null); WORKER chatty; true
-            NONE :: script :: until WORKER plain 1; do sleep 1; done
+            NONE :: script :: until WORKER plain 143; do sleep 1; done
             NONE :: match :: while true; do WORKER plain; sleep 4; done
             NONE :: match :: while true; do flock lock sh -c 'WORKER plain; true'; done
             NONE :: pid :: for n in 1 2; do (while true; do WORKER plain; done) & done; wait
@@ -42,7 +42,6 @@ class UncommonSetUpsTest {
             NONE :: pid :: exec ruby -e 'system "WORKER plain"'
             NONE :: match :: exec ruby -e 'loop { system "WORKER plain" }'
             NONE :: pid :: exec node -e 'require("child_process").execSync("WORKER plain")'
-            NONE :: int :: exec python3 -c 'import subprocess; subprocess.run("WORKER plain".split())'
             NONE :: pid :: exec setsid --fork --wait WORKER plain
             NONE :: worker-pid :: exec WORKER leaves-an-upload
             NONE :: match pid worker-pid :: WORKER plain; true
@@ -54,7 +53,6 @@ class UncommonSetUpsTest {
             SYSTEMD_SIMPLE :: unit :: exec ruby -e 'system "WORKER plain"'
             SYSTEMD_SIMPLE :: match unit :: WORKER plain; true
             SYSTEMD_SIMPLE :: unit match :: exec WORKER pool
-            SYSTEMD_SIMPLE :: unit :: exec WORKER plain 1
             SYSTEMD_SIMPLE :: unit :: exec WORKER plain 143
             SYSTEMD_SIMPLE :: match :: exec WORKER plain TERM
             SYSTEMD_SIMPLE :: unit :: WORKER plain TERM; exit
@@ -62,7 +60,7 @@ class UncommonSetUpsTest {
             SUPERVISORD :: pid :: exec WORKER plain TERM
             SUPERVISORD :: match :: exec WORKER chatty
             FOREMAN :: match :: exec WORKER chatty
-            RUNIT :: match :: exec WORKER plain 1
+            RUNIT :: match :: exec WORKER plain 143
             """)
     void aBusyWorkerFinishes(Supervisor supervisor, String steps, String script) {
         try (Host host = supervisor.isSystemd() ? Host.withSystemd() : Host.start()) {
@@ -75,6 +73,7 @@ class UncommonSetUpsTest {
     @ParameterizedTest(name = "{0}; {1}; {2}")
     @CsvSource(delimiterString = " :: ", quoteCharacter = '`', textBlock = """
             KillMode=mixed :: match :: WORKER plain & exec WORKER plain
+            SuccessExitStatus=1 :: unit :: exec WORKER plain 1
             KillSignal=SIGKILL :: unit :: exec WORKER plain
             SendSIGHUP=yes :: unit :: exec WORKER plain
             ExecStop=/bin/kill -9 $MAINPID :: match :: exec WORKER pool-that-is-left
@@ -127,6 +126,27 @@ class UncommonSetUpsTest {
             host.awaitWaiting(drain);
 
             host.scene.machine.signalIfAlive(worker, "KILL");
+
+            Release release = host.awaitRelease(drain);
+            assertThat(release.outcome()).as(release.log()).isEqualTo("cut-short");
+        }
+    }
+
+    /** An exit with 1 after the signal looks the same whether the job finished or the worker crashed. */
+    @ParameterizedTest(name = "{0}; {1}; {2}")
+    @CsvSource(delimiterString = " :: ", quoteCharacter = '`', textBlock = """
+            SYSTEMD_SIMPLE :: unit :: exec WORKER plain 1
+            RUNIT :: match :: exec WORKER plain 1
+            NONE :: int :: exec python3 -c 'import subprocess; subprocess.run("WORKER plain".split())'
+            """)
+    void aWorkerThatFailsOrThatItsParentKillsIsCutShort(Supervisor supervisor, String steps, String script) {
+        try (Host host = supervisor.isSystemd() ? Host.withSystemd() : Host.start()) {
+            supervisor.start(host.app, Map.of(Supervisor.MAIN, program(host, script)));
+            host.records.start("job");
+            Drain drain = drain(host, steps);
+            drain.awaitOutput("sent ");
+
+            host.records.finish("job");
 
             Release release = host.awaitRelease(drain);
             assertThat(release.outcome()).as(release.log()).isEqualTo("cut-short");
