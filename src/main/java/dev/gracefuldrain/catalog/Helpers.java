@@ -8,7 +8,33 @@ import java.util.List;
 /** The programs that work depends on, or leaves behind, and that never finish by themselves. */
 final class Helpers {
     static final List<KnownProgram> ALL = List.of(
-            named("store", HELPER, "redis-server valkey-server memcached"),
+            named("store", HELPER, "redis-server valkey-server memcached beanstalkd nats-server etcd"),
+            named("database", HELPER, "postgres postmaster pgbouncer mysqld mariadbd proxysql mongod"),
+            KnownProgram.of("rabbitmq", HELPER, "beam", "-s rabbit "),
+            KnownProgram.of(
+                    "java-service", HELPER, "java", "org\\.(elasticsearch|opensearch|logstash)\\.| kafka\\.Kafka "),
+            named(
+                    "log-shipper",
+                    HELPER,
+                    "fluent-bit td-agent-bit filebeat vector promtail alloy rsyslogd syslog-ng remote_syslog"),
+            named(
+                    "agent",
+                    HELPER,
+                    "amazon-ssm-agent amazon-cloudwatch-agent start-amazon-cloudwatch-agent aws-otel-collector xray otelcol otelcol-contrib newrelic-infra newrelic-daemon telegraf collectd node_exporter nginx-prometheus-exporter envoy"),
+            KnownProgram.of("datadog", HELPER, "agent trace-agent process-agent", "datadog|^agent run"),
+            KnownProgram.of(
+                    "scripted-agent",
+                    HELPER,
+                    "ruby python",
+                    "/(fluentd|td-agent|cfn-hup|codedeploy-agent|awslogsd?)( |$)"),
+            // Beanstalk's health agent is a puma, but not the application's.
+            KnownProgram.of("healthd", HELPER, "puma", "\\[healthd]"),
+            // A signal to any of these drops the requests that Passenger's core has open.
+            KnownProgram.of(
+                    "passenger-helper",
+                    HELPER,
+                    "Passenger PassengerAgent ruby",
+                    "^Passenger watchdog|/PassengerAgent temp|/passenger start"),
             named("log-reader", HELPER, "tail logger svlogd multilog rotatelogs cronolog"),
             named("browser", HELPER, "chrome chromium chromedriver chrome_crashpad_handler geckodriver"),
             named("key-agent", HELPER, "ssh-agent gpg-agent"),
