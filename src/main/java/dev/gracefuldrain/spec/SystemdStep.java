@@ -4,9 +4,9 @@ package dev.gracefuldrain.spec;
 @StepDescription(
         type = "systemd",
         example = "{type: systemd, unit: web}",
-        quiet = "a stop with no restart and no kill",
-        idle = "the unit is inactive",
-        atDeadline = "the stop, if not yet begun")
+        quiet = "the signal, with no restart and no kill",
+        idle = "its work has ended",
+        atDeadline = "the signal, if not yet sent")
 public record SystemdStep(String unit, Signal signal, boolean optional) implements DrainStep {
     private static final String BRACKETS = "\\[[!^]?[\\w:@.-]+]";
 

@@ -74,7 +74,7 @@ class DrainScriptTest {
     @Test
     void eachOutcomeHasTheDocumentedExitCodeAndNoneThatSsmTreatsSpecially() throws IOException {
         List<String> documented = Pattern.compile("(?m)^\\| (\\d+) \\| `([a-z-]+)`")
-                .matcher(Files.readString(Path.of("docs/steps.md")))
+                .matcher(Files.readString(Path.of("docs/script.md")))
                 .results()
                 .map(row -> "[" + row.group(2) + "]=" + row.group(1))
                 .toList();
