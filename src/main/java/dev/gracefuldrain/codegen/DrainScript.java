@@ -1,17 +1,8 @@
 package dev.gracefuldrain.codegen;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.jcraft.jzlib.Deflater;
-import com.jcraft.jzlib.GZIPOutputStream;
-import com.jcraft.jzlib.JZlib;
 import dev.gracefuldrain.spec.DrainSpec;
-import java.io.ByteArrayOutputStream;
-import java.io.IOException;
-import java.io.OutputStream;
-import java.io.UncheckedIOException;
 import java.util.ArrayList;
-import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -52,7 +43,8 @@ public final class DrainScript {
 
     /** Returns the same script with its fixed part packed, which is how it fits an SSM document. */
     static String packed(DrainSpec spec) {
-        return head(spec) + "\npacked='" + PACKED.computeIfAbsent(pieces(spec), DrainScript::pack) + "'\n"
+        return head(spec) + "\npacked='"
+                + PACKED.computeIfAbsent(pieces(spec), all -> ScriptPacker.pack(fixedPart(all))) + "'\n"
                 + ScriptPieces.join(List.of("unpack.sh"));
     }
 
@@ -71,18 +63,5 @@ public final class DrainScript {
 
     private static String fixedPart(List<String> pieces) {
         return ScriptPieces.join(pieces) + CatalogTable.TEXT + ScriptPieces.join(List.of("main.sh"));
-    }
-
-    /** The JDK compresses with the machine's zlib, whose bytes differ between builds, and doctor compares documents. */
-    private static String pack(List<String> pieces) {
-        String code = fixedPart(pieces).replaceAll("(?m)^ *(#.*)?\n|^ +", "");
-        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-        try (OutputStream gzip = new GZIPOutputStream(
-                bytes, new Deflater(JZlib.Z_BEST_COMPRESSION, JZlib.MAX_WBITS, 9, JZlib.W_GZIP), 8192, true)) {
-            gzip.write(code.getBytes(UTF_8));
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
-        return Base64.getEncoder().encodeToString(bytes.toByteArray());
     }
 }

@@ -31,8 +31,12 @@ public final class Keys {
 
     public static final Block SETTINGS = block(
             "Settings",
-            optional("steps", new ListOf(new Shape.Step()), "What to drain. The default is auto, which finds the work."),
-            optional("ignore", new ListOf(TEXT), "Regexes for what neither auto nor the check for uncovered work heeds."),
+            optional(
+                    "steps", new ListOf(new Shape.Step()), "What to drain. The default is auto, which finds the work."),
+            optional(
+                    "ignore",
+                    new ListOf(TEXT),
+                    "Regexes for what neither auto nor the check for uncovered work heeds."),
             optional("timeout", TEXT, "The longest wait for work, like 90s, 10m or 1h30m."),
             optional("heartbeatTimeout", TEXT, "The hook's heartbeat timeout, which otherwise follows from timeout."),
             optional(

@@ -37,7 +37,7 @@ class DrainDocumentTest {
     }
 
     @Test
-    void thePlanStaysReadableAndThePackedPartIsTheRenderedScriptWithoutItsComments() throws IOException {
+    void thePlanStaysReadableAndThePackedPartIsTheRenderedScriptWithShortNames() throws IOException {
         List<String> parts = Splitter.onPattern("\npacked='|'\n\n# ---- unpack").splitToList(DrainScript.packed(SPEC));
         byte[] packed = Base64.getDecoder().decode(parts.get(1));
         String unpacked = new String(new GZIPInputStream(new ByteArrayInputStream(packed)).readAllBytes(), UTF_8);
@@ -51,6 +51,7 @@ class DrainDocumentTest {
         return script.lines()
                 .map(String::strip)
                 .filter(line -> !line.isEmpty() && !line.startsWith("#"))
+                .map(line -> line.replaceAll("\\w*_\\w+", "NAME"))
                 .toList();
     }
 

@@ -1,0 +1,64 @@
+package dev.gracefuldrain.codegen;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.jcraft.jzlib.Deflater;
+import com.jcraft.jzlib.GZIPOutputStream;
+import com.jcraft.jzlib.JZlib;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.util.Base64;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+
+/** Makes the fixed part of the script small, so that SSM's 64 KB need not shape its names or its comments. */
+final class ScriptPacker {
+    private static final Pattern COMMENTS_AND_INDENTS = Pattern.compile("(?m)^ *(#.*)?\n|^ +");
+    private static final Pattern LONG_NAME = Pattern.compile("\\b[a-z]+(_[a-z0-9]+)+\\b");
+
+    /** A function's name, or a line that declares a file's own variables. */
+    private static final Pattern DECLARATION = Pattern.compile("(?m)^(\\w+\\(\\)|declare -A .*|[a-z_]+=.*)");
+
+    /** The script puts some names together as it runs, from a start or an end such as {@code ask_about_$mode}. */
+    private static final Pattern NAME_PART = Pattern.compile("\\w+_(?=\\$)|(?<=}|\\$1)_\\w+");
+
+    /** The environment's own part of the script calls these. */
+    private static final Pattern CALLED_BY_THE_PLAN = Pattern.compile("add_(step|ignore|after)");
+
+    private ScriptPacker() {}
+
+    /** Returns the code in gzip and base64. */
+    static String pack(String code) {
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        // The JDK compresses with the machine's zlib, whose bytes differ between builds, and doctor compares documents.
+        try (OutputStream gzip = new GZIPOutputStream(
+                bytes, new Deflater(JZlib.Z_BEST_COMPRESSION, JZlib.MAX_WBITS, 9, JZlib.W_GZIP), 8192, true)) {
+            gzip.write(withoutComments(withShortNames(code)).getBytes(UTF_8));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return Base64.getEncoder().encodeToString(bytes.toByteArray());
+    }
+
+    static String withoutComments(String code) {
+        return COMMENTS_AND_INDENTS.matcher(code).replaceAll("");
+    }
+
+    private static String withShortNames(String code) {
+        var parts = NAME_PART.matcher(code).results().map(MatchResult::group).toList();
+        Map<String, String> shortNames = new HashMap<>();
+        DECLARATION
+                .matcher(code)
+                .results()
+                .flatMap(declaration -> LONG_NAME.matcher(declaration.group()).results())
+                .map(MatchResult::group)
+                .filter(name -> !CALLED_BY_THE_PLAN.matcher(name).matches())
+                .filter(name -> parts.stream().noneMatch(part -> name.startsWith(part) || name.endsWith(part)))
+                .forEach(name -> shortNames.putIfAbsent(name, "_" + Integer.toString(shortNames.size(), 36)));
+        return LONG_NAME.matcher(code).replaceAll(name -> shortNames.getOrDefault(name.group(), name.group()));
+    }
+}
