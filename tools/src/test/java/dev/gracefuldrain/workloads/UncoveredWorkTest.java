@@ -35,7 +35,7 @@ class UncoveredWorkTest {
             assertThat(probe.stdout()).containsPattern("(?mi)^probe fail uncovered: .*sidekiq");
             assertThat(log.lines().toList()).last().asString().contains("sidekiq", "ignore");
             assertThat(sidekiq.signals()).isEmpty();
-            assertThat(scene.isHeld()).isFalse();
+            assertThat(scene.isHeld()).as("the dispatcher records it first").isTrue();
         }
     }
 
@@ -78,7 +78,7 @@ class UncoveredWorkTest {
 
             String log = scene.drain(NGINX).endsWith(18, "uncovered");
 
-            assertThat(log.lines().toList()).last().asString().contains("RQ").doesNotContain("gunicorn");
+            assertThat(log.lines().toList()).last().asString().contains("rq").doesNotContain("gunicorn");
         }
     }
 
