@@ -68,7 +68,8 @@ find_listeners() {
   listeners=${listeners_of[$1]}
   [[ ! $listeners ]] || return 0
   list_descendants "$pid"
-  folders=("$pid" "${descendants[@]}")
+  folders=("$pid")
+  [[ ${trait[${program_of[$1]}.ownListeners]} ]] || folders+=("${descendants[@]}")
   folders=("${folders[@]/#//proc/}")
   links=$(ls -l "${folders[@]/%//fd}" 2>/dev/null)
   [[ $links == *socket:* ]] || return 1
