@@ -9,6 +9,7 @@ import dev.gracefuldrain.rehearsal.workload.Job;
 import dev.gracefuldrain.rehearsal.workload.JobRecord;
 import dev.gracefuldrain.rehearsal.workload.JobState;
 import dev.gracefuldrain.rehearsal.workload.SqsdModel;
+import dev.gracefuldrain.rehearsal.workload.SqsdModel.Quirk;
 import dev.gracefuldrain.rehearsal.workload.Supervision;
 import dev.gracefuldrain.rehearsal.workload.Work;
 import dev.gracefuldrain.rehearsal.workload.Workload;
@@ -23,6 +24,8 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Execution;
@@ -52,6 +55,50 @@ class BeanstalkWorkerTest {
                     .containsExactly(JobState.FINISHED, 1);
             assertThat(waiting).extracting(Job::state).containsOnly(JobState.QUEUED);
             assertThat(waiting).as("sqsd did keep polling").anyMatch(next -> next.receives() > 0);
+        }
+    }
+
+    @Test
+    void withThreeHundredMessagesWaitingEveryFinishedJobsMessageIsDeletedBeforeTheRelease() {
+        try (Scene scene = Scene.start()) {
+            Workload worker =
+                    start(scene, Supervision.BARE, SqsdModel.defaults().withReturnTime(Duration.ofMillis(100)));
+            List<Job> jobs = Stream.generate(() -> worker.start(Work.untilTold()))
+                    .limit(3)
+                    .toList();
+            // Time for sqsd to open all its polls.
+            Scene.letTimePass();
+            CompletableFuture<List<JobState>> atRelease = scene.scaleIn()
+                    .released()
+                    .thenApply(release -> jobs.stream().map(Job::state).toList());
+            Drain drain = scene.send(SPEC);
+            List<Job> waiting = more(worker, 300);
+            Await.until(
+                    "the open polls to take more than one poll could",
+                    () -> waiting.stream().filter(job -> job.receives() > 0).count() > 50);
+
+            jobs.forEach(Job::finish);
+            scene.assertReleasedBy(drain);
+
+            assertThat(atRelease.join()).containsOnly(JobState.FINISHED);
+            assertThat(waiting).extracting(Job::state).containsOnly(JobState.QUEUED);
+        }
+    }
+
+    @Test
+    void anSqsdThatDiesBeforeItHasDeletedIsNotACleanDrain() {
+        try (Scene scene = Scene.start()) {
+            Workload worker =
+                    start(scene, Supervision.BARE, SqsdModel.defaults().withQuirks(Set.of(Quirk.RETURNS_FAIL)));
+            Job job = worker.start(Work.untilTold());
+            Drain drain = scene.drain(SPEC);
+            List<Job> waiting = fiveMore(worker);
+            Await.until("a poll to take one", () -> waiting.get(0).receives() > 0);
+
+            job.finish();
+
+            assertThat(drain.endsWith(17, "cut-short")).contains("sqsd");
+            assertThat(job.state()).isEqualTo(JobState.UNACKNOWLEDGED);
         }
     }
 
