@@ -21,6 +21,8 @@ public enum Trait {
     THREADS,
     /** This type of step drains the program, where {@code auto} is not the only one that does. */
     STEP,
+    /** Only the server's own listening sockets count, since it keeps idle connections to those of its children. */
+    OWN_LISTENERS,
     /** The launcher is a shell, whose script can be read. */
     SHELL,
     /** The launcher or supervisor reads its programs' output, so they would block while it is suspended. */

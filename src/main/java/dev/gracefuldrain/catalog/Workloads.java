@@ -7,6 +7,7 @@ import static dev.gracefuldrain.catalog.Role.SERVER;
 import static dev.gracefuldrain.catalog.Role.WORKER;
 import static dev.gracefuldrain.catalog.Trait.IDLE_TITLE;
 import static dev.gracefuldrain.catalog.Trait.LAST_CALL_SIGNAL;
+import static dev.gracefuldrain.catalog.Trait.OWN_LISTENERS;
 import static dev.gracefuldrain.catalog.Trait.READY_TITLE;
 import static dev.gracefuldrain.catalog.Trait.SIGNAL;
 import static dev.gracefuldrain.catalog.Trait.STEP;
@@ -60,7 +61,8 @@ final class Workloads {
                     "its `timeout` (60 s), as at any time"),
             run(
                     "Passenger",
-                    entry("passenger", SERVER, "Passenger", "^Passenger core", "none"),
+                    entry("passenger", SERVER, "Passenger", "^Passenger core", "none")
+                            .with(OWN_LISTENERS),
                     NO_SAFE_SIGNAL + "; inside nginx or Apache it stops with them, even if a caller has left"),
             run(
                     "gunicorn",
