@@ -9,7 +9,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 
-/** Drains each real program under {@code auto}, with a job that outlasts its usual stop timeout. */
+/** Drains each real program under {@code auto}, with a job that outlasts its usual stop timeout, and then with none. */
 public final class WorkloadsBench {
     private static final Duration MARGIN = Duration.ofSeconds(10);
 
@@ -25,8 +25,9 @@ public final class WorkloadsBench {
         List<CompletableFuture<Row>> rows = SetUps.ALL.stream()
                 .map(setUp -> CompletableFuture.supplyAsync(() -> row(setUp), threads))
                 .toList();
-        System.out.println("| Set-up | Usual stop timeout | Job after the drain began | The job | Outcome |");
-        System.out.println("|---|---|---|---|---|");
+        System.out.println(
+                "| Set-up | Usual stop timeout | Job after the drain began | The job | Outcome | Outcome when idle |");
+        System.out.println("|---|---|---|---|---|---|");
         rows.forEach(row -> System.out.println(row.join().text()));
         System.exit(rows.stream().allMatch(row -> row.join().passed()) ? 0 : 1);
     }
@@ -37,13 +38,14 @@ public final class WorkloadsBench {
                 .formatted(setUp, setUp.usualStopTimeout().toSeconds(), length.toSeconds());
         try {
             AutoDrain drain = AutoDrain.of(setUp, length);
+            String idle = AutoDrain.ofIdle(setUp).outcome();
             String job = drain.faults().isEmpty() ? "finished" : String.join("; ", drain.faults());
             return new Row(
-                    start + job + " | `" + drain.outcome() + "` |",
-                    drain.faults().isEmpty() && drain.outcome().equals("drained"));
+                    start + job + " | `" + drain.outcome() + "` | `" + idle + "` |",
+                    drain.faults().isEmpty() && drain.outcome().equals("drained") && idle.equals("drained"));
         } catch (RuntimeException | AssertionError e) {
             return new Row(
-                    start + "not judged: " + String.valueOf(e.getMessage()).replace('\n', ' ') + " | |", false);
+                    start + "not judged: " + String.valueOf(e.getMessage()).replace('\n', ' ') + " | | |", false);
         }
     }
 }

@@ -49,6 +49,20 @@ public record AutoDrain(List<String> faults, CommandResult script) {
         }
     }
 
+    /** The same set-up once it has finished a job, and has no other. */
+    public static AutoDrain ofIdle(SetUp setUp) {
+        try (Scene scene = Scene.withSystemd()) {
+            App app = new App(scene.machine);
+            Optional<RunningCommand> caller = setUp.startBusy(app, "first");
+            app.finish("first");
+            Await.until("the first job to finish", () -> app.hasFinished("first"));
+            caller.ifPresent(RunningCommand::await);
+            return new AutoDrain(
+                    List.of(),
+                    scene.drain(Scene.spec(DrainStep.auto())).command().await());
+        }
+    }
+
     /** The first word of the outcome. */
     public String outcome() {
         return script.stdout().replaceFirst("(?s).*outcome: ([\\w-]+).*", "$1");
