@@ -67,11 +67,12 @@ final class Workloads {
             run(
                     "gunicorn",
                     entry(
-                            "gunicorn",
-                            SERVER,
-                            "gunicorn python",
-                            "^gunicorn: master|" + SCRIPT + "gunicorn3?( |$)",
-                            "TERM"),
+                                    "gunicorn",
+                                    SERVER,
+                                    "gunicorn python",
+                                    "^gunicorn: master|" + SCRIPT + "gunicorn3?( |$)",
+                                    "TERM")
+                            .with(STOP_SECONDS, "30"),
                     "its `timeout` (30 s), as at any time; `graceful_timeout` (30 s)" + AFTER_THE_CHECK),
             run(
                     "uWSGI",
@@ -150,7 +151,8 @@ final class Workloads {
             notRun("Resque", entry("resque", WORKER, "resque-", "^resque-[0-9]", "QUIT"), "a TERM from elsewhere"),
             notRun(
                     "Solid Queue",
-                    entry("solid-queue", WORKER, "solid-queue-supervisor( solid-queue-fork-supervisor(", "^", "TERM"),
+                    entry("solid-queue", WORKER, "solid-queue-supervisor( solid-queue-fork-supervisor(", "^", "TERM")
+                            .with(STOP_SECONDS, "5"),
                     "it has no safe signal: after `shutdown_timeout` (5 s) it puts its jobs back. Raise that to your longest job"),
             notRun(
                     "GitLab Runner",
