@@ -20,6 +20,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
         description = "Lets Auto Scaling and Beanstalk instances finish their work before they go.",
         footer = "%nExit status: 0 fine, 1 found a problem, 2 bad usage or config.",
         subcommands = {
+            InitCommand.class,
             RehearseCommand.class,
             RenderCommand.class,
             DoctorCommand.class,

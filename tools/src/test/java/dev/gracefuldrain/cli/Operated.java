@@ -63,7 +63,7 @@ final class Operated implements AutoCloseable {
             """;
 
     private static final Map<String, DeployedStack> DEPLOYED = new ConcurrentHashMap<>();
-    private static final List<String> SERVICES =
+    static final List<String> SERVICES =
             List.of("autoscaling", "ec2", "elasticbeanstalk", "events", "iam", "lambda", "logs", "ssm", "sts");
 
     final LocalAws aws;
@@ -187,14 +187,7 @@ final class Operated implements AutoCloseable {
 
     synchronized List<String> withStackFile(String... args) {
         try {
-            Session session = operator(args);
-            Files.writeString(folder.resolve("credentials"), """
-                    [operator]
-                    aws_access_key_id = %s
-                    aws_secret_access_key = %s
-                    aws_session_token = %s
-                    """.formatted(
-                            session.accessKeyId(), session.secretKey(), session.token()));
+            writeCredentials(folder.resolve("credentials"), operator(args));
             String keys = awsKeys.entrySet().stream()
                     .map(key -> "aws:" + key.getKey() + ": " + key.getValue() + "\n")
                     .collect(Collectors.joining());
@@ -206,7 +199,20 @@ final class Operated implements AutoCloseable {
         }
     }
 
+    static void writeCredentials(Path file, Session session) throws IOException {
+        Files.writeString(file, """
+                    [operator]
+                    aws_access_key_id = %s
+                    aws_secret_access_key = %s
+                    aws_session_token = %s
+                    """.formatted(session.accessKeyId(), session.secretKey(), session.token()));
+    }
+
     Session operator(String... args) throws IOException {
+        return operator(aws, args);
+    }
+
+    static Session operator(LocalAws aws, String... args) throws IOException {
         String sids = "(?i)every|" + args[0] + (args[0].equals("drill") ? "|doctor" : "")
                 + (List.of(args).contains("--probe") ? "|probe.*" : "");
         String manual = Files.readString(Path.of("docs/operations.md"));
