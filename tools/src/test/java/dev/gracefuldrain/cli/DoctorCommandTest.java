@@ -152,7 +152,7 @@ class DoctorCommandTest {
                     .filter(line -> line.startsWith("    "))
                     .map(line -> line.substring(2) + "\n")
                     .collect(Collectors.joining());
-            assertThat(pasted).startsWith("  zip-worker: {steps: [beanstalkWorker], mode: observe}\n");
+            assertThat(pasted).startsWith("  zip-worker: {steps: [auto], mode: observe}\n");
             assertThat(StackConfig.parse(Stacks.raw(STACK + pasted)).environments().stream()
                             .filter(environment -> environment.settings().mode() == Mode.OBSERVE)
                             .map(environment ->

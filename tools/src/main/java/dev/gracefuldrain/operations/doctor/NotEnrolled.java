@@ -35,7 +35,7 @@ final class NotEnrolled {
 
     private static String config(Beanstalk.Description environment, Set<String> keys) {
         String name = environment.name();
-        String settings = "steps: [" + (environment.worker() ? "beanstalkWorker" : "nginx") + "], mode: observe}";
+        String settings = "steps: [auto], mode: observe}";
         // No environment's name has an underscore, so this key is nobody else's.
         return keys.contains(name)
                 ? "eb_" + name + ": {beanstalkEnvironment: " + YamlText.scalar(name) + ", " + settings
