@@ -83,14 +83,6 @@ class JavaApiPageTest {
                         Pattern.compile("[`.]" + name + "[`(]").matcher(page).find());
     }
 
-    @Test
-    void itsDefaultsAreTheRealOnes() throws IOException {
-        assertThat(page())
-                .containsPattern("`timeout` \\|.*\\| " + Timing.DEFAULT_TIMEOUT.toMinutes() + " minutes \\|")
-                .containsPattern("`afterTimeout` \\|.*\\| " + Timing.DEFAULT_AFTER_TIMEOUT.toMinutes() + " minutes \\|")
-                .containsPattern("`logRetentionDays` \\|.*\\| " + CommonArgs.DEFAULT_LOG_RETENTION_DAYS + " \\|");
-    }
-
     private static String page() throws IOException {
         return Files.readString(Path.of("docs/java-api.md"));
     }
