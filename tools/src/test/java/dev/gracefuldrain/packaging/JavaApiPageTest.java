@@ -10,7 +10,6 @@ import dev.gracefuldrain.GracefulDrainComponent;
 import dev.gracefuldrain.GracefulDrainFleet;
 import dev.gracefuldrain.GracefulDrainFleetArgs;
 import dev.gracefuldrain.Target;
-import dev.gracefuldrain.spec.Timing;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
