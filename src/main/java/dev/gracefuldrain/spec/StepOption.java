@@ -69,6 +69,9 @@ public final class StepOption {
         if (type == OptionalInt.class) {
             return value == null ? OptionalInt.empty() : OptionalInt.of((Integer) value);
         }
-        return value != null ? value : type == Signal.class ? Signal.TERM : Boolean.FALSE;
+        if (value != null) {
+            return value;
+        }
+        return type == Signal.class ? Signal.TERM : false;
     }
 }
