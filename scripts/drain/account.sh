@@ -99,7 +99,9 @@ exit_is_clean() {
     code13[24579]) return 1 ;;
     code129 | code1[3-5][0-9]) [[ ${handler_of[$id]} != none ]] ;;
     "signal$signal_number") [[ ${handler_of[$id]} == sure || ($lingered && ${handler_of[$id]} != none) ]] ;;
-    '') [[ ! ${told_at[$id]} || ${handler_of[$id]} != none || $lingered ]] ;;
+    '')
+      # One of the user's lines may have stopped a worker that this drain has not told.
+      if was_told "$id"; then [[ ${handler_of[$id]} != none || $lingered ]]; else has_step command; fi ;;
     *) return 1 ;;
   esac
 }

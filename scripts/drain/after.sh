@@ -7,7 +7,7 @@ add_after() { after_lines+=("$1"); }
 # The lines share one time limit. One that fails does not stop the next.
 run_after() {
   local number ends
-  [[ $in_last_call ]] || restore_units
+  restore_units
   read_clock
   ends=$((epoch + 1 + AFTER_TIMEOUT))
   if recall after-ends; then ends=$recalled; else remember after-ends "$ends"; fi

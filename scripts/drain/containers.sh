@@ -44,7 +44,8 @@ look_at_containers() {
 
 inspect_container() {
   local pid signal
-  ask_docker "/containers/$1/json" && [[ $docker_reply =~ \"Pid\":([1-9][0-9]*) ]] || return 0
+  ask_docker "/containers/$1/json" || return 0
+  [[ $docker_reply =~ \"Pid\":([1-9][0-9]*) ]] || return 0
   pid=${BASH_REMATCH[1]}
   container_at[$pid]=$1 container_details[$1]=$docker_reply
   [[ $docker_reply =~ \"Name\":\"/([^\"]+)\" ]] && container_name[$1]=${BASH_REMATCH[1]}
@@ -79,7 +80,8 @@ is_orchestrated() {
 # protect_container STEP PID: a unit that runs Docker's client attached to a container would start it again too.
 protect_container() {
   local client
-  find_container "$2" && [[ ! ${restarts_are_off[$found_container]} && ! ${is_left_alone[$found_container]} ]] || return 0
+  find_container "$2" || return 0
+  [[ ! ${restarts_are_off[$found_container]} && ! ${is_left_alone[$found_container]} ]] || return 0
   restarts_are_off[$found_container]=1
   if ! ask_docker "/containers/$found_container/update" --header 'Content-Type: application/json' \
     --data '{"RestartPolicy":{"Name":"no"}}' && is_running "${id_of[$2]}"; then

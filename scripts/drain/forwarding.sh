@@ -86,6 +86,7 @@ take_for_launcher() {
     [[ ${role_of[$id]} == launcher ]] || become_launcher "$id"
   done
   add_worker "${owner_of[$1]}" "$2" under
-  has_sockets "${1%:*}" || { suspend "$1" && read_output_for "$1"; }
+  # A worker that only stops a program of its job's may have more to do on its sockets meanwhile.
+  if started_together "$1" "$2" || ! has_sockets "${1%:*}"; then suspend "$1" && read_output_for "$1"; fi
   request_look
 }

@@ -2,6 +2,7 @@
 # requires: suspend.sh
 # After its worker, a launcher may exit, run something else, or start the work again. Only watching it can tell.
 declare -A had_worker lost_child keeps_child had_child known_children commands_begun watched_since
+restarters_to_stop=() restarted_work=() command_key=''
 
 # A launcher that may never exit is watched for this long. One that served only this work gets longer.
 readonly WATCH_TIME=300 LONG_WATCH_TIME=1000
@@ -16,7 +17,6 @@ note_launcher() {
 }
 
 # A loop or a supervisor that has no work at the moment would soon start some.
-restarters_to_stop=()
 protect_named_launcher() {
   if is_known_restarter "$1"; then restarters_to_stop+=("$1"); fi
 }
@@ -46,8 +46,6 @@ note_worker_under() {
   done
 }
 
-restarted_work=()
-
 # The workers of a restarter that reads their output from sockets would block, so it goes on while older ones are busy.
 stop_new_restarters() {
   local id left=()
@@ -74,7 +72,6 @@ may_repeat() {
 note_job_under() { [[ ${role_of[$1]} != launcher || ${had_worker[$1]} ]] || note_command "$1" "$2"; }
 
 # Sets command_key to a command's program and script, without the arguments that change from one job to the next.
-command_key=''
 find_command_key() {
   [[ ${command_of[$1]} =~ ^[^\ ]*(\ [^\ ]*[./][^\ ]*)? ]]
   command_key=${BASH_REMATCH[0]}
@@ -101,7 +98,7 @@ is_repeat() {
 # follow_launcher_child LAUNCHER_ID PID: places a child that a launcher has started since it was planned.
 follow_launcher_child() {
   local launcher=$1 pid=$2 id=${id_of[$2]} step=${owner_of[$1]} repeated=''
-  [[ ! ${known_children[$id]} || ${is_named[$launcher]} && ${undecided[$id]} ]] || is_marked "$launcher.resumed" || return 0
+  if [[ ${known_children[$id]} && ! ${undecided[$id]} ]] && ! is_marked "$launcher.resumed"; then return 0; fi
   if is_helper "$pid" || is_off_limits "$pid"; then return 0; fi
   if is_repeat "$launcher" "$pid"; then
     repeated=${role_of[${commands_begun[$launcher $command_key]}]}
@@ -159,7 +156,7 @@ launcher_is_busy() {
   if [[ ${keeps_child[$id]} ]] || has_bystanders "$id" || { read_stat "${id%:*}" && ((process_stat[TERMINAL])); }; then
     is_watched "$id" "$WATCH_TIME"
   elif ends_by_itself "$id"; then
-    is_watched "$id" "$WATCH_TIME" || watch_process "$id"
+    if ! may_repeat "$id" || ! is_watched "$id" "$WATCH_TIME"; then watch_process "$id"; fi
   elif ! is_watched "$id" $((${is_named[$id]:-0} ? WATCH_TIME : LONG_WATCH_TIME)); then
     has_turn "${owner_of[$id]}" || return 0
     [[ ${had_child[$id]} ]] || account_for_silent_loop "$id"

@@ -110,12 +110,15 @@ has_work_to_wait_for() {
 
 # Returns 0 when no work is left, 1 when the deadline has come, and 2 when the lifecycle action has ended.
 wait_for_work() {
+  local was_busy
   request_look
   while true; do
+    # Work that ends between a scan and its poll may have started something that the scan did not see.
+    was_busy=${active_children[top]}
     go_round
     if has_work_to_wait_for; then
       log_progress
-    elif [[ ! $table_is_fresh || $look_is_due ]]; then
+    elif [[ ! $table_is_fresh || $look_is_due || ($was_busy && ! $in_last_call) ]]; then
       request_look
     elif [[ $in_last_call ]] || ((epoch >= deadline)) || ! replies_are_unsent; then
       return 0

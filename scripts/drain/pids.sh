@@ -1,6 +1,6 @@
 # shellcheck shell=bash disable=SC2004,SC2034,SC2154
 # Pids are reused, so a process is known by an id: PID:START_TIME.
-process_id='' process_stat=() process_title='' process_command=''
+process_id='' process_stat=() process_title='' process_command='' process_variable=''
 
 # These are places in process_stat.
 readonly STATE=0 PARENT=1 GROUP=2 TERMINAL=4 FLAGS=6 THREADS=17 STARTED=19 BLOCKED=29 IGNORED=30 CAUGHT=31 EXIT_STATUS=49
@@ -55,7 +55,6 @@ read_command() {
 }
 
 # Sets process_variable from the environment that a process was started with: read_variable PID NAME
-process_variable=''
 read_variable() {
   local setting
   process_variable=''
@@ -63,6 +62,17 @@ read_variable() {
     [[ $setting != "$2="* ]] || process_variable=${setting#*=}
   done 2>/dev/null <"/proc/$1/environ"
   [[ $process_variable ]]
+}
+
+# run_program_of PID ARGUMENT...: runs a process's program again, as its own user, since any user can take any title.
+run_program_of() {
+  local name number user='' as_user=()
+  while read -r name number _; do
+    [[ $name != [UG]id: ]] || user+=${user:+:}$number
+  done 2>/dev/null <"/proc/$1/status"
+  [[ $user ]] || return 1
+  [[ $user == "$EUID":* ]] || as_user=(chroot --userspec="$user" --groups="${user#*:}" /)
+  timeout --signal=KILL 10 "${as_user[@]}" "/proc/$1/exe" "${@:2}" </dev/null 2>&1
 }
 
 identify $$

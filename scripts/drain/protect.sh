@@ -40,9 +40,9 @@ protect_unit() {
   protected_units[$2]=$1
   if find_unit $$ && [[ $found_unit == "$2" ]]; then return 0; fi
   [[ ! ${unit_owner[$2]} ]] || settings+=(RemainAfterExit=yes)
-  # When a unit that it is bound to ends, systemd stops this one too, and that must not be a second signal.
-  settings+=(KillSignal=SIGCONT)
   read_unit_once "$2"
+  # When a unit that it is bound to ends, systemd stops this one too, and that must not be a second signal.
+  [[ ! ${unit_is_bound[$2]} ]] || settings+=(KillSignal=SIGCONT)
   write_drop_in "$1" "$2" "${settings[@]}" && units_to_reload+=" $2"
 }
 

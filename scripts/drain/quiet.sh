@@ -9,6 +9,8 @@ queue_worker() {
   protect_later "$1"
 }
 
+was_told() { [[ ${told_at[$1]} ]] || is_marked "$1.${signal_of[$1]}"; }
+
 # wait_before_telling ID OTHER_ID
 wait_before_telling() { waits_for_ids[$1]+="$2 "; }
 
@@ -82,8 +84,12 @@ tell() {
   fi
   # systemd has signalled the processes of a unit that it is stopping.
   [[ $signal != none && ! ${unit_was_stopping[${unit_of[$id]:-none}]} ]] || return 0
+  [[ $in_last_call ]] || ! has_had_a_stop_signal "$id" || return 0
   signal_once "$step" "$signal" "$id"
 }
+
+# Another hook's step, or an earlier version of this script, may have chosen another signal.
+has_had_a_stop_signal() { is_marked "$1.TERM" || is_marked "$1.INT" || is_marked "$1.QUIT"; }
 
 # At the deadline, workers whose turn never came are told, and so is whatever has been waited for in vain.
 tell_at_last_call() {

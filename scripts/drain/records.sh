@@ -2,10 +2,9 @@
 # The plan is written down as it grows. A command that takes over reads it back, and so does one for another hook whose
 # step names the same work: by then a worker may have exited, removed its pid file or changed its title.
 declare -A is_recorded
-is_restoring=''
+is_restoring='' step_key=''
 
 # Sets step_key, which is the same for two steps that look for the same work.
-step_key=''
 find_step_key() {
   step_key=${step_type[$1]}
   [[ $step_key == nginx ]] || step_key+=" ${option[$1.pidFile]}${option[$1.match]}${option[$1.unit]}${option[$1.port]}"
@@ -19,7 +18,7 @@ record_process() {
   # The jobs of a long drain are many, and a later command finds those that still have a parent.
   [[ ${role_of[$1]} != job || ${marks[$1.fork]} || ${role_of[${parent_in_plan[$1]}]} != launcher ]] || return 0
   find_step_key "${owner_of[$1]}"
-  append plan "$step_key $1 ${role_of[$1]} ${program_of[$1]} ${name_of[$1]//$'\n'/ }"
+  append plan "$step_key $1 ${role_of[$1]} ${program_of[$1]} ${signal_of[$1]:--} ${name_of[$1]//$'\n'/ }"
 }
 
 record_found() {
@@ -48,33 +47,36 @@ restore_plan_of() {
 
 # restore_line STEP LINE
 restore_line() {
-  local step=$1 id role program name
+  local step=$1 id role program signal name
   find_step_key "$step"
-  [[ $2 =~ ^"$step_key "([^ ]+)\ ([a-z]+)\ ?([^ ]*)\ ?(.*) ]] || return 0
-  id=${BASH_REMATCH[1]} role=${BASH_REMATCH[2]} program=${BASH_REMATCH[3]} name=${BASH_REMATCH[4]}
+  [[ $2 =~ ^"$step_key "([^ ]+)\ ([a-z]+)\ ?([^ ]*)\ ?([^ ]*)\ ?(.*) ]] || return 0
+  id=${BASH_REMATCH[1]} role=${BASH_REMATCH[2]} program=${BASH_REMATCH[3]} signal=${BASH_REMATCH[4]} name=${BASH_REMATCH[5]}
   if [[ $role == found ]]; then
     found "$step" "what an earlier command found"
   elif is_running "$id"; then
-    restore_running "$step" "$id" "$role"
+    restore_running "$step" "$id" "$role" "$signal"
   elif [[ $role == worker && ! ${role_of[$id]} ]]; then
-    restore_ended "$step" "$id" "$program" "$name"
+    restore_ended "$step" "$id" "$program" "$name" "$signal"
   fi
 }
 
+# restore_running STEP ID ROLE SIGNAL: a worker keeps its signal, which the step alone may not give again.
 restore_running() {
-  case $3 in
-    worker) [[ ${role_of[$2]} == worker ]] || add_worker "$1" "$2" named ;;
-    *) plan_process "$1" "${2%:*}" named ;;
-  esac
+  if [[ $3 != worker ]]; then
+    plan_process "$1" "${2%:*}" named
+    return
+  fi
+  [[ ${role_of[$2]} == worker ]] || add_worker "$1" "$2" named
+  if is_marked "$2.$4"; then set_signal "$2" "$4"; fi
 }
 
-# restore_ended STEP ID PROGRAM NAME: if it is a zombie, its launcher is still suspended and has yet to go on.
+# restore_ended STEP ID PROGRAM NAME SIGNAL: if it is a zombie, its launcher is still suspended and has yet to go on.
 restore_ended() {
   local id=$2 pid=${2%:*}
   identify "$pid"
   if [[ $process_id == "$id" ]]; then parent_of[$pid]=${process_stat[PARENT]}; else parent_in_plan[$id]=top; fi
   add_to_plan "$1" "$id" worker
-  program_of[$id]=$3 name_of[$id]=$4 handler_of[$id]=sure signal_of[$id]=${trait[$3.signal]:-${option[$1.signal]:-TERM}}
+  program_of[$id]=$3 name_of[$id]=$4 handler_of[$id]=sure signal_of[$id]=$5
   note_worker_under "${parent_in_plan[$id]}" "$id"
   account_for_worker "$id"
   protect_from_launchers "$id"

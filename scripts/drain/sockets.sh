@@ -2,7 +2,7 @@
 # The kernel's table of sockets may have tens of thousands of rows, so coreutils filter it and bash sees only a few.
 # NET is a folder such as /proc/net, or that of a process in a container.
 declare -A open_on listening_on counted_at listeners_of
-socket_rows=() socket_total='' listening_rows='' listed_for=''
+socket_rows=() socket_total='' listening_rows='' listed_for='' listeners=''
 
 readonly BY_PORT=1 BY_REMOTE_PORT=3 BY_STATE=4
 
@@ -62,7 +62,6 @@ requests_open_on() {
 }
 
 # Sets `listeners` to the ports and paths that a process, or any under it, listens on.
-listeners=''
 find_listeners() {
   local pid=${1%:*} net=/proc/${1%:*}/net folders links row
   listeners=${listeners_of[$1]}

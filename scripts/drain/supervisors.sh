@@ -1,8 +1,8 @@
 # shellcheck shell=bash disable=SC2004,SC2034,SC2154
 # requires: units.sh
 # This is the little that differs between supervisors and cannot be said as data.
-declare -A stop_signal_at
-stop_signal='' stop_signal_is_built_in=''
+declare -A stop_signal_at pm2_exit_log
+stop_signal='' stop_signal_is_built_in='' pm2_home=''
 
 # set_stop_signal_at PID SIGNAL: this is the signal for all that runs under the pid.
 set_stop_signal_at() { stop_signal_at[$1]=$2; }
@@ -59,26 +59,23 @@ find_signal_of_pm2() {
   if read_variable "$1" PM2_KILL_SIGNAL; then stop_signal=${process_variable#SIG} stop_signal_is_built_in=''; fi
 }
 
-pm2_home=''
 find_pm2_home() { [[ ${command_of[$1]} =~ Daemon\ \((.*)\) ]] && pm2_home=/proc/$1/root${BASH_REMATCH[1]}; }
 
 # pm2 reads its workers' output from sockets, so they would block if it were suspended. Instead it gets the notice that
-# `pm2 kill` begins with, after which it restarts nothing. The second call shows that the first has arrived. The
-# daemon's user owns its program, so that is not run as root.
+# `pm2 kill` begins with, after which it restarts nothing. The second call shows that the first has arrived.
 disarm_pm2() {
   find_pm2_home "$1" || return 1
-  timeout --signal=KILL 10 chroot --userspec="$(stat --format=%u:%g "/proc/$1")" / "$(readlink "/proc/$1/exe")" -e '
+  run_program_of "$1" -e '
     const part = (text) => Buffer.concat([Buffer.from([0, 0, 0, text.length]), Buffer.from(text)]);
     const call = (method) => [Buffer.from([0x12]), part("j:" + JSON.stringify({type: "call", method, args: [{}]})), part("s:drain")];
     const socket = require("net").connect(process.argv[1]).on("data", () => process.exit(0)).on("close", () => process.exit(1));
     socket.write(Buffer.concat([...call("notifyKillPM2"), ...call("getVersion")]));
-  ' "$pm2_home/rpc.sock" </dev/null >/dev/null 2>&1
+  ' "$pm2_home/rpc.sock" >/dev/null
 }
 
 # pm2 logs each exit under the application's number, which can be read only while the worker runs.
-declare -A pm2_exit_log
 watch_exit_under_pm2() {
-  if find_pm2_home "$1" && read_variable "${2%:*}" pm_id; then
+  if find_pm2_home "$1" && read_variable "${2%:*}" pm_id && [[ $process_variable =~ ^[0-9]+$ ]]; then
     pm2_exit_log[$2]="$process_variable $(stat --format=%s "$pm2_home/pm2.log" 2>/dev/null || echo 0) $pm2_home/pm2.log"
   fi
 }

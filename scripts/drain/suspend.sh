@@ -2,7 +2,7 @@
 # A suspended launcher can neither restart nor kill a worker, and leaves its exit status to be read. A restarter stays
 # suspended to the end. Any other launcher is resumed when the work under it has ended.
 declare -A suspended is_restarter first_branch has_branches output_is_read
-supervisors_have_turn=''
+supervisors_have_turn='' read_pipes=()
 
 readonly OUTPUT_LOG=/var/log/graceful-drain-output.log
 
@@ -50,7 +50,7 @@ has_sockets() {
   return 1
 }
 
-read_pipes=()
+# Sets read_pipes to the pipes that a process reads from, apart from its standard input.
 list_read_pipes() {
   local file flags
   read_pipes=()

@@ -2,7 +2,7 @@
 # LOOK. This is the one table of the instance's processes, by pid. Everything else asks it.
 # A process keeps the parent that it was first seen with. changed_pids are new since the last scan, or have a new title.
 declare -A command_of parent_of children_of group_of id_of fingerprint_of
-changed_pids=() descendants=() own_ancestors=''
+changed_pids=() descendants=() own_ancestors='' control_group=''
 
 # One read for each process shows whether it has changed, which keeps a scan of thousands cheap.
 scan_processes() {
@@ -63,7 +63,6 @@ is_off_limits() {
 }
 
 # Sets control_group to the path that systemd or Docker has put a process in.
-control_group=''
 read_control_group() {
   local rows=() row
   control_group=''

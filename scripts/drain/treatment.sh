@@ -52,6 +52,8 @@ choose_treatment() {
   queue_worker "$id"
 }
 
+set_signal() { signal_of[$1]=$2; }
+
 # A program that the catalog does not know is a server if it listens.
 is_server() {
   if is_workload "${program_of[$1]}"; then [[ ${trait[${program_of[$1]}.role]} == server ]]; else is_listening "$1"; fi

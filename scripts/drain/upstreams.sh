@@ -19,7 +19,7 @@ find_upstreams() {
   for line in "${recalled_lines[@]}"; do upstreams[$line]=1; done
   for master in ${running_programs[nginx]}; do
     is_running "$master" || continue
-    upstreams_are_known=yes line=$(timeout --signal=KILL 5 "/proc/${master%:*}/exe" -V 2>&1) file=conf/nginx.conf prefix=/usr/local/nginx
+    upstreams_are_known=yes line=$(run_program_of "${master%:*}" -V) file=conf/nginx.conf prefix=/usr/local/nginx
     [[ $line =~ --prefix=([^ ]+) ]] && prefix=${BASH_REMATCH[1]}
     [[ $line =~ --conf-path=([^ ]+) ]] && file=${BASH_REMATCH[1]}
     [[ ${command_of[${master%:*}]} =~ \ -p\ ([^ ]+) ]] && prefix=${BASH_REMATCH[1]}

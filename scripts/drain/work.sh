@@ -1,7 +1,8 @@
 # shellcheck shell=bash disable=SC2004,SC2034,SC2154
 # requires: launchers.sh account.sh
 # WAIT. Walks the plan, drops what has finished, and lists for each step the processes that it still waits for.
-busy_ids=() front_end_is_busy=''
+declare -A exit_is_seen
+busy_ids=() front_end_is_busy='' description=''
 
 check_plan() {
   busy_ids=() front_end_is_busy=''
@@ -33,7 +34,7 @@ check_process() {
     worker)
       if worker_is_busy "$id"; then
         [[ ${trait[${program_of[$id]}.role]} != front-end ]] || front_end_is_busy=yes
-        # While a worker waits for its forks there is no need to, except to know when to tell it.
+        # Until a worker has exited, what is under it matters only for when to tell it.
         if [[ $table_is_fresh || ! ${told_at[$id]} ]]; then check_forks "$id"; fi
       elif stays_up "$id" && is_running "$id"; then
         return 1
@@ -52,6 +53,7 @@ check_process() {
   busy_ids[${owner_of[$id]}]+="$id "
 }
 
+# The log names a busy worker without its forks.
 check_forks() {
   local listed=${busy_ids[${owner_of[$1]}]}
   check_children "$1"
@@ -60,12 +62,16 @@ check_forks() {
 
 # Between scans only the cheap test is made.
 has_exited() {
+  local parent=${parent_in_plan[$1]}
   if [[ ! $table_is_fresh ]] && has_program "$1"; then return 1; fi
   is_running "$1" && return 1
-  [[ ${fingerprint_of[${1%:*}]} && ${id_of[${1%:*}]} == "$1" ]] || return 0
+  [[ ! ${exit_is_seen[$1]} ]] || return 0
+  exit_is_seen[$1]=1
   account_for_exit "$1"
   forget_pid "${1%:*}"
-  request_look
+  # A worker or a script may run thousands of short programs, and a look after each would take their CPU.
+  if [[ ${role_of[$1]} != job ]] || { [[ ${role_of[$parent]} == launcher ]] && may_repeat "$parent"; }; then request_look; fi
+  return 0
 }
 
 worker_is_busy() {
@@ -95,7 +101,7 @@ title_is_busy() {
 job_is_busy() {
   ! has_exited "$1" || return 1
   if [[ ${trait[${program_of[$1]}.role]} == pause ]]; then
-    [[ ! ${is_restarter[${parent_in_plan[$1]}]} ]] && is_running "${parent_in_plan[$1]}" || return 1
+    if [[ ${is_restarter[${parent_in_plan[$1]}]} ]] || ! is_running "${parent_in_plan[$1]}"; then return 1; fi
   fi
   watch_process "$1"
   return 0
@@ -104,7 +110,6 @@ job_is_busy() {
 watch_process() { watch has_program "$1"; }
 
 # Sets `description` for the processes that a step waits for.
-description=''
 describe_busy() {
   local id count=0 text
   description=''

@@ -42,6 +42,8 @@ final class Launchers {
                     .with(RELAYS_OUTPUT),
             script("honcho", SUPERVISOR, "python", "honcho").with(RELAYS_OUTPUT),
             named("goreman", SUPERVISOR, "goreman forego").with(RELAYS_OUTPUT),
+            KnownProgram.of("user-systemd", SUPERVISOR, "systemd", " --user").with(CLIENT, "systemctl"),
+            named("systemctl", HELPER, "systemctl"),
             named("host", HOST, "systemd init cron crond CRON CROND atd sshd sshd-session tmux SCREEN screen login"),
             named("container-host", HOST, "containerd-shim containerd-shim-runc-v conmon"),
             named("docker-client", HELPER, "docker docker-compose"),

@@ -12,6 +12,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -73,10 +74,9 @@ class DrainScriptTest {
 
     @Test
     void eachOutcomeHasTheDocumentedExitCodeAndNoneThatSsmTreatsSpecially() throws IOException {
-        List<String> documented = Pattern.compile("(?m)^\\| (\\d+) \\| `([a-z-]+)`")
-                .matcher(Files.readString(Path.of("docs/script.md")))
-                .results()
-                .map(row -> "[" + row.group(2) + "]=" + row.group(1))
+        List<String> documented = Stream.concat(
+                        exitCodesIn("docs/monitoring.md", "`(?<name>[a-z-]+)` \\| (?<code>\\d+) "),
+                        exitCodesIn("docs/script.md", "(?<code>\\d+) \\| `(?<name>[a-z-]+)`"))
                 .toList();
         String table = DrainScript.of(EVERYTHING).replaceFirst("(?s).*? EXIT_CODES=\\((.*?)\\).*", "$1");
 
@@ -117,6 +117,13 @@ class DrainScriptTest {
             })
     void itUsesNothingThatCameAfterBash42(String feature) {
         assertThat(DrainScript.of(EVERYTHING)).doesNotContainPattern("(?m)" + feature);
+    }
+
+    private static Stream<String> exitCodesIn(String page, String cells) throws IOException {
+        return Files.readAllLines(Path.of(page)).stream()
+                .map(Pattern.compile("\\| " + cells + ".*")::matcher)
+                .filter(Matcher::matches)
+                .map(row -> "[" + row.group("name") + "]=" + row.group("code"));
     }
 
     private static List<String> functions(String script) {

@@ -107,14 +107,16 @@ class GuardTest {
     }
 
     @Test
-    void withNowhereToKeepItsStateNothingIsTouched() {
+    void whenRunCannotHoldItsStateTheWorkIsStillDrained() {
         try (Scene scene = Scene.start()) {
             Listener worker = scene.listener("worker").start("worker");
             scene.machine.run(Command.of("touch", "/run/graceful-drain")).orThrow();
 
-            scene.drain(SPEC).endsWith(11, "step-failed: cannot keep state");
+            Drain drain = scene.drain(SPEC);
+            scene.assertHeldBy(drain);
+            worker.finish();
 
-            assertThat(worker.signals()).isEmpty();
+            assertThat(drain.endsWith(0, "drained")).contains("/run is full or cannot be written");
         }
     }
 

@@ -187,6 +187,34 @@ class ProcessStepTest {
     }
 
     @Test
+    void whatAStepOnlyWaitsForIsNotSignalledByALaterStep() {
+        try (Scene scene = Scene.start()) {
+            Listener worker = scene.listener("worker").start("worker").finish();
+
+            Drain drain = scene.drain(Scene.spec(
+                    DrainStep.processMatching("^worker ").withSignal(Signal.NONE), DrainStep.processMatching("^work")));
+            scene.assertHeldBy(drain);
+
+            assertThat(worker.signals()).isEmpty();
+        }
+    }
+
+    @Test
+    void aWorkerThatVanishesBeforeItsTurnIsCutShort() {
+        try (Scene scene = Scene.start()) {
+            Job request = scene.workloads(Scene.spec(DrainStep.nginx())).get(0).start(Work.untilTold());
+            Listener worker = scene.listener("worker").start("worker");
+            Drain drain = scene.drain(Scene.spec(DrainStep.nginx(), DrainStep.processMatching("^worker ")));
+            drain.awaitOutput("waiting for its turn");
+
+            scene.machine.signalIfAlive(worker.pid(), "KILL");
+            request.finish();
+
+            assertThat(drain.endsWith(17, "cut-short")).contains("End: pid " + worker.pid());
+        }
+    }
+
+    @Test
     void aBadPatternFailsItsStepButTheOthersAreStillAwaited() {
         try (Scene scene = Scene.start()) {
             Listener worker = scene.listener("worker").start("worker");

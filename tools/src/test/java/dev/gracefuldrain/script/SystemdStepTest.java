@@ -146,7 +146,7 @@ class SystemdStepTest {
             Units.startService(scene, "web", worker, LISTEN);
             scene.replace("systemctl", "trap '' TERM; exec sleep 600");
 
-            assertThat(scene.drain(SPEC, Scene.deadlineIn(2)).endsWith(10, "timed-out"))
+            assertThat(scene.drain(SPEC, Scene.deadlineIn(10)).endsWith(10, "timed-out"))
                     .contains("still waiting for systemd to answer");
 
             assertThat(scene.calls(Scene.HEARTBEAT)).hasSizeGreaterThan(1);

@@ -1,0 +1,85 @@
+# shellcheck shell=bash disable=SC2004,SC2034,SC2154
+# requires: signals.sh treatment.sh
+# These questions decide a process's role.
+
+# A program that is this young may not have set up its handlers yet.
+readonly STARTING_TIME=500
+
+# leads_to_work STEP PID: fails for a helper, and for a launcher that has nothing but helpers under it.
+leads_to_work() {
+  local child status=0
+  if [[ ${finds_work_itself[${step_type[$1]}]} ]] && is_ignored_process "$2"; then return 1; fi
+  ! is_helper "$2" || return 1
+  [[ $recognised_role == launcher ]] || return 0
+  for child in ${children_of[$2]}; do
+    is_child "$child" "$2" || continue
+    leads_to_work "$1" "$child" && return 0
+    status=1
+  done
+  return "$status"
+}
+
+# is_launcher STEP PID REACHED: a program that would die of the signal, and leave its children untold, is one too.
+is_launcher() {
+  local pid=$2 child
+  recognise "$pid"
+  case $recognised_role in
+    supervisor | runner) return 0 ;;
+    helper | host) has_matching_child "$pid"; return ;;
+    launcher) [[ ${trait[$recognised.shell]} ]] || return 0 ;;
+  esac
+  if choose_signal "$@"; then
+    looks_like_supervisor "$pid" "$chosen_signal"
+    return
+  fi
+  recognise "$pid"
+  [[ $recognised_role != launcher ]] || return 0
+  for child in ${children_of[$pid]}; do
+    is_child "$child" "$pid" && ! is_helper "$child" && [[ $recognised_role != pause ]] && return 0
+  done
+  return 1
+}
+
+has_matching_child() {
+  local child
+  for child in ${children_of[$1]}; do
+    [[ ! ${leads_to_match[$child]} ]] || return 0
+  done
+  return 1
+}
+
+# looks_like_supervisor PID SIGNAL: it talks to no queue, and as it started it ran a launcher with a worker under it.
+# If it passed the signal on, that launcher would die of it.
+looks_like_supervisor() {
+  local child pid
+  for child in ${children_of[$1]}; do
+    if ! is_child "$child" "$1" || ! started_together "${id_of[$1]}" "${id_of[$child]}"; then continue; fi
+    recognise "$child"
+    [[ $recognised_role == launcher ]] || continue
+    if [[ ${trait[$recognised.shell]} ]] && handles_signal "$child" "$2"; then continue; fi
+    list_descendants "$child"
+    for pid in "${descendants[@]}"; do
+      if ! is_helper "$pid" && [[ $recognised_role != launcher ]] && handles_signal "$pid" "$2"; then
+        has_sockets "$1" && return 1
+        return 0
+      fi
+    done
+  done
+  return 1
+}
+
+started_together() { ((${2#*:} - ${1#*:} < STARTING_TIME)); }
+
+# can_be_told STEP ID REACHED: a signal kills a program that has no handler. Under a launcher or in a loop, it is a job
+# that will end by itself. Elsewhere nothing says that it ever will, so it gets the signal that the step asked for.
+can_be_told() {
+  local pid=${2%:*} above=${parent_of[${2%:*}]}
+  choose_signal "$1" "$pid" "$3" && return 0
+  is_behind_front_end "$1" && is_listening "$2" && return 0
+  [[ $3 != under ]] || return 1
+  is_older_than "$2" "$STARTING_TIME" || return 1
+  while recognise "$above" && [[ $recognised_role == launcher || $recognised_role == runner ]]; do
+    if [[ $recognised_role == runner ]] || has_loop "$above"; then return 1; fi
+    above=${parent_of[$above]}
+  done
+}
