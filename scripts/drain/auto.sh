@@ -7,7 +7,7 @@ added_steps=() procfile_is_unread=yes
 auto_find() {
   local step=$1 added
   looking_for "$step" "work that it knows"
-  if ((look_count == 1)) && ! has_step beanstalkWorker && ! is_ignored sqsd && find_sqsd; then add_step_for beanstalkWorker; fi
+  if ((look_count == 1)) && ! has_step beanstalkWorker && ! is_ignored sqsd && { find_sqsd || recall sqsd; }; then add_step_for beanstalkWorker; fi
   if has_containers && [[ ! ${option[$step.docker]} ]]; then
     set_option "$step" docker yes
     add_step_for docker

@@ -3,7 +3,7 @@
 # With nginx gone, a running sqsd spends the retries of waiting messages; a stopped one never deletes the messages of
 # running jobs. So it is paused while they run, gets short turns to delete, and is stopped last.
 takes_requests["beanstalkWorker"]=1 knows_its_program["beanstalkWorker"]=1
-next_sqsd_turn='' sqsd_turns_left=2 in_last_sqsd_turn='' sqsd_with_jobs='' server_is_suspended=''
+next_sqsd_turn='' sqsd_turns_left=2 in_last_sqsd_turn='' paused_sqsd='' server_is_suspended=''
 
 beanstalkWorker_find() {
   nginx_find "$1"
@@ -17,14 +17,17 @@ beanstalkWorker_quiet() {
   [[ ! $next_sqsd_turn ]] || return 0
   read_sqsd_patience
   next_sqsd_turn=$((now + sqsd_patience / 3))
+  # Any sqsd may hold an answer that it has not deleted yet, so it must last until it is told to stop.
+  recall paused-sqsd
+  paused_sqsd=${recalled:-$sqsd}
+  remember paused-sqsd "$paused_sqsd"
   pause_sqsd "$1"
-  if upstreams_are_busy "$1"; then sqsd_with_jobs=$sqsd; fi
 }
 
 beanstalkWorker_busy() {
   local step=$1
-  if [[ $sqsd_with_jobs && ! $sqsd_stopped_at ]] && ! is_running "$sqsd_with_jobs"; then
-    step_problem "$step" cut-short "sqsd exited before it had deleted the messages of finished jobs, so they will run again"
+  if [[ $paused_sqsd == *:* && ! $sqsd_stopped_at ]] && ! is_running "$paused_sqsd"; then
+    step_problem "$step" cut-short "sqsd exited before it was told to, so finished jobs whose messages it had not deleted will run again"
   fi
   if [[ ! $in_last_call && ! $server_is_suspended ]] && { [[ ${busy_ids[step]} ]] || upstreams_are_busy "$step"; }; then
     in_last_sqsd_turn=''

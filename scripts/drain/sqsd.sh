@@ -69,6 +69,7 @@ stop_sqsd() {
   if find_unit "${sqsd%:*}"; then
     write_drop_in "$1" "$found_unit" "${NO_RESTART[@]}" && run_systemctl "$1" daemon-reload
   fi
+  remember paused-sqsd stopped
   signal_once "$1" INT "$sqsd"
   kill -s CONT "${sqsd%:*}" 2>/dev/null
   sqsd_stopped_at=$now

@@ -32,6 +32,7 @@ import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The real script and real nginx, with the model of sqsd and its queue. */
 @Execution(CONCURRENT)
@@ -85,13 +86,15 @@ class BeanstalkWorkerTest {
         }
     }
 
-    @Test
-    void anSqsdThatDiesBeforeItHasDeletedIsNotACleanDrain() {
+    /** With the wrong port the step cannot see the job, just as with an application in a container. */
+    @ParameterizedTest
+    @ValueSource(ints = {5000, 9})
+    void anSqsdThatDiesBeforeItHasDeletedIsNotACleanDrain(int port) {
         try (Scene scene = Scene.start()) {
             Workload worker =
                     start(scene, Supervision.BARE, SqsdModel.defaults().withQuirks(Set.of(Quirk.RETURNS_FAIL)));
             Job job = worker.start(Work.untilTold());
-            Drain drain = scene.drain(SPEC);
+            Drain drain = scene.drain(DrainSpec.of(DrainStep.beanstalkWorker(port)));
             List<Job> waiting = fiveMore(worker);
             Await.until("a poll to take one", () -> waiting.get(0).receives() > 0);
 
@@ -99,6 +102,27 @@ class BeanstalkWorkerTest {
 
             assertThat(drain.endsWith(17, "cut-short")).contains("sqsd");
             assertThat(job.state()).isEqualTo(JobState.UNACKNOWLEDGED);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void anSqsdThatDiesBetweenTwoCommandsIsNotACleanDrain(boolean auto) {
+        DrainSpec spec = auto ? DrainSpec.of(DrainStep.auto()) : SPEC;
+        try (Scene scene = Scene.start()) {
+            Workload worker = scene.workloads(SPEC).get(0);
+            Job job = worker.start(Work.untilTold());
+            Drain first = scene.drain(spec);
+            first.awaitOutput("waiting for");
+            first.kill();
+            scene.machine.signalIfAlive(worker.pid(), "KILL");
+            Await.until("sqsd to be gone", () -> !scene.machine.isRunning(worker.pid()));
+
+            Drain second = scene.send(spec);
+            job.finish();
+
+            assertThat(second.endsWith(17, "cut-short")).contains("sqsd");
+            job.await(JobState.UNACKNOWLEDGED);
         }
     }
 
