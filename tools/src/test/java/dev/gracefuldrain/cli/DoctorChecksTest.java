@@ -407,6 +407,14 @@ class DoctorChecksTest {
     }
 
     @Test
+    void aWebServerThatMayRunWorkersGetsANoteAboutDeploysInPlace() throws IOException {
+        try (Operated on = healthy(STACK.replace("[nginx]", "[auto]"))) {
+            on.beanstalk.deploymentPolicies.put("shop-web", "Rolling");
+            assertThat(on.run("doctor").exited(0).out()).containsPattern("note +deploy-policy: .*Rolling");
+        }
+    }
+
+    @Test
     void restartingAnAgentThatWasDeniedCuresIt() throws IOException {
         try (Operated on = healthy(STACK)) {
             Agent agent = denyTheAgentOnce(on);

@@ -4,7 +4,9 @@ import dev.gracefuldrain.operations.Entry;
 import dev.gracefuldrain.operations.Fleet;
 import dev.gracefuldrain.operations.aws.Beanstalk;
 import dev.gracefuldrain.operations.aws.Reading;
+import dev.gracefuldrain.spec.AutoStep;
 import dev.gracefuldrain.spec.BeanstalkWorkerStep;
+import dev.gracefuldrain.spec.DockerStep;
 import dev.gracefuldrain.spec.DrainStep;
 import dev.gracefuldrain.spec.ProcessStep;
 import dev.gracefuldrain.spec.SidekiqStep;
@@ -22,6 +24,9 @@ final class BeanstalkChecks {
     /** A rolling deploy takes a web server out of its load balancer first, which does nothing for what these drain. */
     private static final Set<Class<? extends DrainStep>> WORKER_STEPS =
             Set.of(SidekiqStep.class, ProcessStep.class, SystemdStep.class);
+
+    /** The config does not say whether these find a worker. */
+    private static final Set<Class<? extends DrainStep>> OPEN_STEPS = Set.of(AutoStep.class, DockerStep.class);
 
     private final Beanstalk beanstalk;
     private final Supplier<Reading<Map<String, Beanstalk.Description>>> environments;
@@ -54,7 +59,7 @@ final class BeanstalkChecks {
     private void worker(Entry entry, Beanstalk.Description environment, Findings findings) {
         findings.read(Check.SQSD, beanstalk.options(environment)).ifPresent(options -> {
             SqsdCheck.check(entry.spec(), options.sqsd(), findings);
-            deploymentPolicy(options, findings);
+            deploymentPolicy(options, Severity.WARN, findings);
         });
     }
 
@@ -65,19 +70,22 @@ final class BeanstalkChecks {
                     environment.name() + " is a web server, so beanstalkWorker finds no sqsd",
                     "use the nginx step");
         }
-        if (steps.stream().anyMatch(step -> WORKER_STEPS.contains(step.getClass()))) {
+        boolean runsWorkers = steps.stream().map(DrainStep::getClass).anyMatch(WORKER_STEPS::contains);
+        if (runsWorkers || steps.stream().map(DrainStep::getClass).anyMatch(OPEN_STEPS::contains)) {
             findings.read(Check.DEPLOY_POLICY, beanstalk.options(environment))
-                    .ifPresent(options -> deploymentPolicy(options, findings));
+                    .ifPresent(options ->
+                            deploymentPolicy(options, runsWorkers ? Severity.WARN : Severity.NOTE, findings));
         }
     }
 
-    private static void deploymentPolicy(Beanstalk.Options options, Findings findings) {
+    private static void deploymentPolicy(Beanstalk.Options options, Severity severity, Findings findings) {
         String policy = options.deploymentPolicy().orElse(DEFAULT_POLICY);
         if (!REPLACING_POLICIES.contains(policy)) {
-            findings.warn(
+            findings.add(
+                    severity,
                     Check.DEPLOY_POLICY,
                     "the deployment policy is " + policy
-                            + ", so each deploy restarts the workers in place, where no lifecycle hook can hold it back",
+                            + ", so each deploy restarts any worker in place, where no lifecycle hook can hold it back",
                     "set DeploymentPolicy to Immutable under aws:elasticbeanstalk:command");
         }
     }
