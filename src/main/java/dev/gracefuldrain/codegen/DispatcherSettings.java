@@ -6,10 +6,13 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** The settings that a dispatcher is deployed with, as JSON. */
+/** The settings that a dispatcher is deployed with, as JSON. The commands read them too, when they have no config. */
 public final class DispatcherSettings {
     /** Where a shared dispatcher's settings are in its layer. */
     public static final String PATH_IN_LAYER = "graceful-drain/settings.json";
+
+    /** Fields may be added under one version. It goes up only when an older reader would misread the settings. */
+    public static final int VERSION = 1;
 
     private DispatcherSettings() {}
 
@@ -31,12 +34,20 @@ public final class DispatcherSettings {
 
     public static String of(Layout layout, String alarmTopic, List<Served> environments) {
         return JsonText.of(Map.of(
-                "version", 1,
-                "scope", layout.scope(),
-                "alarmTopic", alarmTopic,
-                "outputLogGroup", layout.scriptLogGroup(),
+                "version",
+                VERSION,
+                "project",
+                layout.project(),
+                "stack",
+                layout.stack(),
+                "scope",
+                layout.scope(),
+                "alarmTopic",
+                alarmTopic,
+                "outputLogGroup",
+                layout.scriptLogGroup(),
                 "environments",
-                        environments.stream().map(DispatcherSettings::entry).toList()));
+                environments.stream().map(DispatcherSettings::entry).toList()));
     }
 
     private static Map<String, Object> entry(Served served) {
@@ -47,6 +58,7 @@ public final class DispatcherSettings {
         entry.put("document", served.document());
         entry.put("group", served.group());
         served.ref().beanstalkEnvironment().ifPresent(name -> entry.put("beanstalkEnvironment", name));
+        entry.put("mode", served.hooked() ? "enforce" : "observe");
         entry.put("timeoutSeconds", spec.timing().timeout().toSeconds());
         entry.put("graceSeconds", spec.timing().grace().toSeconds());
         entry.put("heartbeatTimeoutSeconds", spec.timing().heartbeatTimeout().toSeconds());

@@ -3,6 +3,7 @@ package dev.gracefuldrain.config;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.type.TypeReference;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.google.common.collect.Sets;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -48,6 +49,11 @@ public record RawConfig(Map<String, String> values, Set<String> secretKeys) {
         Map<String, String> changed = new HashMap<>(values);
         changed.put(key, value);
         return new RawConfig(changed, secretKeys);
+    }
+
+    /** This config with one full key set, and no longer secret. */
+    public RawConfig withPlain(String key, String value) {
+        return new RawConfig(with(key, value).values(), Sets.difference(secretKeys, Set.of(key)));
     }
 
     public Optional<String> get(String key) {

@@ -48,6 +48,11 @@ public record DrainSpec(
         return new DrainSpec(List.of(steps), List.of(), timing, LifecycleActionResult.CONTINUE, false);
     }
 
+    /** Returns a copy of this spec with other steps. */
+    public DrainSpec withSteps(List<DrainStep> others) {
+        return new DrainSpec(others, after, timing, result, drainOnSpotInterruption, ignore);
+    }
+
     /** Returns a copy of this spec with other time limits. */
     public DrainSpec withTiming(Timing other) {
         return new DrainSpec(steps, after, other, result, drainOnSpotInterruption, ignore);

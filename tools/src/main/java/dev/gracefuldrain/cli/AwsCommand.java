@@ -2,16 +2,16 @@ package dev.gracefuldrain.cli;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.ImmutableMap;
-import dev.gracefuldrain.config.Environment;
+import dev.gracefuldrain.config.ConfigException;
 import dev.gracefuldrain.config.RawConfig;
 import dev.gracefuldrain.config.StackConfig;
 import dev.gracefuldrain.operations.Entry;
 import dev.gracefuldrain.operations.Fleet;
 import dev.gracefuldrain.operations.Parallel;
 import dev.gracefuldrain.operations.aws.Aws;
+import dev.gracefuldrain.operations.deployed.DeploymentFinder;
 import dev.gracefuldrain.spec.Text;
 import java.util.List;
-import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.stream.Collectors;
 import picocli.CommandLine.Help.Ansi;
@@ -27,33 +27,72 @@ abstract class AwsCommand implements Callable<Integer> {
     @Mixin
     StackOptions options = new StackOptions();
 
+    @Mixin
+    private AccountOptions account = new AccountOptions();
+
     /** Returns the exit status. The entries are those that {@code --env} leaves. */
     abstract int run(Fleet fleet, List<Entry> entries);
 
     /** Refuses bad arguments before AWS is asked. */
     void validate() {}
 
+    /** Whether {@code --from-aws} must also find the instances that are held by a hook with no dispatcher. */
+    boolean needsEveryHold() {
+        return false;
+    }
+
     @Override
     public final Integer call() {
         validate();
+        return account.fromAws ? runOnDeployments() : runOnConfig();
+    }
+
+    private int runOnConfig() {
         RawConfig raw = options.read();
         StackConfig config = StackConfig.parse(raw);
+        try (Aws aws = connect(raw)) {
+            Fleet fleet = Fleet.read(aws, options.stackName(), config);
+            return run(fleet, select(fleet));
+        }
+    }
+
+    private int runOnDeployments() {
+        try (Aws aws = connect(options.readProviderKeys())) {
+            DeploymentFinder finder = new DeploymentFinder(aws, parallel(), options.givenStack(), options.projects());
+            if (needsEveryHold()) {
+                finder.addUnservedHooks();
+            }
+            Fleet fleet = finder.fleet();
+            return run(fleet, select(fleet));
+        }
+    }
+
+    private Aws connect(RawConfig raw) {
         if (raw.get("aws:accessKey").isPresent()) {
             options.warn("aws:accessKey is not used here: credentials come from aws:profile or the environment");
         }
-        try (Aws aws = Aws.connect(raw)) {
-            Fleet fleet = Fleet.read(aws, options.stackName(), config);
-            Set<String> keys = options
-                    .select(fleet.entries().stream().map(Entry::environment).toList())
-                    .stream()
-                    .map(Environment::key)
-                    .collect(Collectors.toSet());
-            return run(
-                    fleet,
-                    fleet.entries().stream()
-                            .filter(entry -> keys.contains(entry.key()))
-                            .toList());
+        return Aws.connect(account.applyTo(raw));
+    }
+
+    /** What could not be read may be why {@code --env} finds nothing. */
+    private List<Entry> select(Fleet fleet) {
+        try {
+            return options.select(
+                    fleet.entries(),
+                    entry -> List.of(
+                            entry.key(),
+                            entry.environment().key(),
+                            fleet.stackOf(entry) + "/" + entry.environment().key()));
+        } catch (ConfigException e) {
+            fleet.gaps().forEach(gap -> options.warn(gap.toString()));
+            throw e;
         }
+    }
+
+    /** Says where an instance was looked for. */
+    final String searched(Fleet fleet) {
+        return "any environment of " + (fleet.stacks().size() == 1 ? "this stack" : "these stacks")
+                + (options.narrowed() ? " that --env names" : "");
     }
 
     final Screen out() {
@@ -79,15 +118,21 @@ abstract class AwsCommand implements Callable<Integer> {
     }
 
     static String heading(Fleet fleet) {
-        return "Stack " + Text.show(fleet.stack()) + " in " + fleet.place() + ", as "
-                + fleet.aws().caller();
+        return (fleet.stacks().size() == 1 ? "Stack " : "Stacks ") + stackNames(fleet) + " in " + fleet.place()
+                + ", as " + fleet.aws().caller();
+    }
+
+    private static String stackNames(Fleet fleet) {
+        return fleet.stacks().stream().map(stack -> Text.show(stack.name())).collect(Collectors.joining(", "));
     }
 
     /** Prints the report's fields after those that say where it is from. */
     final void printJson(Fleet fleet, Object... parts) {
         ObjectNode report = ReportJson.of(ImmutableMap.of(
                 "stack",
-                fleet.stack(),
+                stackNames(fleet),
+                "stacks",
+                fleet.stacks(),
                 "account",
                 fleet.aws().account().id(),
                 "region",

@@ -14,7 +14,7 @@ import java.util.TreeMap;
 import java.util.stream.Collectors;
 
 /** A diagnosis as text: a line for each environment, and under it each finding with its fix. */
-record DiagnosisView(Screen screen, Set<Check> accepted) {
+record DiagnosisView(Screen screen, Set<Check> accepted, boolean namesStacks) {
     static final int WORD = 10;
 
     /** A probe of more environments than this is summed up. */
@@ -39,7 +39,8 @@ record DiagnosisView(Screen screen, Set<Check> accepted) {
                             + result.verdict().meaning()
                             + (result.groups().isEmpty()
                                     ? ""
-                                    : " (" + Screen.count(result.instances(), "instance") + ")"));
+                                    : " (" + Screen.count(result.instances(), "instance") + ")")
+                            + (namesStacks ? ", in stack " + result.stack() : ""));
             result.findings().forEach(this::finding);
             result.work().forEach(this::work);
         }

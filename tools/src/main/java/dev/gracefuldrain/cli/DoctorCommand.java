@@ -31,15 +31,21 @@ final class DoctorCommand extends AwsCommand {
         Doctor doctor = new Doctor(fleet, entries, checks.probe, parallel());
         Diagnosis diagnosis = options.narrowed() ? doctor.examine() : doctor.examineAccount();
         boolean ok = diagnosis.passes(checks.accepted);
+        List<String> notChecked = fleet.fromAws() ? Doctor.NEEDS_CONFIG : List.of();
         if (options.json()) {
-            printJson(fleet, Map.of("ok", ok), diagnosis);
+            printJson(fleet, Map.of("ok", ok), diagnosis, Map.of("notChecked", notChecked));
         } else {
             out().line(heading(fleet));
-            DiagnosisView view = new DiagnosisView(out(), checks.accepted);
+            DiagnosisView view =
+                    new DiagnosisView(out(), checks.accepted, fleet.stacks().size() > 1);
             if (checks.probe) {
                 view.inventory(diagnosis, verbose);
             } else {
                 view.all(diagnosis);
+            }
+            if (!notChecked.isEmpty()) {
+                out().line("Not checked, since that needs the config: " + String.join(", and ", notChecked) + ".");
+                out().line("`pulumi preview --refresh` shows both.");
             }
         }
         return ok ? ExitCode.OK : FOUND_A_PROBLEM;

@@ -60,9 +60,8 @@ final class DrillCommand extends AwsCommand {
         Entry entry = entries.stream()
                 .filter(each -> each.inService().contains(instance))
                 .max(Comparator.comparing(Entry::enforced))
-                .orElseThrow(() -> new ConfigException(
-                        "INSTANCE: " + instance + " is not in service in any environment of this stack"
-                                + (options.narrowed() ? " that --env names" : "") + ": " + candidates(entries)));
+                .orElseThrow(() -> new ConfigException("INSTANCE: " + instance + " is not in service in "
+                        + searched(fleet) + ": " + candidates(entries)));
         if (!entry.enforced()) {
             throw new OperationException(entry.key() + " has mode: "
                     + Ascii.toLowerCase(entry.environment().settings().mode().name()) + ", so " + instance
@@ -112,7 +111,7 @@ final class DrillCommand extends AwsCommand {
 
     private void requireHealthy(Fleet fleet, Entry entry) {
         Diagnosis diagnosis = new Doctor(fleet, List.of(entry), checks.probe, parallel()).examine();
-        new DiagnosisView(err(), checks.accepted).environments(diagnosis.environments());
+        new DiagnosisView(err(), checks.accepted, fleet.stacks().size() > 1).environments(diagnosis.environments());
         Diagnosis.Result result = diagnosis.environments().get(0);
         if (!diagnosis.passes(checks.accepted)) {
             String failed = result.findings().stream()
@@ -133,11 +132,13 @@ final class DrillCommand extends AwsCommand {
                 .orElseThrow();
         boolean replaced =
                 group.suspendedProcesses().stream().noneMatch(process -> "Launch".equals(process.processName()));
+        String steps = entry.configured()
+                ? entry.spec().steps().stream().map(DrainStep::type).collect(Collectors.joining(", "))
+                : "what its document names";
         err().line("");
         err().line("This terminates " + instance + " of " + entry.key() + ", in group "
                 + Text.show(group.autoScalingGroupName()) + ".");
-        err().line("It first drains "
-                + entry.spec().steps().stream().map(DrainStep::type).collect(Collectors.joining(", ")) + " for up to "
+        err().line("It first drains " + steps + " for up to "
                 + Durations.format(entry.spec().timing().timeout()) + ". Ctrl-C stops only the watching.");
         err().line("The desired capacity stays " + group.desiredCapacity()
                 + (replaced

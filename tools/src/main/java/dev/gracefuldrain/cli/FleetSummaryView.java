@@ -58,7 +58,7 @@ record FleetSummaryView(Screen screen, Set<Check> accepted) {
                         (Kind kind) -> kind.severity() != Severity.FAIL && accepted.contains(kind.check()))
                 .thenComparing(Kind::severity);
         section("Problems, each as its first environment has it:", keys, worstFirst, MOST_PROBLEMS, (kind, some) -> {
-            new DiagnosisView(screen, accepted).finding(Objects.requireNonNull(examples.get(kind)));
+            new DiagnosisView(screen, accepted, false).finding(Objects.requireNonNull(examples.get(kind)));
             screen.line(named(" ".repeat(DiagnosisView.WORD) + "in " + some.size() + ": ", some));
         });
     }
@@ -71,7 +71,7 @@ record FleetSummaryView(Screen screen, Set<Check> accepted) {
                         .map(work -> work.on(List.of())));
         section("Work that no step covers:", keys, (a, b) -> 0, MOST_UNCOVERED, (work, some) -> {
             screen.line(named("  " + work.name() + ", in " + some.size() + ": ", some));
-            new DiagnosisView(screen, accepted).linesToPaste(work);
+            new DiagnosisView(screen, accepted, false).linesToPaste(work);
         });
     }
 

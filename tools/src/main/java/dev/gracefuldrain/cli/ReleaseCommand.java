@@ -23,7 +23,7 @@ import picocli.CommandLine.Parameters;
 @Command(
         name = "release",
         header = "Let one held instance, or all, go now.",
-        description = "Cancels the drain and completes this stack's lifecycle action, after asking. Work that is still"
+        description = "Cancels the drain and completes our lifecycle action, after asking. Work that is still"
                 + " running is lost. Another tool's hook is never touched.",
         footer = "%nExit status: 0 released, 1 not released, 2 bad usage, config or credentials.")
 final class ReleaseCommand extends AwsCommand {
@@ -48,8 +48,14 @@ final class ReleaseCommand extends AwsCommand {
     }
 
     @Override
+    boolean needsEveryHold() {
+        return true;
+    }
+
+    @Override
     int run(Fleet fleet, List<Entry> entries) {
         Set<String> unread = ConcurrentHashMap.newKeySet();
+        fleet.gaps().forEach(gap -> unread.add(gap.toString()));
         // The file may already say observe while the hook is still there, so an instance that is named is looked for.
         List<Entry> searched =
                 entries.stream().filter(entry -> !all || entry.enforced()).toList();
@@ -59,8 +65,8 @@ final class ReleaseCommand extends AwsCommand {
                 .toList();
         unread.forEach(problem -> err().line("warning: " + problem));
         if (holds.isEmpty() && !all) {
-            throw new OperationException(instance + " is not held in any environment of this stack"
-                    + (options.narrowed() ? " that --env names" : "") + ": status lists those that are");
+            throw new OperationException(
+                    instance + " is not held in " + searched(fleet) + ": status lists those that are");
         }
         if (!holds.isEmpty()) {
             err().line(heading(fleet));

@@ -2,8 +2,10 @@ package dev.gracefuldrain.cli;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.google.common.collect.Sets;
 import dev.gracefuldrain.config.ConfigException;
 import dev.gracefuldrain.config.Environment;
+import dev.gracefuldrain.config.NamePattern;
 import dev.gracefuldrain.config.RawConfig;
 import dev.gracefuldrain.config.StackFile;
 import dev.gracefuldrain.config.Suggestion;
@@ -14,6 +16,11 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -41,7 +48,10 @@ final class StackOptions {
             description = "A stack file anywhere. Its name gives the stack's, unless --stack does.")
     private @Nullable Path config;
 
-    @Option(names = "--env", paramLabel = "KEY", description = "Only this environment. May be repeated.")
+    @Option(
+            names = "--env",
+            paramLabel = "KEY",
+            description = "Only this environment, or those that match: * stands for any text. May be repeated.")
     private List<String> keys = new ArrayList<>();
 
     @Option(names = "--json", description = "Put one JSON value, and nothing else, on stdout.")
@@ -70,6 +80,21 @@ final class StackOptions {
         return raw;
     }
 
+    /** The stack as {@code --stack} gives it. */
+    Optional<String> givenStack() {
+        return Optional.ofNullable(stack);
+    }
+
+    /** The Pulumi projects that the stack is likely to be in. */
+    List<String> projects() {
+        return List.of(RawConfig.PROJECT);
+    }
+
+    /** The config that says how to reach the account, for a command that needs no stack file. */
+    RawConfig readProviderKeys() {
+        return config == null ? new RawConfig(Map.of(), Set.of()) : StackFile.read(config);
+    }
+
     /** The stack file, or the sample for a command that touches no account and was given none. */
     RawConfig readOrSample() {
         if (stack == null && config == null && !Files.exists(file())) {
@@ -86,16 +111,31 @@ final class StackOptions {
 
     /** Those that {@code --env} names, or else all. */
     List<Environment> select(List<Environment> all) {
-        List<String> known = all.stream().map(Environment::key).toList();
-        List<String> unknown = keys.stream()
-                .filter(key -> !known.contains(key))
-                .map(key -> "--env: " + Text.show(key) + " is not in this stack: " + Suggestion.forWord(key, known))
-                .toList();
+        return select(all, environment -> List.of(environment.key()));
+    }
+
+    /** The same, for things that answer to several names. The first of them is the one to suggest. */
+    <T> List<T> select(List<T> all, Function<T, List<String>> namesOf) {
+        Set<T> chosen = Sets.newIdentityHashSet();
+        List<String> unknown = new ArrayList<>();
+        for (String key : keys) {
+            Predicate<String> pattern = NamePattern.of(key);
+            List<T> matched = all.stream()
+                    .filter(each -> namesOf.apply(each).stream().anyMatch(pattern))
+                    .toList();
+            chosen.addAll(matched);
+            if (matched.isEmpty()) {
+                List<String> known =
+                        all.stream().map(each -> namesOf.apply(each).get(0)).toList();
+                unknown.add("--env: " + Text.show(key) + (key.contains("*") ? " matches nothing" : " is not")
+                        + " in this stack: " + Suggestion.forWord(key, known));
+            }
+        }
         if (!unknown.isEmpty()) {
             throw new ConfigException(unknown);
         }
         return all.stream()
-                .filter(e -> keys.isEmpty() || keys.contains(e.key()))
+                .filter(each -> keys.isEmpty() || chosen.contains(each))
                 .toList();
     }
 

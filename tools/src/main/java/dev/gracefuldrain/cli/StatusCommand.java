@@ -65,6 +65,11 @@ final class StatusCommand extends AwsCommand {
     }
 
     @Override
+    boolean needsEveryHold() {
+        return true;
+    }
+
+    @Override
     int run(Fleet fleet, List<Entry> entries) {
         Status status = new StatusReader(fleet, parallel(), lines).read(entries, window, limit);
         if (options.json()) {

@@ -10,19 +10,44 @@ import java.util.List;
 import software.amazon.awssdk.services.autoscaling.model.AutoScalingGroup;
 
 /**
- * An environment of the config, with what answers to it in the account now.
+ * An environment, with what answers to it in the account now.
  *
+ * @param key what reports call it: the environment's key, as {@code STACK/KEY} where several stacks have that key
  * @param groups with a Beanstalk deploy's temporary group, if there is one
- * @param discovered whether a rule of {@code discover} found it
  */
 public record Entry(
-        Environment environment, Layout layout, GroupRef ref, List<AutoScalingGroup> groups, boolean discovered) {
+        String key,
+        Environment environment,
+        Layout layout,
+        GroupRef ref,
+        List<AutoScalingGroup> groups,
+        Source source) {
+    /** Where it was read. */
+    public enum Source {
+        CONFIG,
+        DISCOVERY,
+        /** A dispatcher's settings, which have neither its steps nor its role. Its spec has the default steps. */
+        AWS,
+        /** The same, from settings that do not say whether it should have a hook. It is taken to be enforced. */
+        AWS_WITHOUT_MODE
+    }
+
     public Entry {
         groups = List.copyOf(groups);
     }
 
-    public String key() {
-        return environment.key();
+    public Entry withKey(String other) {
+        return new Entry(other, environment, layout, ref, groups, source);
+    }
+
+    /** Whether a rule of {@code discover} found it. */
+    public boolean discovered() {
+        return source == Source.DISCOVERY;
+    }
+
+    /** Whether there is a config to compare the deployment with. */
+    public boolean configured() {
+        return source == Source.CONFIG || source == Source.DISCOVERY;
     }
 
     public DrainSpec spec() {

@@ -1,11 +1,8 @@
 package dev.gracefuldrain.operations;
 
 import com.google.common.base.Strings;
-import com.google.common.collect.ArrayListMultimap;
-import com.google.common.collect.ListMultimap;
 import dev.gracefuldrain.codegen.Layout;
 import dev.gracefuldrain.config.Environment;
-import dev.gracefuldrain.config.GroupDirectory;
 import dev.gracefuldrain.config.StackConfig;
 import dev.gracefuldrain.operations.aws.Aws;
 import dev.gracefuldrain.operations.aws.OperationException;
@@ -13,7 +10,6 @@ import dev.gracefuldrain.operations.aws.Reading;
 import dev.gracefuldrain.spec.GroupRef;
 import dev.gracefuldrain.spec.Text;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -23,38 +19,57 @@ import software.amazon.awssdk.services.autoscaling.model.AutoScalingGroup;
 import software.amazon.awssdk.services.autoscaling.model.TagDescription;
 
 /**
- * A stack's config, matched with an account's groups. Every command starts from this.
+ * Environments, matched with an account's groups. Every command starts from this.
  *
  * @param entries every environment, with those that {@code discover} finds now
  * @param groups every group in the region
  */
-public record Fleet(Aws aws, String stack, Layout layout, List<Entry> entries, List<AutoScalingGroup> groups) {
-    public Fleet {
-        entries = List.copyOf(entries);
-        groups = List.copyOf(groups);
+public record Fleet(
+        Aws aws,
+        Extent extent,
+        List<Stack> stacks,
+        List<Entry> entries,
+        List<AutoScalingGroup> groups,
+        Dispatchers dispatchers,
+        List<Gap> gaps) {
+    /** What a fleet covers. */
+    public enum Extent {
+        ONE_CONFIG,
+        STACKS_IN_AWS,
+        ALL_IN_AWS
     }
 
+    public Fleet {
+        stacks = List.copyOf(stacks);
+        entries = List.copyOf(entries);
+        groups = List.copyOf(groups);
+        gaps = List.copyOf(gaps);
+    }
+
+    /** Returns the fleet that a stack's config describes. */
     public static Fleet read(Aws aws, String stack, StackConfig config) {
         List<AutoScalingGroup> groups = aws.groups().require();
-        Map<String, Map<String, String>> tagsByGroup = new HashMap<>();
-        ListMultimap<GroupRef, AutoScalingGroup> byRef = ArrayListMultimap.create();
-        for (AutoScalingGroup group : groups) {
-            tagsByGroup.put(group.autoScalingGroupName(), tags(group));
-            byRef.put(GroupRef.ofGroup(group.autoScalingGroupName()), group);
-            beanstalkEnvironment(group).ifPresent(name -> byRef.put(GroupRef.ofBeanstalk(name), group));
-        }
+        GroupIndex index = new GroupIndex(groups);
         Layout layout = config.layout(stack);
         Set<String> written =
                 config.environments().stream().map(Environment::key).collect(Collectors.toSet());
         List<Entry> entries = new ArrayList<>();
-        for (Environment environment : config.resolve(stack, GroupDirectory.of(tagsByGroup))) {
+        for (Environment environment : config.resolve(stack, index.directory())) {
             GroupRef ref = environment.existing().orElseGet(() -> GroupRef.ofGroup(layout.newGroup(environment.id())));
-            entries.add(new Entry(environment, layout, ref, byRef.get(ref), !written.contains(environment.key())));
+            Entry.Source source = written.contains(environment.key()) ? Entry.Source.CONFIG : Entry.Source.DISCOVERY;
+            entries.add(new Entry(environment.key(), environment, layout, ref, index.answeringTo(ref), source));
         }
-        Fleet fleet = new Fleet(aws, stack, layout, entries, groups);
+        Fleet fleet = new Fleet(
+                aws,
+                Extent.ONE_CONFIG,
+                List.of(new Stack(stack, layout.stackPrefix())),
+                entries,
+                groups,
+                new Dispatchers(aws),
+                List.of());
         if (!config.discover().isEmpty()
                 || entries.stream().anyMatch(entry -> !entry.environment().isOff())) {
-            fleet.requireDeployed();
+            fleet.requireDeployed(layout);
         }
         return fleet;
     }
@@ -70,13 +85,34 @@ public record Fleet(Aws aws, String stack, Layout layout, List<Entry> entries, L
                 .filter(name -> name.matches(GroupRef.BEANSTALK_NAME));
     }
 
+    public boolean fromAws() {
+        return extent != Extent.ONE_CONFIG;
+    }
+
+    /** Whether a hook of this name is ours and must belong to one of the entries, since none can be missing. */
+    public boolean accountsFor(String hook) {
+        return Layout.stackPrefixOf(hook)
+                .filter(id -> extent == Extent.ALL_IN_AWS
+                        || stacks.stream().anyMatch(stack -> stack.id().equals(id)))
+                .filter(id -> gaps.stream().noneMatch(gap -> id.startsWith(gap.stackPrefix())))
+                .isPresent();
+    }
+
+    public String stackOf(Entry entry) {
+        return stacks.stream()
+                .filter(stack -> stack.id().equals(entry.layout().stackPrefix()))
+                .findFirst()
+                .orElseThrow()
+                .name();
+    }
+
     /** Like {@code account 123456789012, eu-west-1}. */
     public String place() {
         return "account " + aws.account().id() + ", " + aws.account().region();
     }
 
     /** In the wrong region or stack every list would be empty, and a user could take that for good news. */
-    private void requireDeployed() {
+    private void requireDeployed(Layout layout) {
         Reading<Boolean> found = Reading.of(
                         "logs:DescribeLogGroups",
                         () -> aws.logs()
@@ -89,7 +125,7 @@ public record Fleet(Aws aws, String stack, Layout layout, List<Entry> entries, L
                         "events:ListRules",
                         () -> logged || !aws.rules(layout.stackPrefix()).isEmpty()));
         if (!found.known().orElse(true)) {
-            throw new OperationException("nothing of stack " + Text.show(stack) + " is in " + place()
+            throw new OperationException("nothing of stack " + Text.show(layout.stack()) + " is in " + place()
                     + ": --stack or the region may be wrong, or `pulumi up` has not run yet");
         }
     }

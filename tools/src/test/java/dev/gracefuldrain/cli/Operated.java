@@ -191,7 +191,9 @@ final class Operated implements AutoCloseable {
             String keys = awsKeys.entrySet().stream()
                     .map(key -> "aws:" + key.getKey() + ": " + key.getValue() + "\n")
                     .collect(Collectors.joining());
-            Path file = Files.writeString(folder.resolve("Pulumi.test.yaml"), "config:\n" + (keys + config).indent(2));
+            Path file = Files.writeString(
+                    folder.resolve("Pulumi.test.yaml"),
+                    "config:\n" + (List.of(args).contains("--from-aws") ? keys + region() : keys + config).indent(2));
             return Stream.concat(Stream.of(args), Stream.of("--config", file.toString()))
                     .toList();
         } catch (IOException e) {
@@ -208,13 +210,19 @@ final class Operated implements AutoCloseable {
                     """.formatted(session.accessKeyId(), session.secretKey(), session.token()));
     }
 
+    /** The config's own region, if it has one. */
+    private String region() {
+        return config.contains("aws:region") ? "aws:region: " + stack.region() + "\n" : "";
+    }
+
     Session operator(String... args) throws IOException {
         return operator(aws, args);
     }
 
     static Session operator(LocalAws aws, String... args) throws IOException {
         String sids = "(?i)every|" + args[0] + (args[0].equals("drill") ? "|doctor" : "")
-                + (List.of(args).contains("--probe") ? "|probe.*" : "");
+                + (List.of(args).contains("--probe") ? "|probe.*" : "")
+                + (List.of(args).contains("--from-aws") ? "|fromAws" : "");
         String manual = Files.readString(Path.of("docs/operations.md"));
         ObjectNode policy = (ObjectNode) Json.parse(manual.replaceFirst("(?s).*```json(.*?)```.*", "$1"));
         policy.set(

@@ -7,6 +7,7 @@ import dev.gracefuldrain.operations.aws.Reading;
 import dev.gracefuldrain.spec.AutoStep;
 import dev.gracefuldrain.spec.BeanstalkWorkerStep;
 import dev.gracefuldrain.spec.DockerStep;
+import dev.gracefuldrain.spec.DrainSpec;
 import dev.gracefuldrain.spec.DrainStep;
 import dev.gracefuldrain.spec.ProcessStep;
 import dev.gracefuldrain.spec.SidekiqStep;
@@ -36,7 +37,7 @@ final class BeanstalkChecks {
         this.environments = environments;
     }
 
-    void check(Entry entry, Findings findings) {
+    void check(Entry entry, DrainSpec spec, Findings findings) {
         // An entry may name a Beanstalk environment's group directly.
         entry.groups().stream()
                 .flatMap(group -> Fleet.beanstalkEnvironment(group).stream())
@@ -49,16 +50,16 @@ final class BeanstalkChecks {
                                 "Beanstalk does not list environment " + name,
                                 "allow elasticbeanstalk:DescribeEnvironments on it to the identity that runs this command");
                     } else if (environment.worker()) {
-                        worker(entry, environment, findings);
+                        worker(spec, environment, findings);
                     } else {
-                        webServer(entry.spec().steps(), environment, findings);
+                        webServer(spec.steps(), environment, findings);
                     }
                 }));
     }
 
-    private void worker(Entry entry, Beanstalk.Description environment, Findings findings) {
+    private void worker(DrainSpec spec, Beanstalk.Description environment, Findings findings) {
         findings.read(Check.SQSD, beanstalk.options(environment)).ifPresent(options -> {
-            SqsdCheck.check(entry.spec(), options.sqsd(), findings);
+            SqsdCheck.check(spec, options.sqsd(), findings);
             deploymentPolicy(options, Severity.WARN, findings);
         });
     }

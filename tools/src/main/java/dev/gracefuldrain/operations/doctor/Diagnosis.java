@@ -13,7 +13,13 @@ import java.util.stream.Stream;
 public record Diagnosis(List<Result> environments, List<Finding> findings, List<Unenrolled> notEnrolled) {
     /** One environment. {@code instances} counts those in service, and only a probe finds {@code work}. */
     public record Result(
-            String key, Verdict verdict, List<String> groups, int instances, List<Finding> findings, List<Work> work) {}
+            String key,
+            String stack,
+            Verdict verdict,
+            List<String> groups,
+            int instances,
+            List<Finding> findings,
+            List<Work> work) {}
 
     /** A Beanstalk environment that no entry names, with a line to paste under {@code environments}. */
     public record Unenrolled(String name, boolean worker, String config) {}

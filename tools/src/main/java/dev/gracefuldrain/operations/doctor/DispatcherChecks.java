@@ -1,7 +1,5 @@
 package dev.gracefuldrain.operations.doctor;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.Streams;
 import dev.gracefuldrain.codegen.DispatcherSettings;
@@ -10,38 +8,25 @@ import dev.gracefuldrain.operations.Fleet;
 import dev.gracefuldrain.operations.Once;
 import dev.gracefuldrain.operations.aws.Reading;
 import dev.gracefuldrain.spec.Text;
-import java.io.IOException;
-import java.net.URI;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Collectors;
-import java.util.zip.ZipEntry;
-import java.util.zip.ZipInputStream;
 import org.jspecify.annotations.Nullable;
-import software.amazon.awssdk.core.exception.SdkClientException;
 import software.amazon.awssdk.services.lambda.model.FunctionConfiguration;
 import software.amazon.awssdk.services.lambda.model.GetFunctionResponse;
-import software.amazon.awssdk.services.lambda.model.LayerVersionContentOutput;
 
 /** The function, and whether it was told what the config now says. */
 final class DispatcherChecks {
     private final Fleet fleet;
-    private final Once<String, Reading<Optional<GetFunctionResponse>>> functions;
-    private final Once<String, Reading<Map<String, JsonNode>>> layers;
+
+    /** The environments that each function serves, by hook. */
+    private final Once<String, Reading<Map<String, JsonNode>>> settings;
 
     DispatcherChecks(Fleet fleet) {
         this.fleet = fleet;
-        functions = new Once<>(
-                name -> Reading.unless("ResourceNotFoundException", "lambda:GetFunction", () -> function(name)));
-        layers = new Once<>(arn -> Reading.of("lambda:GetLayerVersion", () -> byHook(download(arn))));
-    }
-
-    private GetFunctionResponse function(String name) {
-        GetFunctionResponse function = fleet.aws().lambda().getFunction(request -> request.functionName(name));
-        Reading.required("Configuration", function.configuration());
-        return function;
+        settings = new Once<>(name -> fleet.dispatchers().settings(name).map(DispatcherChecks::byHook));
     }
 
     /** What the deployed function works with, as far as that could be read. */
@@ -49,7 +34,8 @@ final class DispatcherChecks {
 
     Deployed check(Entry entry, Findings findings) {
         String name = entry.dispatcher();
-        Optional<Optional<GetFunctionResponse>> read = findings.read(Check.DISPATCHER, functions.get(name));
+        Optional<Optional<GetFunctionResponse>> read =
+                findings.read(Check.DISPATCHER, fleet.dispatchers().function(name));
         Optional<GetFunctionResponse> function = read.flatMap(found -> found);
         if (read.isPresent() && function.isEmpty()) {
             findings.fail(Check.DISPATCHER, "function " + name + " does not exist", Findings.PULUMI_REFRESH);
@@ -59,7 +45,7 @@ final class DispatcherChecks {
         return new Deployed(
                 configuration.map(FunctionConfiguration::role),
                 configuration
-                        .flatMap(found -> settings(found, findings))
+                        .flatMap(found -> findings.read(Check.DISPATCHER, settings.get(name)))
                         .flatMap(served -> compare(entry, served.get(entry.hook()), findings)));
     }
 
@@ -83,32 +69,6 @@ final class DispatcherChecks {
         }
     }
 
-    /** The environments that it serves, by hook. */
-    private Optional<Map<String, JsonNode>> settings(FunctionConfiguration function, Findings findings) {
-        if (fleet.layout().shared()) {
-            return findings.read(
-                    Check.DISPATCHER,
-                    function.layers().stream()
-                            .filter(layer -> layer.arn()
-                                    .contains(":layer:" + fleet.layout().scope() + ":"))
-                            .findFirst()
-                            .map(layer -> layers.get(layer.arn()))
-                            .orElse(new Reading.Known<>(Map.of())));
-        }
-        if (function.environment() != null && function.environment().error() != null) {
-            findings.unknown(
-                    Check.DISPATCHER,
-                    "you may not read the function's variables ("
-                            + function.environment().error().errorCode() + ")",
-                    "allow kms:Decrypt on the function's key to the identity that runs this command");
-            return Optional.empty();
-        }
-        return Optional.of(byHook(
-                function.environment() == null
-                        ? null
-                        : function.environment().variables().get("DRAIN_SETTINGS")));
-    }
-
     /** Returns the document that the dispatcher will send. */
     private Optional<String> compare(Entry entry, @Nullable JsonNode served, Findings findings) {
         if (served == null) {
@@ -122,10 +82,10 @@ final class DispatcherChecks {
         String group = served.path("group").asText();
         // The group and the document are left to their own checks, whose messages are more exact.
         JsonNode wanted = Documents.parse(DispatcherSettings.of(
-                        fleet.layout(),
+                        entry.layout(),
                         "",
                         List.of(new DispatcherSettings.Served(
-                                entry.key(),
+                                entry.environment().key(),
                                 entry.hook(),
                                 document,
                                 entry.ref(),
@@ -140,7 +100,7 @@ final class DispatcherChecks {
                         field.getKey() + " is " + served.path(field.getKey()).asText("absent") + ", not "
                                 + field.getValue().asText())
                 .toList();
-        if (!changed.isEmpty()) {
+        if (entry.configured() && !changed.isEmpty()) {
             findings.fail(
                     Check.DISPATCHER,
                     "the dispatcher's settings differ from the config: " + String.join("; ", changed),
@@ -158,30 +118,9 @@ final class DispatcherChecks {
         return Optional.of(document).filter(name -> !name.isEmpty());
     }
 
-    private static Map<String, JsonNode> byHook(@Nullable String settings) {
+    private static Map<String, JsonNode> byHook(String settings) {
         return Streams.stream(Documents.parse(settings).path("environments"))
                 .collect(Collectors.toMap(
                         served -> served.path("hook").asText(), served -> served, (first, later) -> first));
-    }
-
-    /** A fleet's settings are too large for variables, so they are a file in a layer. */
-    private String download(String layer) {
-        LayerVersionContentOutput content = Reading.required(
-                "Content",
-                fleet.aws()
-                        .lambda()
-                        .getLayerVersionByArn(request -> request.arn(layer))
-                        .content());
-        String link = Reading.required("Content.Location", content.location());
-        try (ZipInputStream zip = new ZipInputStream(fleet.aws().download(URI.create(link)))) {
-            for (ZipEntry file = zip.getNextEntry(); file != null; file = zip.getNextEntry()) {
-                if (file.getName().equals(DispatcherSettings.PATH_IN_LAYER)) {
-                    return new String(zip.readAllBytes(), UTF_8);
-                }
-            }
-            return "";
-        } catch (IOException | IllegalArgumentException e) {
-            throw SdkClientException.create("The layer could not be downloaded", e);
-        }
     }
 }

@@ -17,6 +17,11 @@ import software.amazon.awssdk.services.autoscaling.model.AutoScalingGroup;
 
 /** Runs every check. It only reads, except that a probe sends a command that changes nothing. */
 public final class Doctor {
+    /** What cannot be checked without the config. */
+    public static final List<String> NEEDS_CONFIG = List.of(
+            "whether the dispatcher's settings and the document are what the config gives",
+            "whether every environment of the config is deployed");
+
     private record Examined(Entry entry, Findings findings, List<ProbeCommands.Sent> probes) {}
 
     private final Fleet fleet;
@@ -82,7 +87,11 @@ public final class Doctor {
     public Diagnosis examineAccount() {
         List<Diagnosis.Result> results = examine().environments();
         Findings own = new Findings();
+        fleet.gaps()
+                .forEach(gap -> own.add(
+                        gap.broken() ? Severity.FAIL : Severity.UNKNOWN, Check.DISPATCHER, gap.problem(), gap.fix()));
         List<Diagnosis.Unenrolled> notEnrolled = own.read(Check.NOT_ENROLLED, beanstalkEnvironments.get())
+                .filter(all -> fleet.gaps().isEmpty())
                 .map(all -> NotEnrolled.among(all.values(), fleet))
                 .orElse(List.of());
         Stream<Finding> strays = parallel.map("other groups checked", hooks.unclaimed(), hooks::straysOn).stream()
@@ -107,7 +116,7 @@ public final class Doctor {
         groups.check(entry, findings);
         overlaps.check(entry, findings);
         spot.check(entry, findings);
-        beanstalkChecks.check(entry, findings);
+        documents.spec(entry, document).ifPresent(spec -> beanstalkChecks.check(entry, spec, findings));
         return new Examined(
                 entry,
                 findings,
@@ -115,11 +124,12 @@ public final class Doctor {
                         .orElse(List.of()));
     }
 
-    private static Diagnosis.Result result(Examined examined, List<Work> work) {
+    private Diagnosis.Result result(Examined examined, List<Work> work) {
         Entry entry = examined.entry();
         List<Finding> findings = examined.findings().list();
         return new Diagnosis.Result(
                 entry.key(),
+                fleet.stackOf(entry),
                 Verdict.of(entry, findings),
                 entry.groups().stream()
                         .map(AutoScalingGroup::autoScalingGroupName)

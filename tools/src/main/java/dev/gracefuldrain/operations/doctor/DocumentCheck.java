@@ -6,14 +6,18 @@ import dev.gracefuldrain.operations.Entry;
 import dev.gracefuldrain.operations.Once;
 import dev.gracefuldrain.operations.aws.Aws;
 import dev.gracefuldrain.operations.aws.Reading;
+import dev.gracefuldrain.operations.deployed.DocumentPlan;
 import dev.gracefuldrain.spec.DrainSpec;
+import dev.gracefuldrain.spec.DrainStep;
 import dev.gracefuldrain.spec.InvalidValueException;
+import java.util.List;
 import java.util.Optional;
 
-/** The SSM document that the dispatcher will send, against the one that the config gives. */
+/** The SSM document that the dispatcher will send, against the one that the config gives, if there is a config. */
 final class DocumentCheck {
     private final Once<DrainSpec, String> generated = new Once<>(DrainDocument::of);
     private final Once<String, Reading<Optional<JsonNode>>> deployed;
+    private final Once<String, Optional<List<DrainStep>>> plans;
 
     DocumentCheck(Aws aws) {
         deployed = new Once<>(name -> Reading.unless(
@@ -22,10 +26,15 @@ final class DocumentCheck {
                 () -> Documents.parse(Reading.required(
                         "Content",
                         aws.ssm().getDocument(request -> request.name(name)).content()))));
+        plans = new Once<>(
+                name -> deployed.get(name).known().flatMap(found -> found).flatMap(DocumentPlan::steps));
     }
 
     /** Returns the document's name, unless it is known to be missing or wrong. */
     Optional<String> check(Entry entry, Optional<String> sent, Findings findings) {
+        if (!entry.configured()) {
+            return sent.filter(name -> exists(name, findings));
+        }
         String content;
         try {
             content = generated.get(entry.spec());
@@ -43,14 +52,38 @@ final class DocumentCheck {
         }
         String name =
                 sent.orElseGet(() -> entry.layout().document(entry.environment().id(), content));
-        findings.read(Check.DOCUMENT, deployed.get(name)).ifPresent(found -> {
-            if (found.isEmpty()) {
-                findings.fail(Check.DOCUMENT, "document " + name + " does not exist", Findings.PULUMI_REFRESH);
-            } else if (!found.get().equals(Documents.parse(content))) {
-                differs(name, secret, findings);
-            }
-        });
+        if (read(name, findings)
+                .filter(found -> !found.equals(Documents.parse(content)))
+                .isPresent()) {
+            differs(name, secret, findings);
+        }
         return Optional.of(name).filter(usable -> !findings.failed(Check.DOCUMENT));
+    }
+
+    /** Returns the spec, with the document's own steps where there is no config. It is empty if they are not known. */
+    Optional<DrainSpec> spec(Entry entry, Optional<String> document) {
+        return entry.configured()
+                ? Optional.of(entry.spec())
+                : document.flatMap(plans::get).map(entry.spec()::withSteps);
+    }
+
+    private boolean exists(String name, Findings findings) {
+        if (read(name, findings).isPresent() && plans.get(name).isEmpty()) {
+            findings.unknown(
+                    Check.DOCUMENT,
+                    "document " + name + " has no plan that this version can read, so its steps were not checked",
+                    "use the commands of the version that deployed it; if this is that version, "
+                            + Findings.PULUMI_REFRESH);
+        }
+        return !findings.failed(Check.DOCUMENT);
+    }
+
+    private Optional<JsonNode> read(String name, Findings findings) {
+        Optional<Optional<JsonNode>> read = findings.read(Check.DOCUMENT, deployed.get(name));
+        if (read.filter(Optional::isEmpty).isPresent()) {
+            findings.fail(Check.DOCUMENT, "document " + name + " does not exist", Findings.PULUMI_REFRESH);
+        }
+        return read.flatMap(found -> found);
     }
 
     private static void differs(String name, boolean secret, Findings findings) {

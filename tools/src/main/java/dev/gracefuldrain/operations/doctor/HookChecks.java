@@ -42,13 +42,18 @@ final class HookChecks {
                 }
                 strays(name, hooks, findings);
                 hooks.stream()
-                        .filter(hook -> !isOurs(hook) && TERMINATING.equals(hook.lifecycleTransition()))
+                        .filter(hook -> !hook.lifecycleHookName()
+                                        .startsWith(entry.layout().hookPrefix())
+                                && TERMINATING.equals(hook.lifecycleTransition()))
                         .forEach(hook -> other(entry, name, hook, findings));
             });
         }
     }
 
-    /** The groups that can hold a repaired hook and are checked with no environment. */
+    /**
+     * The groups that are checked with no environment. With a config, those are the ones that can hold a repaired hook.
+     * Without one, a hook on any group may be all that is left of an environment.
+     */
     List<String> unclaimed() {
         Set<String> claimed = fleet.entries().stream()
                 .filter(Entry::deployed)
@@ -56,7 +61,8 @@ final class HookChecks {
                 .map(AutoScalingGroup::autoScalingGroupName)
                 .collect(Collectors.toSet());
         return fleet.groups().stream()
-                .filter(group -> Fleet.beanstalkEnvironment(group).isPresent())
+                .filter(group ->
+                        fleet.fromAws() || Fleet.beanstalkEnvironment(group).isPresent())
                 .map(AutoScalingGroup::autoScalingGroupName)
                 .filter(name -> !claimed.contains(name))
                 .toList();
@@ -72,6 +78,14 @@ final class HookChecks {
         Optional<LifecycleHook> own = hooks.stream()
                 .filter(hook -> hook.lifecycleHookName().equals(entry.hook()))
                 .findFirst();
+        if (own.isEmpty() && entry.source() == Entry.Source.AWS_WITHOUT_MODE) {
+            findings.unknown(
+                    Check.HOOK,
+                    "group " + Text.show(group) + " has no hook " + entry.hook() + ", so it will not drain. The version"
+                            + " that deployed it did not record whether its mode is observe",
+                    "if its mode is enforce, " + Findings.PULUMI_REFRESH);
+            return;
+        }
         if (own.isEmpty()) {
             findings.fail(
                     Check.HOOK,
@@ -98,7 +112,8 @@ final class HookChecks {
 
     private void strays(String group, List<LifecycleHook> hooks, Findings findings) {
         for (LifecycleHook hook : hooks) {
-            if (isOurs(hook) && !owned.contains(Map.entry(group, hook.lifecycleHookName()))) {
+            if (fleet.accountsFor(hook.lifecycleHookName())
+                    && !owned.contains(Map.entry(group, hook.lifecycleHookName()))) {
                 findings.warn(
                         Check.STRAY_HOOK,
                         "no entry owns this stack's hook " + hook.lifecycleHookName() + " on group " + Text.show(group)
@@ -131,10 +146,6 @@ final class HookChecks {
                                     : ""),
                     "make sure that both complete with CONTINUE; or " + removal);
         }
-    }
-
-    private boolean isOurs(LifecycleHook hook) {
-        return hook.lifecycleHookName().startsWith(fleet.layout().hookPrefix());
     }
 
     private static String timeout(LifecycleHook hook) {

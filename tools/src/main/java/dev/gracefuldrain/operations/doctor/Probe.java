@@ -25,11 +25,9 @@ final class Probe {
 
     private record Line(Severity severity, String text) {}
 
-    private final String logGroup;
     private final ProbeCommands commands;
 
     Probe(Fleet fleet) {
-        logGroup = fleet.layout().scriptLogGroup();
         commands = new ProbeCommands(fleet.aws());
     }
 
@@ -42,7 +40,7 @@ final class Probe {
                     "fix the other findings first");
             return List.of();
         }
-        Optional<String> logs = entry.scriptLogs() ? Optional.of(logGroup) : Optional.empty();
+        Optional<String> logs = entry.scriptLogs() ? Optional.of(entry.layout().scriptLogGroup()) : Optional.empty();
         List<Sent> sent = new ArrayList<>();
         for (AutoScalingGroup group : entry.groups()) {
             List<String> instances =

@@ -30,7 +30,6 @@ final class RoleChecks {
     private static final String BOUNDARY =
             "if it stays, look at the role's permissions boundary and the organization's policies";
 
-    private final Fleet fleet;
     private final Account account;
     private final Simulator simulator;
     private final Reading<Map<String, Machine>> machines;
@@ -39,7 +38,6 @@ final class RoleChecks {
 
     RoleChecks(Fleet fleet, Reading<Map<String, Machine>> machines) {
         Aws aws = fleet.aws();
-        this.fleet = fleet;
         account = aws.account();
         simulator = new Simulator(aws);
         this.machines = machines;
@@ -81,7 +79,7 @@ final class RoleChecks {
             if (!entry.scriptLogs()) {
                 continue;
             }
-            String logs = account.arn("logs", "log-group:" + fleet.layout().scriptLogGroup() + ":log-stream:drain");
+            String logs = account.arn("logs", "log-group:" + entry.layout().scriptLogGroup() + ":log-stream:drain");
             simulator
                     .denied(
                             Check.INSTANCE_ROLE,

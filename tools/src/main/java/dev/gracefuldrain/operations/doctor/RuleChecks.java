@@ -11,6 +11,7 @@ import dev.gracefuldrain.operations.Once;
 import dev.gracefuldrain.operations.aws.Reading;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import software.amazon.awssdk.services.eventbridge.model.Rule;
@@ -21,7 +22,9 @@ final class RuleChecks {
     private final Fleet fleet;
     private final Rules rules;
     private final Once<String, Reading<JsonNode>> policies;
-    private final boolean anySpot;
+
+    /** The rules that serve an environment that drains on a spot warning. */
+    private final Set<String> spotRules;
 
     RuleChecks(Fleet fleet, Rules rules) {
         this.fleet = fleet;
@@ -36,7 +39,10 @@ final class RuleChecks {
                                         .getPolicy(request -> request.functionName(function))
                                         .policy()))
                 .map(policy -> Documents.parse(policy.orElse("{}"))));
-        anySpot = fleet.entries().stream().anyMatch(RuleChecks::spot);
+        spotRules = fleet.entries().stream()
+                .filter(RuleChecks::spot)
+                .map(Entry::dispatcher)
+                .collect(Collectors.toSet());
     }
 
     void check(Entry entry, Findings findings) {
@@ -64,11 +70,17 @@ final class RuleChecks {
                     "run: aws events enable-rule --region "
                             + fleet.aws().account().region() + " --name " + rule.name());
         }
-        String wanted = EventPattern.of(
-                fleet.layout(), entry.environment().id(), fleet.layout().shared() ? anySpot : spot(entry));
-        if (!Documents.parse(wanted).equals(Documents.parse(rule.eventPattern()))) {
+        String wanted = EventPattern.of(entry.layout(), entry.environment().id(), spotRules.contains(rule.name()));
+        JsonNode pattern = Documents.parse(rule.eventPattern());
+        // An entry that could not be read may be the one that asks a shared rule for spot warnings.
+        boolean mayAskForSpot = entry.layout().shared() && !fleet.accountsFor(entry.hook());
+        if (!pattern.equals(Documents.parse(wanted))
+                && !(mayAskForSpot && pattern.equals(Documents.parse(EventPattern.of(entry.layout(), "", true))))) {
             findings.fail(
-                    Check.RULE, name + " has another event pattern than the config gives", Findings.PULUMI_REFRESH);
+                    Check.RULE,
+                    name + " has another event pattern than "
+                            + (entry.configured() ? "the config gives" : "its dispatcher needs"),
+                    Findings.PULUMI_REFRESH);
         }
         if (!EventPattern.SCHEDULE.equals(rule.scheduleExpression())) {
             findings.fail(

@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.common.base.Strings;
 import dev.gracefuldrain.contract.LoggedOutcome;
+import dev.gracefuldrain.operations.Entry;
 import dev.gracefuldrain.operations.Fleet;
 import dev.gracefuldrain.operations.aws.Reading;
 import dev.gracefuldrain.operations.aws.RunCommands;
@@ -58,9 +59,9 @@ record DrainLogs(Fleet fleet) {
     }
 
     /** A command's output as far as it has been shipped, oldest first. */
-    Reading<List<Output>> script(String command, String instance) {
+    Reading<List<Output>> script(Entry entry, String command, String instance) {
         return filter(FilterLogEventsRequest.builder()
-                        .logGroupName(fleet.layout().scriptLogGroup())
+                        .logGroupName(entry.layout().scriptLogGroup())
                         .logStreamNamePrefix(command + "/" + instance + "/"))
                 .map(events -> events.stream()
                         .map(event -> new Output(
@@ -69,7 +70,7 @@ record DrainLogs(Fleet fleet) {
     }
 
     /** SSM shows output only once a command has reported, and an instance that went first has only its log. */
-    Reading<List<String>> output(String command, String instance) {
+    Reading<List<String>> output(Entry entry, String command, String instance) {
         return new RunCommands(fleet.aws()).invocation(command, instance).then(invocation -> {
             List<String> kept = invocation.stream()
                     .flatMap(found -> Stream.concat(
@@ -77,7 +78,7 @@ record DrainLogs(Fleet fleet) {
                             lines(found.standardOutputContent()).stream()))
                     .toList();
             return kept.isEmpty()
-                    ? script(command, instance)
+                    ? script(entry, command, instance)
                             .map(all -> all.stream()
                                     .flatMap(output -> output.lines().stream())
                                     .toList())

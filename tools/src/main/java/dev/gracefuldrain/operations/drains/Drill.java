@@ -127,7 +127,7 @@ public final class Drill {
             }
         }
         for (String command : commands) {
-            logs.script(command, instance).orReport(this::unread).stream()
+            logs.script(entry, command, instance).orReport(this::unread).stream()
                     .flatMap(List::stream)
                     .filter(output -> seen.add(output.id()))
                     .forEach(output ->
@@ -175,7 +175,8 @@ public final class Drill {
         // The agent ships its log in batches, so the last lines may be with SSM alone.
         Set<String> told = timeline.stream().map(Event::text).collect(Collectors.toSet());
         commands.stream()
-                .flatMap(command -> logs.output(command, instance).orReport(this::unread).orElse(List.of()).stream())
+                .flatMap(command ->
+                        logs.output(entry, command, instance).orReport(this::unread).orElse(List.of()).stream())
                 .filter(line -> !told.contains(line))
                 .forEach(line -> tell(Instant.now(), "script", line));
         if (recorded.isPresent()) {

@@ -20,6 +20,10 @@ public record OutcomeRecord(
         return Outcome.named(outcome).filter(Outcome::alarms).isPresent();
     }
 
+    OutcomeRecord withEnvironment(String key) {
+        return new OutcomeRecord(time, key, instance, outcome, seconds, reason, commandId, lastLines);
+    }
+
     OutcomeRecord withLastLines(List<String> lines) {
         return new OutcomeRecord(time, environment, instance, outcome, seconds, reason, commandId, lines);
     }

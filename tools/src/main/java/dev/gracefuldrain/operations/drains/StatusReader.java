@@ -16,13 +16,14 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import software.amazon.awssdk.services.ssm.model.GetCommandInvocationResponse;
 
 /** Reads a {@link Status}. */
@@ -32,6 +33,8 @@ public final class StatusReader {
 
     /** By then the dispatcher has given up on an instance that takes no command, even after a load balancer's usual delay. */
     private static final Duration NO_COMMAND_FOR = Duration.ofMinutes(20);
+
+    private record Recorded(Entry entry, OutcomeRecord outcome) {}
 
     private final Fleet fleet;
     private final Parallel parallel;
@@ -48,15 +51,21 @@ public final class StatusReader {
     }
 
     public Status read(List<Entry> entries, Duration window, int mostOutcomes) {
+        fleet.gaps().forEach(gap -> unknown.add(gap.toString()));
         Holds holds = new Holds(fleet, this::unread);
         List<Hold> all = new ArrayList<>(holds.of(entries, parallel));
         all.addAll(holds.spot(entries, all));
         List<Status.Draining> draining = parallel.map("drains read", all, this::describe);
-        List<OutcomeRecord> outcomes = outcomes(entries, Instant.now().minus(window));
+        List<Recorded> recorded = outcomes(entries, Instant.now().minus(window));
+        List<OutcomeRecord> outcomes = recorded.stream().map(Recorded::outcome).toList();
         List<OutcomeRecord> shown = parallel.map(
                 "outcomes read",
-                outcomes.stream().limit(mostOutcomes).toList(),
-                outcome -> outcome.withLastLines(lastLines(outcome.commandId(), outcome.instance())));
+                recorded.stream().limit(mostOutcomes).toList(),
+                each -> each.outcome()
+                        .withLastLines(lastLines(
+                                each.entry(),
+                                each.outcome().commandId(),
+                                each.outcome().instance())));
         return new Status(
                 unknown.isEmpty()
                         && outcomes.stream().noneMatch(OutcomeRecord::alarms)
@@ -84,7 +93,7 @@ public final class StatusReader {
                         .map(start -> Math.max(0, Duration.between(start, now).toSeconds())),
                 hold.deadline(),
                 command,
-                lastLines(command, hold.instance()));
+                lastLines(hold.entry(), command, hold.instance()));
     }
 
     /** A listing shows no exit codes, and they decide whether a command that failed counts. */
@@ -135,40 +144,49 @@ public final class StatusReader {
     }
 
     /** Returns one record for each termination, newest first. */
-    private List<OutcomeRecord> outcomes(List<Entry> entries, Instant since) {
-        List<Entry> deployed = entries.stream().filter(Entry::deployed).toList();
-        Set<String> keys = deployed.stream()
-                .flatMap(entry -> Stream.of(entry.key(), entry.environment().id()))
-                .collect(Collectors.toSet());
-        // A sweep can repeat an older drain's record within the window, which only the first record shows to be old.
-        Duration repeats = deployed.stream()
-                .map(entry -> entry.spec().timing().longestHold().plus(Limits.HOLD_MARGIN))
-                .max(Comparator.naturalOrder())
-                .orElse(Duration.ZERO);
-        List<LoggedOutcome> logged = parallel
+    private List<Recorded> outcomes(List<Entry> entries, Instant since) {
+        Map<String, List<Entry>> byLogGroup = entries.stream()
+                .filter(Entry::deployed)
+                .collect(Collectors.groupingBy(Entry::dispatcherLogGroup, TreeMap::new, Collectors.toList()));
+        return Lists.reverse(parallel
                 .map(
                         "logs read",
-                        deployed.stream()
-                                .map(Entry::dispatcherLogGroup)
-                                .distinct()
-                                .toList(),
-                        group -> logs.dispatcher(group, "event", "outcome", since.minus(repeats))
-                                .orReport(this::unread)
-                                .orElse(List.of()))
+                        List.copyOf(byLogGroup.entrySet()),
+                        log -> recorded(log.getKey(), log.getValue(), since))
                 .stream()
                 .flatMap(List::stream)
-                .map(DrainLogs.Line::asOutcome)
-                .filter(line -> keys.contains(line.environment()))
-                .toList();
-        return Lists.reverse(LoggedOutcome.oneForEachTermination(logged).stream()
-                .filter(line -> !line.time().isBefore(since))
-                .map(OutcomeRecord::of)
+                .sorted(Comparator.comparing(each -> each.outcome().time()))
                 .toList());
     }
 
-    private List<String> lastLines(Optional<String> command, String instance) {
+    /** Each dispatcher's log is read by itself, since two stacks may have the same key. */
+    private List<Recorded> recorded(String logGroup, List<Entry> served, Instant since) {
+        Map<String, Entry> byKey = new HashMap<>();
+        served.forEach(entry -> byKey.put(entry.environment().id(), entry));
+        served.forEach(entry -> byKey.put(entry.environment().key(), entry));
+        // A sweep can repeat an older drain's record within the window, which only the first record shows to be old.
+        Duration repeats = served.stream()
+                .map(entry -> entry.spec().timing().longestHold().plus(Limits.HOLD_MARGIN))
+                .max(Comparator.naturalOrder())
+                .orElse(Duration.ZERO);
+        List<LoggedOutcome> logged =
+                logs.dispatcher(logGroup, "event", "outcome", since.minus(repeats)).orReport(this::unread).stream()
+                        .flatMap(List::stream)
+                        .map(DrainLogs.Line::asOutcome)
+                        .toList();
+        List<Recorded> found = new ArrayList<>();
+        for (LoggedOutcome line : LoggedOutcome.oneForEachTermination(logged)) {
+            Entry entry = byKey.get(line.environment());
+            if (entry != null && !line.time().isBefore(since)) {
+                found.add(new Recorded(entry, OutcomeRecord.of(line).withEnvironment(entry.key())));
+            }
+        }
+        return found;
+    }
+
+    private List<String> lastLines(Entry entry, Optional<String> command, String instance) {
         List<String> all = command.filter(id -> lines > 0)
-                .flatMap(id -> logs.output(id, instance).orReport(this::unread))
+                .flatMap(id -> logs.output(entry, id, instance).orReport(this::unread))
                 .orElse(List.of());
         return List.copyOf(all.subList(Math.max(0, all.size() - lines), all.size()));
     }

@@ -1,0 +1,67 @@
+package dev.gracefuldrain.operations.deployed;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.collect.Streams;
+import dev.gracefuldrain.config.ConfigException;
+import dev.gracefuldrain.spec.DrainStep;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Reads the steps back from the plan at the head of a deployed document's script. */
+public final class DocumentPlan {
+    private static final Pattern STEP = Pattern.compile("  add_step (\\w+)(.*)");
+
+    /** The parts of a word are plain text, text in quotes, an escaped quote, and escaped bytes. */
+    private static final Pattern PART =
+            Pattern.compile("([\\w./:@+,-]++)|'([^']*+)'|\\\\(')|\\$'((?:\\\\n|\\\\x\\p{XDigit}{2})++)'");
+
+    private static final Pattern OPTION = Pattern.compile(" (\\w+)=((?:" + PART.pattern() + ")++)");
+
+    private DocumentPlan() {}
+
+    /** Returns nothing if there is no plan, or if it has a step or an option that this version does not know. */
+    public static Optional<List<DrainStep>> steps(JsonNode document) {
+        ObjectNode entry = JsonNodeFactory.instance.objectNode().put("autoScalingGroup", "any");
+        ArrayNode steps = entry.putArray("steps");
+        Streams.stream(document.at("/mainSteps/0/inputs/runCommand"))
+                .flatMap(item -> item.asText().lines())
+                .dropWhile(line -> !line.equals("plan() {"))
+                .takeWhile(line -> !line.equals("}"))
+                .map(STEP::matcher)
+                .filter(Matcher::matches)
+                .forEach(line -> {
+                    ObjectNode step = steps.addObject().put("type", line.group(1));
+                    OPTION.matcher(line.group(2))
+                            .results()
+                            .forEach(option -> step.put(option.group(1), unquote(option.group(2))));
+                });
+        try {
+            return steps.isEmpty()
+                    ? Optional.empty()
+                    : Optional.of(DeployedEnvironment.asConfig(entry).spec().steps());
+        } catch (ConfigException e) {
+            return Optional.empty();
+        }
+    }
+
+    private static String unquote(String word) {
+        StringBuilder text = new StringBuilder();
+        for (Matcher part = PART.matcher(word); part.find(); ) {
+            if (part.group(4) != null) {
+                String hex = part.group(4).replace("\\n", "0a").replace("\\x", "");
+                text.append(new String(HexFormat.of().parseHex(hex), UTF_8));
+            } else {
+                text.append(part.group(part.group(1) != null ? 1 : part.group(2) != null ? 2 : 3));
+            }
+        }
+        return text.toString();
+    }
+}
