@@ -60,8 +60,10 @@
               <AWS_ENDPOINT_URL>http://127.0.0.1:9</AWS_ENDPOINT_URL>
               <AWS_CONFIG_FILE>/dev/null</AWS_CONFIG_FILE>
               <AWS_SHARED_CREDENTIALS_FILE>/dev/null</AWS_SHARED_CREDENTIALS_FILE>
+              <!-- Nor may it see the stack that the developer has selected. -->
+              <PULUMI_HOME>${project.build.directory}/pulumi-home</PULUMI_HOME>
             </environmentVariables>
-            <excludedEnvironmentVariables>AWS_PROFILE,AWS_ACCESS_KEY_ID,AWS_SECRET_ACCESS_KEY,AWS_SESSION_TOKEN</excludedEnvironmentVariables>
+            <excludedEnvironmentVariables>AWS_PROFILE,AWS_ACCESS_KEY_ID,AWS_SECRET_ACCESS_KEY,AWS_SESSION_TOKEN,AWS_DEFAULT_REGION,PULUMI_STACK</excludedEnvironmentVariables>
           </configuration>
         </plugin>
         <plugin>

@@ -157,7 +157,15 @@
 
   <build>
     <resources>
-      <resource><directory>src/main/resources</directory></resource>
+      <resource>
+        <directory>src/main/resources</directory>
+        <excludes><exclude>**/version.txt</exclude></excludes>
+      </resource>
+      <resource>
+        <directory>src/main/resources</directory>
+        <includes><include>**/version.txt</include></includes>
+        <filtering>true</filtering>
+      </resource>
       <resource>
         <directory>${checkout}</directory>
         <includes><include>Pulumi.dev.yaml</include></includes>

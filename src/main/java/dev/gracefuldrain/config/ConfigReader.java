@@ -89,7 +89,13 @@ final class ConfigReader {
         List<Environment> environments = new ArrayList<>();
         Map<GroupRef, String> keyByTarget = new HashMap<>();
         Map<String, String> keyById = new HashMap<>();
-        all.entries().forEach((key, entry) -> {
+        all.entries().forEach((key, written) -> {
+            // `pulumi config set --path environments.KEY '{}'` stores text, and is how an entry with no keys is added.
+            Value entry = written.json().isTextual()
+                            && written.json().asText().stripLeading().startsWith("{")
+                    ? new Value(
+                            written.path(), parse(written.path(), written.json().asText()), written.secret(), problems)
+                    : written;
             Environment environment = Environment.read(key, entry, defaults);
             environments.add(environment);
             environment

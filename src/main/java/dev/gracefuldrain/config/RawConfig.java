@@ -18,6 +18,8 @@ public record RawConfig(Map<String, String> values, Set<String> secretKeys) {
     /** The Pulumi project, and so the namespace of our keys. */
     public static final String PROJECT = "graceful-drain";
 
+    public static final String ENVIRONMENTS = PROJECT + ":environments";
+
     private static final ObjectMapper JSON = new ObjectMapper();
 
     /** Linux's limit on one environment variable, which is how all config travels. */

@@ -1,6 +1,8 @@
 package dev.gracefuldrain.config;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.collect.ImmutableListMultimap;
+import com.google.common.collect.Iterators;
 import com.google.common.io.Resources;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -9,9 +11,12 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.yaml.snakeyaml.LoaderOptions;
@@ -30,13 +35,12 @@ public final class StackFile {
     private StackFile() {}
 
     public static RawConfig read(Path file) {
-        try (InputStream in = Files.newInputStream(file)) {
-            return parse(file.toString(), in.readNBytes(LARGEST_BYTES + 1));
-        } catch (NoSuchFileException e) {
-            throw new ConfigException(file + " does not exist: name a stack with --stack, or a file with --config");
-        } catch (IOException e) {
-            throw new ConfigException(file + " cannot be read (" + e.getMessage() + "): name a readable stack file");
-        }
+        return load(file).strict();
+    }
+
+    /** Like {@link #read}, but it keeps the mistakes in an entry's YAML for the caller to judge. */
+    public static ConfigFiles load(Path file) {
+        return load(file.toString(), bytes(file));
     }
 
     /** The project's own {@code Pulumi.dev.yaml}, as it was built. */
@@ -51,31 +55,70 @@ public final class StackFile {
 
     /** The name stands for the file in messages. */
     public static RawConfig parse(String name, byte[] content) {
+        return load(name, content).strict();
+    }
+
+    static byte[] bytes(Path file) {
+        try (InputStream in = Files.newInputStream(file)) {
+            return in.readNBytes(LARGEST_BYTES + 1);
+        } catch (NoSuchFileException e) {
+            throw new ConfigException(file + " does not exist: name a stack with --stack, or a file with --config");
+        } catch (IOException e) {
+            throw new ConfigException(file + " cannot be read (" + e.getMessage() + "): name a readable stack file");
+        }
+    }
+
+    static Map<String, Node> topLevel(String name, byte[] content, YamlTree tree) {
         if (content.length > LARGEST_BYTES) {
             throw new ConfigException(name + " is larger than 1 MiB: move repeated keys to defaults, or use discover");
         }
-        YamlTree tree = new YamlTree(name);
         Node root = compose(name, content);
-        Node config = root == null ? null : tree.entries(root).get("config");
-        if (config == null) {
-            // Not an error here: under Pulumi, config can also come from the project file or an ESC environment.
-            return new RawConfig(Map.of(), Set.of());
-        }
+        return root == null ? Map.of() : tree.entries(root);
+    }
+
+    /** Keeps our keys and the AWS provider's. A key with no namespace is in the project's. */
+    static ConfigFiles config(YamlTree tree, Map<String, Node> keys, String project, List<String> escEnvironments) {
         Map<String, String> values = new HashMap<>();
         Set<String> secretKeys = new HashSet<>();
-        tree.entries(config).forEach((written, node) -> {
-            String key =
-                    written.contains(":") ? written.replaceFirst(":config:", ":") : RawConfig.PROJECT + ":" + written;
+        ImmutableListMultimap.Builder<String, String> entryMistakes = ImmutableListMultimap.builder();
+        keys.forEach((written, node) -> {
+            String key = written.contains(":") ? written.replaceFirst(":config:", ":") : project + ":" + written;
             if (key.startsWith(RawConfig.PROJECT + ":") || key.startsWith("aws:")) {
-                JsonNode value = tree.json(node, key.startsWith(RawConfig.PROJECT));
+                JsonNode value = key.equals(RawConfig.ENVIRONMENTS)
+                        ? tree.jsonByEntry(node, entryMistakes::put)
+                        : tree.json(node, key.startsWith(RawConfig.PROJECT));
                 values.put(key, value.isContainerNode() ? value.toString() : value.asText(""));
                 if (value.findValue(YamlTree.SECURE) != null) {
                     secretKeys.add(key);
                 }
             }
         });
-        tree.throwProblems();
-        return new RawConfig(values, secretKeys);
+        tree.throwProblems(entryMistakes.build().values());
+        return new ConfigFiles(new RawConfig(values, secretKeys), entryMistakes.build(), escEnvironments);
+    }
+
+    /** A file with no config is no error, since config can also come from the project file or an ESC environment. */
+    private static ConfigFiles load(String name, byte[] content) {
+        YamlTree tree = new YamlTree(name);
+        Map<String, Node> top = topLevel(name, content, tree);
+        return config(
+                tree,
+                Optional.ofNullable(top.get("config")).map(tree::entries).orElse(Map.of()),
+                RawConfig.PROJECT,
+                Optional.ofNullable(top.get("environment"))
+                        .map(node -> escEnvironments(tree.json(node, false)))
+                        .orElse(List.of()));
+    }
+
+    /** The block is a list of names, or an environment of its own with {@code imports} and {@code values}. */
+    private static List<String> escEnvironments(JsonNode block) {
+        List<String> names = new ArrayList<>();
+        (block.isObject() ? block.path("imports") : block)
+                .forEach(item -> names.add(item.isObject() ? Iterators.getNext(item.fieldNames(), "") : item.asText()));
+        if (block.has("values")) {
+            names.add("(inline)");
+        }
+        return names;
     }
 
     private static @Nullable Node compose(String name, byte[] content) {

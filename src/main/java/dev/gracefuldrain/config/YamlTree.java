@@ -5,11 +5,13 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.gracefuldrain.spec.Text;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.regex.Pattern;
 import org.yaml.snakeyaml.nodes.MappingNode;
 import org.yaml.snakeyaml.nodes.Node;
@@ -52,8 +54,31 @@ final class YamlTree {
         return json(node, ours, 0);
     }
 
-    void throwProblems() {
+    /** Like {@link #json} for a map of ours, but each problem within an entry goes to the consumer, with its key. */
+    JsonNode jsonByEntry(Node node, BiConsumer<String, String> entryProblems) {
+        if (!(node instanceof MappingNode)) {
+            return json(node, true);
+        }
+        Map<String, Node> entries = entries(node, true, 0);
+        if (entries.keySet().equals(Set.of(SECURE))) {
+            return json(node, true);
+        }
+        Set<String> outside = new LinkedHashSet<>(problems);
+        ObjectNode map = NODES.objectNode();
+        entries.forEach((key, value) -> {
+            problems.clear();
+            map.set(key, json(value, true, 1));
+            problems.forEach(problem -> entryProblems.accept(key, problem));
+        });
+        problems.clear();
+        problems.addAll(outside);
+        return map;
+    }
+
+    /** Throws if there is a problem outside the entries, and then lists theirs too. */
+    void throwProblems(Collection<String> inEntries) {
         if (!problems.isEmpty()) {
+            problems.addAll(inEntries);
             throw new ConfigException(problems);
         }
     }

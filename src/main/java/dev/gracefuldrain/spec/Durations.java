@@ -4,7 +4,7 @@ import java.time.Duration;
 import java.time.format.DateTimeParseException;
 import java.util.Locale;
 
-/** Durations as people write them: {@code 90s}, {@code 10m}, {@code 1h30m} or {@code PT10M}. */
+/** Durations as people write them: {@code 90s}, {@code 10m}, {@code 1h30m}, {@code 1d} or {@code PT10M}. */
 public final class Durations {
     private Durations() {}
 
@@ -15,9 +15,13 @@ public final class Durations {
             throw new InvalidValueException(key, text, "has no unit: add s, m or h, as in 90s, 10m or 1h30m");
         }
         try {
-            return Duration.parse(compact.startsWith("P") ? compact : "PT" + compact);
+            // ISO 8601 has the days before the T, and no T if nothing follows them.
+            return Duration.parse(
+                    compact.startsWith("P")
+                            ? compact
+                            : compact.replaceFirst("^(\\d+D)?", "P$1T").replaceFirst("DT$", "D"));
         } catch (DateTimeParseException e) {
-            throw new InvalidValueException(key, text, "is not a duration: write it like 90s, 10m, 1h30m or PT10M");
+            throw new InvalidValueException(key, text, "is not a duration: write it like 90s, 10m, 1h30m, 1d or PT10M");
         }
     }
 

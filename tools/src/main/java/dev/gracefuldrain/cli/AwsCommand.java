@@ -3,8 +3,9 @@ package dev.gracefuldrain.cli;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.ImmutableMap;
 import dev.gracefuldrain.config.ConfigException;
+import dev.gracefuldrain.config.ConfigFiles;
 import dev.gracefuldrain.config.RawConfig;
-import dev.gracefuldrain.config.StackConfig;
+import dev.gracefuldrain.config.SoundEntries;
 import dev.gracefuldrain.operations.Entry;
 import dev.gracefuldrain.operations.Fleet;
 import dev.gracefuldrain.operations.Parallel;
@@ -12,6 +13,8 @@ import dev.gracefuldrain.operations.aws.Aws;
 import dev.gracefuldrain.operations.deployed.DeploymentFinder;
 import dev.gracefuldrain.spec.Text;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.stream.Collectors;
 import picocli.CommandLine.Help.Ansi;
@@ -47,12 +50,36 @@ abstract class AwsCommand implements Callable<Integer> {
         return account.fromAws ? runOnDeployments() : runOnConfig();
     }
 
+    /** A mistake in one entry does not block the others, since the command may be needed in an incident. */
     private int runOnConfig() {
-        RawConfig raw = options.read();
-        StackConfig config = StackConfig.parse(raw);
-        try (Aws aws = connect(raw)) {
-            Fleet fleet = Fleet.read(aws, options.stackName(), config);
-            return run(fleet, select(fleet));
+        ConfigFiles files = options.readFiles();
+        SoundEntries sound = soundEntries(files);
+        try (Aws aws = connect(files.lenient())) {
+            Fleet fleet =
+                    Fleet.read(aws, options.stackName(), sound.config()).without(sound.mistakes(), options::takes);
+            List<String> asked = sound.mistakes().entries().stream()
+                    .filter(mistake -> options.takes(mistake.getKey()))
+                    .map(Map.Entry::getValue)
+                    .toList();
+            if (!asked.isEmpty() && fleet.entries().stream().noneMatch(entry -> options.takes(entry.key()))) {
+                throw new ConfigException(asked);
+            }
+            sound.mistakes().forEach((key, mistake) -> options.warn(Text.show(key) + " is left out: " + mistake));
+            return run(
+                    fleet,
+                    options.select(
+                            fleet.entries(),
+                            entry -> List.of(entry.key()),
+                            sound.mistakes().keySet()));
+        }
+    }
+
+    private SoundEntries soundEntries(ConfigFiles files) {
+        try {
+            return SoundEntries.of(files);
+        } catch (ConfigException e) {
+            err().line("To work on what is deployed, whatever the config says, pass --from-aws.");
+            throw e;
         }
     }
 
@@ -68,9 +95,7 @@ abstract class AwsCommand implements Callable<Integer> {
     }
 
     private Aws connect(RawConfig raw) {
-        if (raw.get("aws:accessKey").isPresent()) {
-            options.warn("aws:accessKey is not used here: credentials come from aws:profile or the environment");
-        }
+        Aws.unusedKeys(raw).forEach(options::warn);
         return Aws.connect(account.applyTo(raw));
     }
 
@@ -82,7 +107,8 @@ abstract class AwsCommand implements Callable<Integer> {
                     entry -> List.of(
                             entry.key(),
                             entry.environment().key(),
-                            fleet.stackOf(entry) + "/" + entry.environment().key()));
+                            fleet.stackOf(entry) + "/" + entry.environment().key()),
+                    Set.of());
         } catch (ConfigException e) {
             fleet.gaps().forEach(gap -> options.warn(gap.toString()));
             throw e;

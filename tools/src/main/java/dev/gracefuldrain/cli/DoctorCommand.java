@@ -29,7 +29,7 @@ final class DoctorCommand extends AwsCommand {
     @Override
     int run(Fleet fleet, List<Entry> entries) {
         Doctor doctor = new Doctor(fleet, entries, checks.probe, parallel());
-        Diagnosis diagnosis = options.narrowed() ? doctor.examine() : doctor.examineAccount();
+        Diagnosis diagnosis = options.narrowed() ? doctor.examineNamed() : doctor.examineAccount();
         boolean ok = diagnosis.passes(checks.accepted);
         List<String> notChecked = fleet.fromAws() ? Doctor.NEEDS_CONFIG : List.of();
         if (options.json()) {
@@ -47,6 +47,9 @@ final class DoctorCommand extends AwsCommand {
                 out().line("Not checked, since that needs the config: " + String.join(", and ", notChecked) + ".");
                 out().line("`pulumi preview --refresh` shows both.");
             }
+        }
+        if (!fleet.fromAws() && !fleet.gapsThatCount().isEmpty()) {
+            return ExitCode.USAGE;
         }
         return ok ? ExitCode.OK : FOUND_A_PROBLEM;
     }

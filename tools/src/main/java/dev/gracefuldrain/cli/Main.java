@@ -18,6 +18,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
 @Command(
         name = "graceful-drain",
         description = "Lets Auto Scaling and Beanstalk instances finish their work before they go.",
+        versionProvider = Version.class,
         footer = "%nExit status: 0 fine, 1 found a problem, 2 bad usage or config.",
         subcommands = {
             InitCommand.class,
@@ -35,6 +36,12 @@ public final class Main {
             scope = ScopeType.INHERIT,
             description = "Show this help.")
     boolean help;
+
+    @Option(
+            names = {"-V", "--version"},
+            versionHelp = true,
+            description = "Show the version.")
+    boolean version;
 
     private Main() {}
 

@@ -55,7 +55,7 @@ final class ReleaseCommand extends AwsCommand {
     @Override
     int run(Fleet fleet, List<Entry> entries) {
         Set<String> unread = ConcurrentHashMap.newKeySet();
-        fleet.gaps().forEach(gap -> unread.add(gap.toString()));
+        fleet.gapsThatCount().forEach(gap -> unread.add(gap.toString()));
         // The file may already say observe while the hook is still there, so an instance that is named is looked for.
         List<Entry> searched =
                 entries.stream().filter(entry -> !all || entry.enforced()).toList();

@@ -21,7 +21,7 @@ import picocli.CommandLine.Option;
         header = "Write what the stack would deploy to a folder, for review.",
         description =
                 "For each environment: the SSM document, its script, the event pattern and the policies. Also"
-                        + " resources.json, with every resource that the program registers. Ids are made up, and AWS is not asked.")
+                        + " resources.json, with every resource that the program registers, and index.md, which says what each file is. Ids are made up, and AWS is not asked.")
 final class RenderCommand implements Callable<Integer> {
     @Mixin
     private StackOptions options = new StackOptions();
@@ -49,6 +49,8 @@ final class RenderCommand implements Callable<Integer> {
             options.warn("only pulumi can decrypt secure values, so placeholders stand for them");
         }
         Map<String, String> files = new Rendering(stack).files(environments);
+        String index = RenderIndex.name(environments);
+        files.put(index, RenderIndex.of(options.stackName(), environments, files.keySet()));
         try {
             for (Map.Entry<String, String> file : files.entrySet()) {
                 Path path = out.resolve(file.getKey()).toAbsolutePath();
@@ -63,7 +65,10 @@ final class RenderCommand implements Callable<Integer> {
             List<String> keys = environments.stream().map(Environment::key).toList();
             options.printJson(Map.of("out", out.toString(), "environments", keys, "files", files.keySet()));
         } else {
-            options.out().printf("Wrote %d files for %d environments to %s%n", files.size(), environments.size(), out);
+            options.out()
+                    .printf(
+                            "Wrote %d files for %d environments to %s. Start with %s%n",
+                            files.size(), environments.size(), out, index);
         }
         return 0;
     }

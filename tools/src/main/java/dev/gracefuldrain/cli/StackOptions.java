@@ -4,8 +4,10 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.common.collect.Sets;
 import dev.gracefuldrain.config.ConfigException;
+import dev.gracefuldrain.config.ConfigFiles;
 import dev.gracefuldrain.config.Environment;
 import dev.gracefuldrain.config.NamePattern;
+import dev.gracefuldrain.config.ProjectFile;
 import dev.gracefuldrain.config.RawConfig;
 import dev.gracefuldrain.config.StackFile;
 import dev.gracefuldrain.config.Suggestion;
@@ -16,13 +18,14 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
@@ -30,16 +33,17 @@ import picocli.CommandLine.Spec;
 
 /** The options that every command takes, and its two streams. */
 final class StackOptions {
-    /** Set by the launcher script to the checkout. The jar has no project, but carries the sample stack. */
-    private static final String PROJECT_FOLDER = "graceful-drain.project";
-
     private static final String DEFAULT_STACK = "dev";
     private static final Pattern STACK_FILE = Pattern.compile("Pulumi\\.(.+)\\.ya?ml");
 
+    /** Tests replace it. */
+    Workspace workspace = Workspace.current();
+
     @Option(
-            names = "--stack",
+            names = {"-s", "--stack"},
             paramLabel = "NAME",
-            description = "The stack, whose file is Pulumi.NAME.yaml in this folder or the project's. Default: dev.")
+            description = "The stack, whose file is Pulumi.NAME.yaml in this folder or the project's. Default: the"
+                    + " one that is selected in Pulumi, or else dev.")
     private @Nullable String stack;
 
     @Option(
@@ -62,22 +66,34 @@ final class StackOptions {
 
     /** The stack's own name, without its organization. AWS's names derive from it. */
     String stackName() {
-        return stackName(stack, config);
+        return stackName(chosenStack().orElse(null), config);
     }
 
     static String stackName(@Nullable String stack, @Nullable Path config) {
         if (stack != null) {
-            return stack.substring(stack.lastIndexOf('/') + 1);
+            return Workspace.lastPart(stack);
         }
         Matcher named = STACK_FILE.matcher(config == null ? "" : String.valueOf(config.getFileName()));
         return named.matches() ? named.group(1) : DEFAULT_STACK;
     }
 
-    /** The stack file. */
+    /** The stack's config, over its project's. */
     RawConfig read() {
-        RawConfig raw = StackFile.read(file());
-        raw.sizeWarning().ifPresent(this::warn);
-        return raw;
+        return readFiles().strict();
+    }
+
+    /** The same, with the mistakes in its entries kept apart. */
+    ConfigFiles readFiles() {
+        Path file = file();
+        if (config == null && !Files.exists(file)) {
+            Optional<ConfigFiles> project = workspace.projectAlone(stackName());
+            if (project.isPresent()) {
+                return project.get();
+            }
+        }
+        ConfigFiles files = load(file);
+        files.lenient().sizeWarning().ifPresent(this::warn);
+        return files;
     }
 
     /** The stack as {@code --stack} gives it. */
@@ -87,21 +103,49 @@ final class StackOptions {
 
     /** The Pulumi projects that the stack is likely to be in. */
     List<String> projects() {
-        return List.of(RawConfig.PROJECT);
+        return Stream.concat(Stream.of(RawConfig.PROJECT), workspace.localProject().map(ProjectFile::name).stream())
+                .toList();
     }
 
     /** The config that says how to reach the account, for a command that needs no stack file. */
     RawConfig readProviderKeys() {
-        return config == null ? new RawConfig(Map.of(), Set.of()) : StackFile.read(config);
+        if (config != null) {
+            return load(config).lenient();
+        }
+        Optional<ProjectFile> project = workspace.localProject();
+        if (stack == null) {
+            project.ifPresent(found -> warn("with no --stack, the config of " + found.file() + " and its stacks is"
+                    + " not read: the account and region come from the options and your AWS settings"));
+            return ConfigFiles.NONE.lenient();
+        }
+        String name = Workspace.lastPart(stack);
+        return Stream.concat(
+                        project.map(found -> found.stackFile(name)).stream(),
+                        Stream.of(workspace.folder().resolve("Pulumi." + name + ".yaml")))
+                .filter(Files::exists)
+                .findFirst()
+                .map(this::load)
+                .or(() -> project.map(ProjectFile::config))
+                .orElse(ConfigFiles.NONE)
+                .lenient();
     }
 
-    /** The stack file, or the sample for a command that touches no account and was given none. */
+    /** The stack's config, or the sample for a command that touches no account and was given no stack. */
     RawConfig readOrSample() {
-        if (stack == null && config == null && !Files.exists(file())) {
+        if (config == null && chosenStack().isEmpty() && !Files.exists(file())) {
             warn("there is no Pulumi.dev.yaml here, so this is the sample stack");
             return StackFile.sample();
         }
+        if (stack == null && chosenStack().isPresent()) {
+            err().println("Stack " + Text.show(stackName()) + ", as selected in Pulumi.");
+        }
         return read();
+    }
+
+    /** Whether {@code --env} leaves this key in. */
+    boolean takes(String key) {
+        return keys.isEmpty()
+                || keys.stream().anyMatch(pattern -> NamePattern.of(pattern).test(key));
     }
 
     /** Whether {@code --env} was given. */
@@ -111,11 +155,15 @@ final class StackOptions {
 
     /** Those that {@code --env} names, or else all. */
     List<Environment> select(List<Environment> all) {
-        return select(all, environment -> List.of(environment.key()));
+        return select(all, environment -> List.of(environment.key()), Set.of());
     }
 
-    /** The same, for things that answer to several names. The first of them is the one to suggest. */
-    <T> List<T> select(List<T> all, Function<T, List<String>> namesOf) {
+    /**
+     * The same, for things that answer to several names. The first of them is the one to suggest.
+     *
+     * @param setAside keys that {@code --env} may name, though they are not among these
+     */
+    <T> List<T> select(List<T> all, Function<T, List<String>> namesOf, Set<String> setAside) {
         Set<T> chosen = Sets.newIdentityHashSet();
         List<String> unknown = new ArrayList<>();
         for (String key : keys) {
@@ -124,7 +172,7 @@ final class StackOptions {
                     .filter(each -> namesOf.apply(each).stream().anyMatch(pattern))
                     .toList();
             chosen.addAll(matched);
-            if (matched.isEmpty()) {
+            if (matched.isEmpty() && setAside.stream().noneMatch(pattern)) {
                 List<String> known =
                         all.stream().map(each -> namesOf.apply(each).get(0)).toList();
                 unknown.add("--env: " + Text.show(key) + (key.contains("*") ? " matches nothing" : " is not")
@@ -163,13 +211,27 @@ final class StackOptions {
         }
     }
 
-    private Path file() {
-        if (config != null) {
-            return config;
+    /** A file that is named says which stack it is, so the selection plays no part then. */
+    private Optional<String> chosenStack() {
+        if (stack != null && !stack.matches("([^/\\p{Cc}]+/){0,2}[^/\\p{Cc}]+")) {
+            throw new ConfigException("--stack: " + Text.show(stack)
+                    + " is not a stack's name: write it like prod or acme/prod, or pass a file with --config");
         }
-        Path here = Path.of("Pulumi." + stackName() + ".yaml");
-        return Files.exists(here)
-                ? here
-                : Path.of(System.getProperty(PROJECT_FOLDER, "")).resolve(here);
+        return givenStack().or(() -> config == null ? workspace.selectedStack() : Optional.empty());
+    }
+
+    private Path file() {
+        return config != null ? config : workspace.stackFile(stackName());
+    }
+
+    private ConfigFiles load(Path file) {
+        ConfigFiles files = workspace.read(file, stackName());
+        if (!files.escEnvironments().isEmpty()) {
+            warn(file + " imports the ESC environment "
+                    + files.escEnvironments().stream().map(Text::show).collect(Collectors.joining(", "))
+                    + ", which is not read here. Any region, role or defaults in it are missing. For its credentials,"
+                    + " run this under `pulumi env run NAME -- ...`; to need no config, pass --from-aws");
+        }
+        return files;
     }
 }

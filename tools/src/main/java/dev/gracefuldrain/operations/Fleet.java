@@ -1,6 +1,7 @@
 package dev.gracefuldrain.operations;
 
 import com.google.common.base.Strings;
+import com.google.common.collect.Multimap;
 import dev.gracefuldrain.codegen.Layout;
 import dev.gracefuldrain.config.Environment;
 import dev.gracefuldrain.config.StackConfig;
@@ -14,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import software.amazon.awssdk.services.autoscaling.model.AutoScalingGroup;
 import software.amazon.awssdk.services.autoscaling.model.TagDescription;
@@ -83,6 +85,26 @@ public record Fleet(
     public static Optional<String> beanstalkEnvironment(AutoScalingGroup group) {
         return Optional.ofNullable(tags(group).get(GroupRef.BEANSTALK_TAG))
                 .filter(name -> name.matches(GroupRef.BEANSTALK_NAME));
+    }
+
+    /** Returns this fleet with a gap in place of each entry that has a mistake in the config. */
+    public Fleet without(Multimap<String, String> mistakes, Predicate<String> asked) {
+        List<Gap> all = new ArrayList<>(gaps);
+        mistakes.keySet()
+                .forEach(key -> all.add(new Gap(
+                        stacks.get(0).id(),
+                        asked.test(key) ? Gap.Kind.BROKEN : Gap.Kind.NOT_ASKED,
+                        "entry " + Text.show(key) + " was left out, since its config has a mistake",
+                        "correct it, or pass --from-aws")));
+        List<Entry> sound = entries.stream()
+                .filter(entry -> !mistakes.containsKey(entry.key()))
+                .toList();
+        return new Fleet(aws, extent, stacks, sound, groups, dispatchers, all);
+    }
+
+    /** The gaps that make a report incomplete. */
+    public List<Gap> gapsThatCount() {
+        return gaps.stream().filter(gap -> gap.kind() != Gap.Kind.NOT_ASKED).toList();
     }
 
     public boolean fromAws() {

@@ -245,7 +245,8 @@ class FromAwsTest {
             Ran doctor = on.run("doctor", FROM_AWS, "--json", "--env", "*9").exited(0);
 
             assertThat(doctor.json().findValuesAsText("verdict")).hasSize(100).containsOnly("ready");
-            assertThat(doctor.json().path("environments").findValuesAsText("stack")).containsOnly("second", "test", "third");
+            assertThat(doctor.json().path("environments").findValuesAsText("stack"))
+                    .containsOnly("second", "test", "third");
             assertThat(doctor.err()).contains("10 of 100 environments checked", "100 of 100 environments checked");
             assertThat(throttling.strikes()).isGreaterThan(50);
         }

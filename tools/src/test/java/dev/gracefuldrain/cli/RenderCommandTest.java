@@ -58,7 +58,40 @@ class RenderCommandTest {
         assertThat(folder).isEmptyDirectory();
 
         assertThat(run("render", "--out", folder.toString(), "--env", "jobs")).isZero();
-        assertThat(folder.toFile().list()).containsExactlyInAnyOrder("jobs", "resources.json");
+        assertThat(folder.toFile().list()).containsExactlyInAnyOrder("jobs", "resources.json", "index.md");
+    }
+
+    @Test
+    void envTakesPatternsAndTheIndexExplainsEveryFile() throws IOException {
+        assertThat(run("render", "--out", folder.toString(), "--env", "x*")).isEqualTo(2);
+        assertThat(err.toString()).contains("--env: x* matches nothing in this stack");
+
+        assertThat(run("render", "--out", folder.toString(), "--env", "*e*", "--env", "e2e", "--json"))
+                .isZero();
+
+        JsonNode report = Stacks.json(out.toString());
+        assertThat(report.path("environments")).map(JsonNode::asText).containsExactly("e2e", "indexer");
+        String index = Files.readString(folder.resolve("index.md"));
+        assertThat(index)
+                .contains("| [e2e](e2e/) | Beanstalk environment e2e-worker-prod |")
+                .doesNotContain("jobs/");
+        assertThat(report.path("files"))
+                .map(file -> file.asText().replaceFirst(".*/", "KEY/"))
+                .filteredOn(file -> !file.equals("index.md"))
+                .isNotEmpty()
+                .allMatch(index::contains);
+    }
+
+    @Test
+    void theIndexKeepsNamesAsTextAndGivesWayToAKeyOfItsName() throws IOException {
+        Path file = Files.writeString(
+                folder.resolve("Pulumi.odd.yaml"),
+                "config:\n  environments: {index.md: {autoScalingGroup: 'a|<b>', steps: nginx}}\n");
+
+        assertThat(run("render", "--config", file.toString(), "--out", folder.toString()))
+                .isZero();
+
+        assertThat(folder.resolve("_index.md")).content().contains("a\\|\\<b\\>");
     }
 
     @Test

@@ -148,6 +148,54 @@ class SignInTest {
     }
 
     @Test
+    void assumesAChainOfRolesInOrder() throws IOException {
+        try (Operated on = new Operated(Operated.NGINX)) {
+            Role deployer = on.aws.iam().administrator();
+            Role jump = on.aws.iam().role("jump");
+            String trust = """
+                    {"Version": "2012-10-17", "Statement": [{"Effect": "Allow", "Action": "sts:AssumeRole", "Principal": "*"}]}""";
+            jump.trust(Policy.parse(trust));
+            deployer.trust(Policy.parse(trust));
+            on.set(
+                    "assumeRoles",
+                    "[{roleArn: \"%s\", sessionName: hop}, {roleArn: \"%s\", sessionName: deploy}]"
+                            .formatted(jump.arn(), deployer.arn()));
+
+            assertThat(on.run("status").exited(0).out()).contains("assumed-role/administrator/deploy");
+            assertThat(on.aws.journal().calls("AssumeRole"))
+                    .extracting(call -> call.caller())
+                    .containsExactly("operator", "hop");
+
+            on.set("assumeRole", "{roleArn: \"" + jump.arn() + "\"}");
+            eachCommandSaysInOneLine(on, 2, "aws:assumeRole and aws:assumeRoles are both set");
+            on.unset("assumeRole");
+            on.set("assumeRoles", "[{sessionName: hop}]");
+            eachCommandSaysInOneLine(on, 2, "aws:assumeRoles has no roleArn");
+        }
+    }
+
+    @Test
+    void nothingThatCouldDecideTheAccountIsPassedOverInSilence() throws IOException {
+        try (Operated on = new Operated(Operated.NGINX)) {
+            on.set("defaultTags", "{tags: {team: shop}}");
+            assertThat(on.run("status", "--region", "eu-west-1").exited(0).err())
+                    .isEmpty();
+            eachCommandSaysInOneLine(on, 2, "--region: us-east-1 is not the stack's aws:region", "--region=us-east-1");
+
+            on.set("region", "{secure: AAAA}");
+            on.set("assumeRoleWithWebIdentity", "{roleArn: deploy}");
+            on.set("secretKey", "hunter2");
+            on.set("regoin", "us-east-1");
+            assertThat(on.run("status", "--region", "eu-west-1").exited(0).err())
+                    .contains(
+                            "aws:assumeRoleWithWebIdentity is not used",
+                            "aws:secretKey is not used",
+                            "aws:regoin is not used")
+                    .doesNotContain("hunter2");
+        }
+    }
+
+    @Test
     void aListOfGroupsThatIsDeniedIsOneLine() throws IOException {
         try (Operated on = new Operated(Operated.NGINX)) {
             on.aws.faults().add(Fault.deny("DescribeAutoScalingGroups"));
@@ -172,9 +220,10 @@ class SignInTest {
             ProcessBuilder builder = new ProcessBuilder(command).redirectErrorStream(true);
             builder.environment().clear();
             builder.environment().putAll(on.operator("doctor").environment());
+            builder.environment().remove("AWS_REGION");
             builder.environment()
                     .putAll(Map.of(
-                            "AWS_REGION", Operated.REGION,
+                            "AWS_DEFAULT_REGION", Operated.REGION,
                             "AWS_ENDPOINT_URL", on.aws.endpoint().toString(),
                             "AWS_EC2_METADATA_DISABLED", "true",
                             "AWS_CONFIG_FILE", "/dev/null",

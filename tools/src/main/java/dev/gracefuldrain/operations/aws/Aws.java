@@ -64,6 +64,11 @@ public final class Aws implements AutoCloseable {
         return new Aws(SignIn.with(new ProviderConfig(raw), http));
     }
 
+    /** Returns a warning for each of the provider's keys that {@link #connect} does not heed, and that may matter. */
+    public static List<String> unusedKeys(RawConfig raw) {
+        return new ProviderConfig(raw).unusedKeys();
+    }
+
     public Account account() {
         return signIn.account();
     }

@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.profiles.ProfileFile;
 import software.amazon.awssdk.profiles.ProfileFileLocation;
@@ -31,6 +32,21 @@ final class ProviderConfig {
             .enable(DeserializationFeature.ACCEPT_SINGLE_VALUE_AS_ARRAY, DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
             .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES);
 
+    private static final List<String> USED = List.of(
+            "region",
+            "profile",
+            "sharedConfigFiles",
+            "sharedCredentialsFiles",
+            "assumeRole",
+            "assumeRoles",
+            "allowedAccountIds",
+            "forbiddenAccountIds",
+            "endpoints");
+
+    /** The provider's keys that have no bearing on the account, the region or the identity. */
+    private static final Pattern HARMLESS = Pattern.compile(
+            "defaultTags|ignoreTags|maxRetries|retryMode|tokenBucketRateLimiterCapacity|skip\\w+|s3\\w+|version");
+
     record AssumeRole(
             @Nullable String roleArn,
             @Nullable String sessionName,
@@ -38,7 +54,8 @@ final class ProviderConfig {
             @Nullable String sourceIdentity,
             @Nullable String policy,
             @Nullable List<String> policyArns,
-            @Nullable Map<String, String> tags) {}
+            @Nullable Map<String, String> tags,
+            @Nullable List<String> transitiveTagKeys) {}
 
     private final RawConfig raw;
 
@@ -62,33 +79,71 @@ final class ProviderConfig {
                 .toList();
     }
 
-    Optional<AssumeRoleRequest> assumeRole() {
-        String example = "{roleArn: arn:aws:iam::123456789012:role/deploy}";
-        return json("assumeRole", new TypeReference<AssumeRole>() {}, example).map(role -> {
-            if (Strings.isNullOrEmpty(role.roleArn())) {
-                throw new ConfigException("aws:assumeRole has no roleArn: write it like " + example);
-            }
-            AssumeRoleRequest.Builder request = AssumeRoleRequest.builder()
-                    .roleArn(role.roleArn())
-                    .roleSessionName(Objects.requireNonNullElse(role.sessionName(), "graceful-drain"))
-                    .externalId(role.externalId())
-                    .sourceIdentity(role.sourceIdentity())
-                    .policy(role.policy());
-            if (role.policyArns() != null) {
-                request.policyArns(role.policyArns().stream()
-                        .map(arn -> PolicyDescriptorType.builder().arn(arn).build())
-                        .toList());
-            }
-            if (role.tags() != null) {
-                request.tags(role.tags().entrySet().stream()
-                        .map(tag -> Tag.builder()
-                                .key(tag.getKey())
-                                .value(tag.getValue())
-                                .build())
-                        .toList());
-            }
-            return request.build();
-        });
+    /** The key that names the roles: {@code assumeRoles} is the list that version 7 of the provider takes. */
+    String roleKey() {
+        return raw.get("aws:assumeRoles").isPresent() ? "assumeRoles" : "assumeRole";
+    }
+
+    /** The roles to assume, each with the credentials of the one before. */
+    List<AssumeRoleRequest> roles() {
+        if (raw.get("aws:assumeRoles").isPresent() && raw.get("aws:assumeRole").isPresent()) {
+            throw new ConfigException(
+                    "aws:assumeRole and aws:assumeRoles are both set: keep the one that your AWS provider reads");
+        }
+        String one = "{roleArn: arn:aws:iam::123456789012:role/deploy}";
+        String example = roleKey().equals("assumeRoles") ? "[" + one + "]" : one;
+        return json(roleKey(), new TypeReference<List<AssumeRole>>() {}, example).stream()
+                .flatMap(List::stream)
+                .map(role -> request(role, example))
+                .toList();
+    }
+
+    /** Returns a line for each key that could change where or as whom {@code pulumi up} works, and is not used here. */
+    List<String> unusedKeys() {
+        return raw.values().keySet().stream()
+                .filter(key -> key.startsWith("aws:") && raw.get(key).isPresent())
+                .map(key -> key.substring("aws:".length()))
+                .filter(name -> !USED.contains(name) && !HARMLESS.matcher(name).matches())
+                .sorted()
+                .map(name -> "aws:" + Text.show(name) + " is not used here: " + insteadOf(name))
+                .toList();
+    }
+
+    private static String insteadOf(String name) {
+        return switch (name) {
+            case "accessKey", "secretKey", "token" -> "credentials come from aws:profile or the environment";
+            case "assumeRoleWithWebIdentity" -> "set AWS_ROLE_ARN and AWS_WEB_IDENTITY_TOKEN_FILE, or use a profile";
+            default ->
+                "see that the account and region are the ones you mean. The keys that are used are "
+                        + String.join(", ", USED);
+        };
+    }
+
+    private AssumeRoleRequest request(@Nullable AssumeRole role, String example) {
+        if (role == null || Strings.isNullOrEmpty(role.roleArn())) {
+            throw new ConfigException("aws:" + roleKey() + " has no roleArn: write it like " + example);
+        }
+        AssumeRoleRequest.Builder request = AssumeRoleRequest.builder()
+                .roleArn(role.roleArn())
+                .roleSessionName(Objects.requireNonNullElse(role.sessionName(), "graceful-drain"))
+                .externalId(role.externalId())
+                .sourceIdentity(role.sourceIdentity())
+                .policy(role.policy())
+                .transitiveTagKeys(role.transitiveTagKeys());
+        if (role.policyArns() != null) {
+            request.policyArns(role.policyArns().stream()
+                    .map(arn -> PolicyDescriptorType.builder().arn(arn).build())
+                    .toList());
+        }
+        if (role.tags() != null) {
+            request.tags(role.tags().entrySet().stream()
+                    .map(tag -> Tag.builder()
+                            .key(tag.getKey())
+                            .value(tag.getValue())
+                            .build())
+                    .toList());
+        }
+        return request.build();
     }
 
     /** The URL that {@code aws:endpoints} gives a service, under any of the provider's names for it. */

@@ -10,6 +10,7 @@ import java.util.Optional;
 import software.amazon.awssdk.auth.credentials.AwsCredentialsProvider;
 import software.amazon.awssdk.auth.credentials.DefaultCredentialsProvider;
 import software.amazon.awssdk.auth.credentials.ProfileCredentialsProvider;
+import software.amazon.awssdk.core.SdkSystemSetting;
 import software.amazon.awssdk.core.exception.SdkClientException;
 import software.amazon.awssdk.http.SdkHttpClient;
 import software.amazon.awssdk.profiles.ProfileFile;
@@ -35,12 +36,12 @@ record SignIn(Clients clients, Account account, String caller) {
                     "aws:profile: " + Text.show(profile)
                             + " is not in your AWS config or credentials file: add it with `aws configure`, or correct the name");
         }
-        Optional<AssumeRoleRequest> role = config.assumeRole();
+        List<AssumeRoleRequest> roles = config.roles();
         Region region = region(config, profiles, profile);
         Clients clients =
                 new Clients(config, profiles, profile, region, http, credentials(profiles, profile, named.isPresent()));
-        if (role.isPresent()) {
-            clients = assume(clients, role.get());
+        for (AssumeRoleRequest role : roles) {
+            clients = assume(clients, role);
         }
         StsClient sts = clients.sdk(StsClient.builder(), "sts");
         Reading<GetCallerIdentityResponse> identity = Reading.of(
@@ -58,20 +59,31 @@ record SignIn(Clients clients, Account account, String caller) {
         Optional<String> given = config.text("region");
         String name;
         try {
-            name = given.orElseGet(() -> DefaultAwsRegionProviderChain.builder()
-                    .profileFile(() -> profiles)
-                    .profileName(profile)
-                    .build()
-                    .getRegion()
-                    .id());
+            name = given.or(SignIn::olderRegionVariable)
+                    .orElseGet(() -> DefaultAwsRegionProviderChain.builder()
+                            .profileFile(() -> profiles)
+                            .profileName(profile)
+                            .build()
+                            .getRegion()
+                            .id());
         } catch (SdkClientException e) {
-            throw new ConfigException("no AWS region is set: add aws:region to the stack file, or set AWS_REGION");
+            throw new ConfigException(
+                    "no AWS region is set: add aws:region to the stack file, pass --region, or set AWS_REGION");
         }
         if (!name.matches("[a-z]{2,4}(-[a-z]+)+-\\d+")) {
             throw new ConfigException((given.isPresent() ? "aws:region: " : "the default region ") + Text.show(name)
                     + " is not a region's name: write it like eu-west-1");
         }
         return Region.of(name);
+    }
+
+    /** The provider and the AWS CLI read this variable when AWS_REGION is not set, and the SDK for Java does not. */
+    private static Optional<String> olderRegionVariable() {
+        return Optional.ofNullable(System.getenv("AWS_DEFAULT_REGION"))
+                .filter(name -> !name.isEmpty()
+                        && SdkSystemSetting.AWS_REGION
+                                .getNonDefaultStringValue()
+                                .isEmpty());
     }
 
     /** As in the provider, a profile that the stack names wins over keys in the environment. */
@@ -107,8 +119,9 @@ record SignIn(Clients clients, Account account, String caller) {
                 .build();
         Reading.of("sts:AssumeRole", assumed::resolveCredentials).failure().ifPresent(failure -> {
             throw failure.denied() || failure.code().equals("ValidationError")
-                    ? new ConfigException("aws:assumeRole: cannot assume " + Text.show(role.roleArn()) + " ("
-                            + failure.detail() + "): check the ARN, the external id and the role's trust policy")
+                    ? new ConfigException("aws:" + base.config().roleKey() + ": cannot assume "
+                            + Text.show(role.roleArn()) + " (" + failure.detail()
+                            + "): check the ARN, the external id and the role's trust policy")
                     : refused(failure, base.region());
         });
         return base.as(assumed);

@@ -99,7 +99,7 @@ record DeployedEnvironment(Layout layout, String key, String hook, ObjectNode ke
     static Environment asConfig(ObjectNode entry) {
         String environments =
                 JsonNodeFactory.instance.objectNode().set("deployed", entry).toString();
-        return StackConfig.parse(new RawConfig(Map.of(RawConfig.PROJECT + ":environments", environments), Set.of()))
+        return StackConfig.parse(new RawConfig(Map.of(RawConfig.ENVIRONMENTS, environments), Set.of()))
                 .environments()
                 .get(0);
     }

@@ -166,7 +166,8 @@ public final class DeploymentFinder {
                 if (dispatchers.function(name).require().isPresent()) {
                     add(prefix, name, settings);
                 } else if (rules.contains(name)) {
-                    gaps.add(new Gap(prefix, true, "rule " + name + " has no function of that name", REDEPLOY));
+                    gaps.add(new Gap(
+                            prefix, Gap.Kind.BROKEN, "rule " + name + " has no function of that name", REDEPLOY));
                 }
             });
         }
@@ -176,7 +177,8 @@ public final class DeploymentFinder {
         String whose = "the settings of function " + function;
         JsonNode settings = parse(text);
         if (settings.path("version").asInt() > DispatcherSettings.VERSION) {
-            gaps.add(new Gap(prefix, false, whose + " are from a later version", "use that version's commands"));
+            gaps.add(new Gap(
+                    prefix, Gap.Kind.UNREADABLE, whose + " are from a later version", "use that version's commands"));
             return;
         }
         String scope = settings.path("scope").asText();
@@ -184,7 +186,7 @@ public final class DeploymentFinder {
                         scope, scope.equals(function) ? Placement.SHARED : Placement.PER_ENVIRONMENT)
                 .filter(found -> found.stackPrefix().equals(prefix));
         if (layout.isEmpty() || settings.path("environments").isEmpty()) {
-            gaps.add(new Gap(prefix, true, whose + " are missing or damaged", REDEPLOY));
+            gaps.add(new Gap(prefix, Gap.Kind.BROKEN, whose + " are missing or damaged", REDEPLOY));
             return;
         }
         names.learn(settings.path("project").asText(), settings.path("stack").asText());
@@ -193,7 +195,7 @@ public final class DeploymentFinder {
                 entries.add(DeployedEnvironment.servedBy(layout.get(), served).entry(index));
             } catch (ConfigException e) {
                 String key = Text.show(served.path("key").asText());
-                gaps.add(new Gap(prefix, true, whose + " are damaged for " + key, REDEPLOY));
+                gaps.add(new Gap(prefix, Gap.Kind.BROKEN, whose + " are damaged for " + key, REDEPLOY));
             }
         }
     }
@@ -211,7 +213,7 @@ public final class DeploymentFinder {
     }
 
     private void unread(String stackPrefix, Failure failure) {
-        gaps.add(new Gap(stackPrefix, false, failure.problem(), failure.fix()));
+        gaps.add(new Gap(stackPrefix, Gap.Kind.UNREADABLE, failure.problem(), failure.fix()));
     }
 
     /** A group does not list the instances in its warm pool. */

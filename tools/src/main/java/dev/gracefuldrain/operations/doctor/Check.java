@@ -4,6 +4,7 @@ import com.google.common.base.Ascii;
 
 /** What {@code doctor} looks at. */
 public enum Check {
+    CONFIG,
     GROUP,
     HOOK,
     RULE,

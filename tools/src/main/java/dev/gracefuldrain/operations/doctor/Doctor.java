@@ -3,6 +3,7 @@ package dev.gracefuldrain.operations.doctor;
 import com.google.common.base.Suppliers;
 import dev.gracefuldrain.operations.Entry;
 import dev.gracefuldrain.operations.Fleet;
+import dev.gracefuldrain.operations.Gap;
 import dev.gracefuldrain.operations.Parallel;
 import dev.gracefuldrain.operations.aws.Aws;
 import dev.gracefuldrain.operations.aws.Beanstalk;
@@ -83,13 +84,18 @@ public final class Doctor {
         return new Diagnosis(results, List.of(), List.of());
     }
 
+    /** Also what could not be read, and may be among those that were asked for. */
+    public Diagnosis examineNamed() {
+        Findings own = new Findings();
+        addGaps(own);
+        return new Diagnosis(examine().environments(), own.list(), List.of());
+    }
+
     /** Also the rest of the account: stray hooks, and environments that are not enrolled. */
     public Diagnosis examineAccount() {
         List<Diagnosis.Result> results = examine().environments();
         Findings own = new Findings();
-        fleet.gaps()
-                .forEach(gap -> own.add(
-                        gap.broken() ? Severity.FAIL : Severity.UNKNOWN, Check.DISPATCHER, gap.problem(), gap.fix()));
+        addGaps(own);
         List<Diagnosis.Unenrolled> notEnrolled = own.read(Check.NOT_ENROLLED, beanstalkEnvironments.get())
                 .filter(all -> fleet.gaps().isEmpty())
                 .map(all -> NotEnrolled.among(all.values(), fleet))
@@ -98,6 +104,16 @@ public final class Doctor {
                 .flatMap(List::stream);
         return new Diagnosis(
                 results, Stream.concat(strays, own.list().stream()).distinct().toList(), notEnrolled);
+    }
+
+    private void addGaps(Findings findings) {
+        for (Gap gap : fleet.gapsThatCount()) {
+            findings.add(
+                    gap.kind() == Gap.Kind.BROKEN ? Severity.FAIL : Severity.UNKNOWN,
+                    fleet.fromAws() ? Check.DISPATCHER : Check.CONFIG,
+                    gap.problem(),
+                    gap.fix());
+        }
     }
 
     private Examined examine(Entry entry) {

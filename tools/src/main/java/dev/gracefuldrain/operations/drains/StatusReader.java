@@ -51,7 +51,7 @@ public final class StatusReader {
     }
 
     public Status read(List<Entry> entries, Duration window, int mostOutcomes) {
-        fleet.gaps().forEach(gap -> unknown.add(gap.toString()));
+        fleet.gapsThatCount().forEach(gap -> unknown.add(gap.toString()));
         Holds holds = new Holds(fleet, this::unread);
         List<Hold> all = new ArrayList<>(holds.of(entries, parallel));
         all.addAll(holds.spot(entries, all));

@@ -1,0 +1,74 @@
+package dev.gracefuldrain.cli;
+
+import com.google.common.collect.ImmutableMap;
+import dev.gracefuldrain.config.Environment;
+import dev.gracefuldrain.spec.DrainStep;
+import dev.gracefuldrain.spec.Durations;
+import dev.gracefuldrain.spec.Text;
+import java.util.Collection;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.stream.Collectors;
+
+/** The page that says what each file of {@code render} is. */
+final class RenderIndex {
+    private static final Map<String, String> IN_EACH_FOLDER = ImmutableMap.of(
+            "drain.sh", "The script that runs as root on an instance. Its plan is at the top: start there",
+            "document.json", "The SSM document that carries the script",
+            "event-pattern.json", "The events that wake the dispatcher",
+            "dispatcher-policy.json", "What the dispatcher's role may do",
+            "instance-policy.json",
+                    "What the instances' role needs. Attach it yourself if there is no attachPolicyToRole");
+
+    private RenderIndex() {}
+
+    /** An environment's folder may have the usual name, and macOS ignores case. */
+    static String name(List<Environment> environments) {
+        String name = "index.md";
+        while (environments.stream().map(Environment::key).anyMatch(name::equalsIgnoreCase)) {
+            name = "_" + name;
+        }
+        return name;
+    }
+
+    static String of(String stack, List<Environment> environments, Collection<String> files) {
+        StringBuilder page = new StringBuilder("""
+                # What stack %s would deploy
+
+                `graceful-drain render` wrote this from the config alone. The account's id, and the groups of Beanstalk
+                environments, are made up.
+
+                | File | Is |
+                |---|---|
+                | [resources.json](resources.json) | Every resource that `pulumi up` would register, with its inputs |
+                """.formatted(cell(stack)));
+        files.stream()
+                .filter(file -> !file.contains("/") && !file.equals("resources.json"))
+                .forEach(file -> page.append(
+                        "| [%1$s](%1$s) | A managed policy, for rights that do not fit in a role's own policy |\n"
+                                .formatted(file)));
+        IN_EACH_FOLDER.forEach((file, meaning) -> page.append("| `KEY/" + file + "` | " + meaning + " |\n"));
+        page.append("\n| Key | Target | Mode | Steps | Timeout |\n|---|---|---|---|---|\n");
+        environments.forEach(environment -> page.append(row(environment)));
+        return page.toString();
+    }
+
+    private static String row(Environment environment) {
+        return "| [%1$s](%1$s/) | %2$s | %3$s | %4$s | %5$s |\n"
+                .formatted(
+                        environment.key(),
+                        environment
+                                .existing()
+                                .map(ref -> ref.kind() + " " + cell(ref.name()))
+                                .orElse("a new group"),
+                        environment.settings().mode().name().toLowerCase(Locale.ROOT),
+                        environment.spec().steps().stream().map(DrainStep::type).collect(Collectors.joining(", ")),
+                        Durations.format(environment.spec().timing().timeout()));
+    }
+
+    /** Keeps a user's text from becoming Markdown. */
+    private static String cell(String text) {
+        return Text.show(text).replaceAll("[\\\\`*_\\[\\]<>|&~]", "\\\\$0");
+    }
+}
