@@ -39,7 +39,7 @@ account_for_exit() {
   local id=$1
   if [[ ${role_of[$id]} == worker ]]; then
     account_for_worker "$id"
-  elif [[ ${role_of[$id]} == job && ${role_of[${parent_in_plan[$id]}]:-launcher} == launcher ]] && ! is_marked "$id.fork"; then
+  elif is_job_of_its_own "$id"; then
     # A job's exit code is its own affair. PIPE is how the end of a pipeline stops.
     find_exit "$id"
     if [[ $exit_kind == signal && $exit_number != 13 && ${trait[${program_of[$id]}.role]} != pause ]]; then
@@ -48,6 +48,12 @@ account_for_exit() {
       record_ending "$id" clean "ended by itself"
     fi
   fi
+}
+
+# A script that a step has named, and that has run no worker, is a job too.
+is_job_of_its_own() {
+  [[ ${role_of[$1]} == job || (${is_named[$1]} && ! ${had_worker[$1]} && ! ${is_restarter[$1]}) ]] &&
+    [[ ${role_of[${parent_in_plan[$1]}]:-launcher} == launcher ]] && ! is_marked "$1.fork"
 }
 
 account_for_worker() {
@@ -104,14 +110,6 @@ exit_is_clean() {
       if was_told "$id"; then [[ ${handler_of[$id]} != none || $lingered ]]; else has_step command; fi ;;
     *) return 1 ;;
   esac
-}
-
-# A loop that never starts a program does its work inside the shell, unless it is waiting for input.
-account_for_silent_loop() {
-  local waiting_in=''
-  read -r waiting_in 2>/dev/null <"/proc/${1%:*}/wchan"
-  [[ $waiting_in == *pipe* || $waiting_in == wait_for_partner ]] && return 0
-  record_ending "$1" lost "has no handler and starts no program, so nothing shows that it was idle"
 }
 
 # record_ending ID clean|lost|late TEXT

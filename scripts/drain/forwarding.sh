@@ -22,10 +22,16 @@ freeze_children() {
     fi
     if ! handles_signal "$pid" "${signal_of[$1]}"; then
       freeze_children "$1" "$child"
-    elif suspend "$child"; then
-      frozen_under[$child]=$1
+    else
+      mark "$child.frozen"
+      suspend "$child" && frozen_under[$child]=$1
     fi
   done
+}
+
+# A command that was killed in that moment has left the program suspended.
+thaw_if_left_frozen() {
+  if [[ ! ${marks[$1.frozen]} ]] && is_marked "$1.frozen"; then kill -s CONT "${1%:*}" 2>/dev/null; fi
 }
 
 # is_in_pool ID WORKER_ID

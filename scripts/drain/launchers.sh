@@ -65,8 +65,7 @@ has_first_children() {
 }
 
 may_repeat() {
-  local program=${program_of[$1]}
-  if [[ ${trait[$program.shell]} ]]; then has_loop "${1%:*}"; else [[ ${trait[$program.role]} != launcher ]]; fi
+  if is_shell "$1"; then has_loop "${1%:*}"; else [[ ${trait[${program_of[$1]}.role]} != launcher ]]; fi
 }
 
 note_job_under() { [[ ${role_of[$1]} != launcher || ${had_worker[$1]} ]] || note_command "$1" "$2"; }
@@ -84,7 +83,7 @@ note_command() {
   [[ ${commands_begun[$1 $command_key]} ]] || commands_begun[$1 $command_key]=$2
 }
 
-# is_repeat LAUNCHER_ID PID: a shell that sleeps in a loop within a loop may be in the middle of a job.
+# is_repeat LAUNCHER_ID PID: a job may itself run one program many times, or sleep in a loop until something is ready.
 is_repeat() {
   local first
   find_command_key "$2"
@@ -92,8 +91,20 @@ is_repeat() {
   [[ $first && $first != "${id_of[$2]}" ]] || return 1
   if is_running "$first" || ! may_repeat "$1"; then return 1; fi
   recognise "$2"
-  [[ $recognised_role != pause ]] || ! has_nested_loops "${1%:*}"
+  if [[ $recognised_role == pause ]]; then
+    is_endless "$1" && rests_in_sleep "${1%:*}" "${command_of[$2]#* }"
+  elif [[ ${had_worker[$1]} ]] || is_endless "$1"; then
+    return 0
+  else
+    ! is_job_of_a_loop "$1" && { ! is_shell "$1" || ! works_through_a_list "${1%:*}"; }
+  fi
 }
+
+is_shell() { [[ ${trait[${program_of[$1]}.shell]} ]]; }
+
+is_endless() { is_shell "$1" && has_endless_loop "${1%:*}"; }
+
+is_job_of_a_loop() { is_under_a_loop "${1%:*}" && ! is_fork "$1"; }
 
 # follow_launcher_child LAUNCHER_ID PID: places a child that a launcher has started since it was planned.
 follow_launcher_child() {
@@ -159,13 +170,30 @@ launcher_is_busy() {
     if ! may_repeat "$id" || ! is_watched "$id" "$WATCH_TIME"; then watch_process "$id"; fi
   elif ! is_watched "$id" $((${is_named[$id]:-0} ? WATCH_TIME : LONG_WATCH_TIME)); then
     has_turn "${owner_of[$id]}" || return 0
-    [[ ${had_child[$id]} ]] || account_for_silent_loop "$id"
+    if [[ ! ${had_child[$id]} ]] && ! waits_for_input "$id"; then
+      record_ending "$id" lost "has no handler and starts no program, so nothing shows that it was idle"
+    fi
     stop_restarter "$id"
     return 1
   fi
 }
 
-ends_by_itself() { ! may_repeat "$1" || [[ ${is_named[$1]} && ${had_worker[$1]} && ! ${trait[${program_of[$1]}.shell]} ]]; }
+ends_by_itself() {
+  may_repeat "$1" || return 0
+  if [[ ${had_worker[$1]} ]]; then
+    [[ ${is_named[$1]} ]] && ! is_shell "$1"
+  elif is_shell "$1"; then
+    ! is_endless "$1" && ! waits_for_input "$1"
+  else
+    is_job_of_a_loop "$1"
+  fi
+}
+
+waits_for_input() {
+  local waiting_in=''
+  read -r waiting_in 2>/dev/null <"/proc/${1%:*}/wchan"
+  [[ $waiting_in == *pipe_read || $waiting_in == pipe_wait || $waiting_in == wait_for_partner ]]
+}
 
 # is_watched ID HUNDREDTHS: while it is, scans come often, so that what it starts is seen early.
 is_watched() {

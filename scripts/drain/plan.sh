@@ -51,6 +51,7 @@ add_to_plan() {
   read -r name 2>/dev/null <"/proc/$pid/comm"
   ! is_workload "$recognised" || name=$recognised
   name_of[$id]="pid $pid ($name)"
+  [[ ${marks[$id.fork]} ]] || note_unit_of "$id"
   [[ ${parent_in_plan[$id]} ]] || add_parent_to_plan "$1" "$id"
   activate "$id"
 }
@@ -89,6 +90,7 @@ add_worker() {
 }
 
 add_job() {
+  thaw_if_left_frozen "$2"
   add_to_plan "$1" "$2" job
   record_process "$2"
   note_job_under "${parent_in_plan[$2]}" "$2"
@@ -100,6 +102,7 @@ add_launcher() {
   is_named[$2]=1
   record_process "$2"
   note_launcher "$2"
+  is_fork "$2" || note_job_under "${parent_in_plan[$2]}" "$2"
   plan_children "$1" "$2"
 }
 

@@ -99,7 +99,8 @@ print_work() {
     fi
     above=${parent_in_plan[$above]}
   done
-  if find_unit "${1%:*}"; then threats+="; $found_unit could restart or kill it, and is kept from that"; fi
+  [[ ! ${unit_of[$1]} ]] || threats+="; ${unit_of[$1]} could restart or kill it, and is kept from that"
+  if find_container "${1%:*}"; then threats+="; Docker could restart its container, and is kept from that"; fi
   name=${name%)}
   finding work "${name//[: ]/-}" "covered by step $step (${step_type[step]}); pid ${1%:*}; $2$threats"
 }

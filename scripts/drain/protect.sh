@@ -12,6 +12,10 @@ readonly NO_KILL=(TimeoutStopSec=0 KillMode=process SendSIGHUP=no WatchdogSignal
 
 protect_later() { unprotected+=("$1"); }
 
+note_unit_of() {
+  if find_unit "${1%:*}"; then unit_of[$1]=$found_unit; fi
+}
+
 # protect_unit_later STEP UNIT
 protect_unit_later() { unprotected_units[$2]=$1; }
 
@@ -22,7 +26,6 @@ protect_workers() {
   done
   unprotected_units=()
   for id in "${unprotected[@]}"; do
-    find_unit "${id%:*}" && unit_of[$id]=$found_unit
     if [[ ${role_of[$id]} == worker ]] && stays_up "$id"; then continue; fi
     [[ ! ${unit_of[$id]} ]] || protect_unit "${owner_of[$id]}" "${unit_of[$id]}"
     protect_container "${owner_of[$id]}" "${id%:*}"

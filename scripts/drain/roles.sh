@@ -73,13 +73,19 @@ started_together() { ((${2#*:} - ${1#*:} < STARTING_TIME)); }
 # can_be_told STEP ID REACHED: a signal kills a program that has no handler. Under a launcher or in a loop, it is a job
 # that will end by itself. Elsewhere nothing says that it ever will, so it gets the signal that the step asked for.
 can_be_told() {
-  local pid=${2%:*} above=${parent_of[${2%:*}]}
+  local pid=${2%:*}
   choose_signal "$1" "$pid" "$3" && return 0
   is_behind_front_end "$1" && is_listening "$2" && return 0
   [[ $3 != under ]] || return 1
   is_older_than "$2" "$STARTING_TIME" || return 1
+  ! is_under_a_loop "$pid"
+}
+
+is_under_a_loop() {
+  local above=${parent_of[$1]}
   while recognise "$above" && [[ $recognised_role == launcher || $recognised_role == runner ]]; do
-    if [[ $recognised_role == runner ]] || has_loop "$above"; then return 1; fi
+    if [[ $recognised_role == runner ]] || has_loop "$above"; then return 0; fi
     above=${parent_of[$above]}
   done
+  return 1
 }

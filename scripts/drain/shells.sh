@@ -40,15 +40,29 @@ shell_traps() {
   mask_has "$3" QUIT || [[ ! ${children_of[$1]} ]]
 }
 
-# Succeeds if the script has a loop that may never end. A loop over a list or over its input ends by itself.
+# Succeeds if the script has a loop that may never end. A `for` loop ends by itself.
 has_loop() {
   read_shell_script "$1"
   [[ $shell_script =~ (^|[\;\&\({[:space:]])(while|until)$SPACE ]]
 }
 
-has_nested_loops() {
+# Succeeds if only a signal can end the script's loop.
+has_endless_loop() {
   read_shell_script "$1"
-  [[ $shell_script =~ (while|until)$SPACE.*${SPACE}do$SPACE.*(while|until)$SPACE.*done.*done ]]
+  [[ $shell_script =~ (while\ +(true|:|sleep\ [^\;]+|\[\ 1\ ])|until\ +false)$COMMAND_END && $shell_script != *break* ]]
+}
+
+# Succeeds if the loop counts, or reads a file. What it has not begun yet is then in no queue.
+works_through_a_list() {
+  read_shell_script "$1"
+  [[ $shell_script =~ (while|until)\ [^\;]*(-(lt|le|gt|ge)\ |\(\() || ($shell_script == *while*read* && -f /proc/$1/fd/0) ]]
+}
+
+# rests_in_sleep PID SECONDS: the sleep ends a round of the only loop, so it is no part of a job.
+rests_in_sleep() {
+  read_shell_script "$1"
+  [[ $shell_script =~ sleep\ +(\"?\$[^\;[:space:]]*|"$2")${COMMAND_END}(do|fi|else|continue|\}) &&
+    ! $shell_script =~ (while|until)$SPACE.*${SPACE}do$SPACE.*(while|until)$SPACE.*done.*done ]]
 }
 
 # Succeeds if all that is left for the shell is to run one program again and again, perhaps with a pause between.
