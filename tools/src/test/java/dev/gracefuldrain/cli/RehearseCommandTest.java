@@ -61,6 +61,18 @@ class RehearseCommandTest {
     }
 
     @Test
+    void anEntryWithNoStepsDrainsTheProgramsThatAreInstalled() throws IOException {
+        Stream.of("nginx", "sidekiq", "redis-server").forEach(Programs::require);
+
+        Ran ran = rehearse("--config", config("shop-web: {}"), "--strict");
+
+        assertThat(ran.status()).as(ran.out()).isZero();
+        assertThat(ran.out())
+                .contains("the Sidekiq job in flight finished", "the nginx job in flight finished")
+                .contains("auto is given what is installed here: sidekiq and nginx");
+    }
+
+    @Test
     void anEntryWithOnlyACommandStepIsSaidToHaveTriedOnlyTheWiring() throws IOException {
         Ran ran = rehearse("--config", config("worker: {steps: [{type: command, quiet: 'true'}]}"));
 

@@ -27,6 +27,8 @@ class StepRehearsalTest {
                         .filter(type -> !IN_THE_SAMPLE.contains(type.name()))
                         .map(type -> "steps: [" + type.description().example() + "], after: ['false']"),
                 Stream.of(
+                        "ignore: [sidekiq, nginx]",
+                        "steps: [auto, {type: docker, service: exporter, signal: USR1}]",
                         "steps: [{type: process, match: 'celery .*worker', signal: QUIT}, nginx, {type: systemd, unit: app.service}]"));
     }
 

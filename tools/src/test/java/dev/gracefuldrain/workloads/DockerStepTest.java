@@ -12,6 +12,7 @@ import dev.gracefuldrain.script.Scene;
 import dev.gracefuldrain.spec.DrainStep;
 import dev.gracefuldrain.spec.Signal;
 import dev.gracefuldrain.testing.Instances;
+import dev.gracefuldrain.testing.Programs;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
@@ -97,6 +98,47 @@ class DockerStepTest {
             assertThat(app.hasFinished("app")).isTrue();
             assertThat(app.run("cat app.signals")).isEqualTo("app TERM\n");
             assertThat(docker.run(Command.of("docker", "ps", "--quiet"))).isEmpty();
+        }
+    }
+
+    @Test
+    void aKnownProgramGetsItsSafeSignalAndAnUnknownSidecarIsStoppedOnlyAfterIt() {
+        Stream.of("sidekiq", "nginx").forEach(Programs::require);
+        try (Scene scene = Scene.withSystemd()) {
+            App app = new App(scene.machine);
+            Docker docker = Instances.orSkip(() -> Docker.start(scene.machine));
+            app.startRedis();
+            app.start("python3 jobs.py");
+            app.writeNginxLocation("proxy_pass http://127.0.0.1:8000;");
+            List<String> options = List.of(
+                    "--restart=always",
+                    "--stop-timeout=1",
+                    "--network=host",
+                    "--tmpfs=/run",
+                    "--workdir=" + app.file(""));
+            for (String line : List.of(SetUps.SIDEKIQ, "nginx -e stderr -c $PWD/nginx.conf -g 'daemon off;'")) {
+                docker.startContainer(Path.of(app.file("")), options, List.of("sh", "-c", "exec " + line));
+            }
+            app.finish("sidecar");
+            startWorker(docker, app, "sidecar", "TERM");
+            app.run(SetUps.TO_SIDEKIQ + " job");
+            app.awaitStart("job");
+            List.of(80, 8000).forEach(app::awaitPort);
+            RunningCommand caller = app.request(80, "request");
+
+            Drain drain = scene.drain(Scene.spec(DrainStep.docker()));
+
+            scene.assertHeldBy(drain);
+            app.run(SetUps.TO_SIDEKIQ + " next");
+            app.finish("request");
+            assertThat(caller.await().stdout()).isEqualTo("done 200");
+            scene.assertHeldBy(drain);
+            assertThat(Path.of(app.file("sidecar.signals"))).doesNotExist();
+            app.finish("job");
+            scene.assertReleasedBy(drain);
+            assertThat(app.hasFinished("job")).isTrue();
+            assertThat(app.hasStarted("next")).isFalse();
+            assertThat(drain.command().stdout()).contains("TSTP");
         }
     }
 

@@ -56,8 +56,10 @@ public final class SetUps {
             server(
                             "Passenger",
                             8000,
-                            unit("passenger start --engine builtin --port 8000 --user root"
-                                    + " --disable-security-update-check --disable-anonymous-telemetry"))
+                            app -> app.startProcfileUnit(
+                                    "web",
+                                    "passenger start --engine builtin --port 8000 --user root"
+                                            + " --disable-security-update-check --disable-anonymous-telemetry"))
                     .needs("passenger")
                     .stopsWithin(0),
             server("gunicorn", 8000, unit(GUNICORN))
