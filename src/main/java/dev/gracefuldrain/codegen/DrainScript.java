@@ -1,6 +1,5 @@
 package dev.gracefuldrain.codegen;
 
-
 import dev.gracefuldrain.spec.DrainSpec;
 import java.util.ArrayList;
 import java.util.List;
