@@ -158,12 +158,17 @@ launcher_is_busy() {
     watched | serving) is_watched "$id" "$WATCH_TIME"; return ;;
     *) return 1 ;;
   esac
+  # With its child still there it has nothing to go on with, and su would resume that child.
+  [[ ${lost_child[$id]} || ! ${keeps_child[$id]} ]] || return 1
   if resume "$id"; then
     mark "$id.resumed"
     watched_since[$id]=$now
     expect_change
+  elif [[ ${marks[$id.resumed]} && ${process_stat[STATE]} == T ]]; then
+    # su may have seen its child stop before it was suspended itself, and then it stops itself again.
+    kill -s CONT "${id%:*}" 2>/dev/null
   fi
-  [[ ${lost_child[$id]} || (${is_named[$id]} && ! ${keeps_child[$id]}) ]] || return 1
+  [[ ${lost_child[$id]} || ${is_named[$id]} ]] || return 1
   if [[ ${keeps_child[$id]} ]] || has_bystanders "$id" || { read_stat "${id%:*}" && ((process_stat[TERMINAL])); }; then
     is_watched "$id" "$WATCH_TIME"
   elif ends_by_itself "$id"; then
