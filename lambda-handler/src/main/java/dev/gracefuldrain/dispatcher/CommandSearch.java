@@ -7,12 +7,11 @@ import dev.gracefuldrain.contract.ScalingActivity;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.BiFunction;
-import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /** Finds drain commands with a bounded number of calls, whatever other tools send through Run Command. */
@@ -26,6 +25,12 @@ final class CommandSearch {
 
     /** A hold's first command is sent this soon after the start of its window, unless a load balancer is very slow. */
     private static final Duration FIRST_COMMAND = Duration.ofMinutes(45);
+
+    private static final int FEW_PAGES = 5;
+    private static final int DRAINS_FOR_A_PAGE = 10;
+
+    /** A sweep must have time left for the instances, however slowly SSM answers. */
+    private static final Duration LONGEST_LISTING = Duration.ofSeconds(30);
 
     private final RunCommand runCommand;
     private final InstantSource clock;
@@ -54,24 +59,32 @@ final class CommandSearch {
         }
 
         // Other tools' commands crowd ours out. The document's name finds them, unless it has changed since.
-        Map<String, ListedCommand> found = new LinkedHashMap<>();
-        Consumer<CommandListing> add = listing -> rules.select(listing.drains(), activity, now)
-                .forEach(listed -> found.put(listed.command().id(), listed));
-        add.accept(first);
+        List<CommandListing> listings = new ArrayList<>(List.of(first));
+        Supplier<List<ListedCommand>> found = () -> rules.select(
+                listings.stream().flatMap(listing -> listing.drains().stream()).toList(), activity, now);
         String document = enrolled.environment().document();
-        add.accept(listInFull(window.named(document)));
-        if (found.isEmpty()) {
-            add.accept(listInFull(window.executing()));
+        listings.add(list(window.named(document)));
+        if (found.get().isEmpty()) {
+            listings.add(list(window.executing()));
         }
-        if (found.isEmpty()) {
-            add.accept(list(window.until(window.after().plus(FIRST_COMMAND))));
+        boolean cutShort = listings.stream().skip(1).anyMatch(listing -> !listing.complete());
+        if (found.get().isEmpty()) {
+            listings.add(list(window.until(window.after().plus(FIRST_COMMAND))));
         }
-        found.values().stream()
+        if (found.get().isEmpty() && cutShort) {
+            throw new AwsFailure(
+                    AwsFailure.Kind.TEMPORARY,
+                    "ssm:ListCommands: the listing was cut short, so it does not prove that no command was sent");
+        }
+        found.get().stream()
                 .map(ListedCommand::document)
                 .filter(name -> !name.equals(document))
                 .findFirst()
-                .ifPresent(oldName -> add.accept(listInFull(window.named(oldName))));
-        return new Found(List.copyOf(found.values()), false);
+                .ifPresent(oldName -> listings.add(list(window.named(oldName))));
+        // A command can be in several listings, and the last one shows it best.
+        Map<String, ListedCommand> byId = new LinkedHashMap<>();
+        found.get().forEach(listed -> byId.put(listed.command().id(), listed));
+        return new Found(List.copyOf(byId.values()), false);
     }
 
     /** Returns the drain commands among the first page's worth since then. */
@@ -81,16 +94,25 @@ final class CommandSearch {
 
     /** Returns what one document has run on an instance, as far back as any hold can last. */
     CommandListing ofDocument(String instance, String document) {
-        return list(
-                sinceAnyHold(instance).named(document), Integer.MAX_VALUE, RunCommand.MOST_PAGES, runCommand::commands);
+        return list(sinceAnyHold(instance).named(document));
     }
 
-    CommandListing ofAccount(CommandQuery query, int mostPages) {
-        return list(
-                query,
-                Integer.MAX_VALUE,
-                mostPages,
-                (same, token) -> Calls.insist(() -> runCommand.commands(same, token)));
+    /**
+     * Lists the commands of every instance. It reads on past a few pages only while they hold drains, so that other
+     * tools' commands cannot make each sweep costly.
+     */
+    CommandListing ofAccount(CommandQuery query) {
+        Instant stop = clock.instant().plus(LONGEST_LISTING);
+        CommandListing listing = Calls.insist(() -> runCommand.commands(query, Optional.empty()));
+        for (int pages = 1;
+                !listing.complete()
+                        && pages < FEW_PAGES + listing.drains().size() / DRAINS_FOR_A_PAGE
+                        && clock.instant().isBefore(stop);
+                pages++) {
+            Optional<String> token = listing.next();
+            listing = listing.followedBy(Calls.insist(() -> runCommand.commands(query, token)));
+        }
+        return listing;
     }
 
     private CommandQuery sinceAnyHold(String instance) {
@@ -100,28 +122,11 @@ final class CommandSearch {
 
     /** Reads one page's worth of commands, however SSM spreads them over pages. */
     private CommandListing list(CommandQuery query) {
-        return list(query, RunCommand.PAGE, RunCommand.MOST_PAGES, runCommand::commands);
-    }
-
-    private CommandListing listInFull(CommandQuery query) {
-        CommandListing listing = list(query, Integer.MAX_VALUE, RunCommand.MOST_PAGES, runCommand::commands);
-        if (!listing.complete()) {
-            throw new AwsFailure(
-                    AwsFailure.Kind.TEMPORARY,
-                    "ssm:ListCommands: the listing was cut short after " + RunCommand.MOST_PAGES
-                            + " pages, so it proves nothing");
-        }
-        return listing;
-    }
-
-    private static CommandListing list(
-            CommandQuery query,
-            int enough,
-            int mostPages,
-            BiFunction<CommandQuery, Optional<String>, CommandListing> readPage) {
-        CommandListing listing = readPage.apply(query, Optional.empty());
-        for (int pages = 1; pages < mostPages && !listing.complete() && listing.size() < enough; pages++) {
-            listing = listing.followedBy(readPage.apply(query, listing.next()));
+        CommandListing listing = runCommand.commands(query, Optional.empty());
+        for (int pages = 1;
+                !listing.complete() && pages < RunCommand.MOST_PAGES && listing.size() < RunCommand.PAGE;
+                pages++) {
+            listing = listing.followedBy(runCommand.commands(query, listing.next()));
         }
         return listing;
     }

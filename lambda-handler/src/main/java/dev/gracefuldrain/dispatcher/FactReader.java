@@ -92,9 +92,11 @@ final class FactReader {
         // An activity that ended before the command was sent is an earlier one, and this hold's does not show.
         Optional<ScalingActivity> own = activity.filter(
                 latest -> latest.end().filter(requested::isAfter).isEmpty());
-        List<ListedCommand> siblings = environment
-                .holdRules()
-                .select(listed, own.map(ScalingActivity::reopened).or(() -> activity), requested);
+        List<ListedCommand> siblings = hookToCome
+                ? spotDrains(enrolled, listed, requested)
+                : environment
+                        .holdRules()
+                        .select(listed, own.map(ScalingActivity::reopened).or(() -> activity), requested);
         if (siblings.stream().noneMatch(each -> each.command().equals(ended.command()))) {
             // The command is from an earlier hold.
             return new Facts.NotHeld(
@@ -106,16 +108,23 @@ final class FactReader {
     }
 
     Facts.Warned warned(EnrolledInstance enrolled, Trigger.SpotWarning warning) {
-        // Older spot drains do not count, because a stopped instance can be started and warned again.
-        List<ListedCommand> recent =
-                commands.since(enrolled.instance(), warning.time().minus(Limits.SPOT_NOTICE)).stream()
-                        .filter(each -> each.command().mode() == CommandMode.SPOT)
-                        .filter(each -> each.command()
-                                .hook()
-                                .equals(enrolled.environment().hook()))
-                        .toList();
+        List<ListedCommand> recent = spotDrains(
+                enrolled,
+                commands.since(enrolled.instance(), warning.time().minus(Limits.SPOT_NOTICE)),
+                warning.time());
         Drain drain = new Drain(enrolled.environment(), runs(enrolled, recent, Optional.empty()));
         return new Facts.Warned(clock.instant(), drain, warning.time(), warning.action());
+    }
+
+    /** Returns the commands of one spot warning. Older ones do not count, because an instance can go back into service. */
+    private static List<ListedCommand> spotDrains(
+            EnrolledInstance enrolled, List<ListedCommand> listed, Instant around) {
+        return listed.stream()
+                .filter(each -> each.command().mode() == CommandMode.SPOT)
+                .filter(each ->
+                        each.command().hook().equals(enrolled.environment().hook()))
+                .filter(each -> each.command().requested().isAfter(around.minus(Limits.SPOT_NOTICE)))
+                .toList();
     }
 
     /** The hold begins when the load balancers have deregistered the instance, which is after the activity starts. */

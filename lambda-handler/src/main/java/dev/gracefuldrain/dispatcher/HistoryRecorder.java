@@ -26,8 +26,6 @@ final class HistoryRecorder {
     /** With more documents than this, one listing of the whole account is cheaper than one for each. */
     private static final int MOST_DOCUMENTS = 5;
 
-    private static final int MOST_PAGES = 100;
-
     /** A hold is judged only until this long after its grace, while all of its commands are still in the listing. */
     private static final Duration PATIENCE = Duration.ofMinutes(25);
 
@@ -58,7 +56,7 @@ final class HistoryRecorder {
         Map<EnrolledInstance, List<ListedCommand>> byInstance = new LinkedHashMap<>();
         boolean partial = false;
         for (CommandQuery query : queries()) {
-            CommandListing listing = reader.commands().ofAccount(query, MOST_PAGES);
+            CommandListing listing = reader.commands().ofAccount(query);
             partial |= !listing.complete();
             for (ListedCommand listed : listing.drains()) {
                 settings.withHook(listed.command().hook())
@@ -79,7 +77,7 @@ final class HistoryRecorder {
             List<ListedCommand> ours = listed.stream()
                     .filter(each -> inTime(enrolled, each.command()))
                     .toList();
-            if (ours.stream().anyMatch(each -> !recorded.has(each.command())) && mayHaveLeft(member, ours)) {
+            if (ours.stream().anyMatch(each -> !recorded.has(each.command())) && mayBeOver(enrolled, member, ours)) {
                 unclearByGroup
                         .computeIfAbsent(enrolled.group(), group -> new LinkedHashMap<>())
                         .put(enrolled, ours);
@@ -110,15 +108,15 @@ final class HistoryRecorder {
 
     /** A success costs no further call. While the instance waits, a release may yet record it, unless that is long due. */
     private void recordSuccesses(EnrolledInstance enrolled, List<ListedCommand> listed, Optional<Member> member) {
-        Instant now = clock.instant();
+        boolean waiting = member.filter(Member::waiting).isPresent();
         for (ListedCommand each : listed) {
-            Drain drain = new Drain(enrolled.environment(), List.of(each.run()));
-            boolean stillOurs = member.filter(Member::waiting).isPresent()
-                    && now.isBefore(drain.deadline(now)
-                            .plus(enrolled.environment().grace())
-                            .plus(Limits.DELIVERY));
-            if (each.succeeded() && !stillOurs && !recorded.has(each.command())) {
-                actions.act(enrolled, new Facts.Past(now, drain, Optional.empty()));
+            if (each.succeeded() && !recorded.has(each.command()) && (!waiting || releaseIsLongDue(enrolled, each))) {
+                actions.act(
+                        enrolled,
+                        new Facts.Past(
+                                clock.instant(),
+                                new Drain(enrolled.environment(), List.of(each.run())),
+                                Optional.empty()));
             }
         }
     }
@@ -129,8 +127,17 @@ final class HistoryRecorder {
         return command.deadline().filter(earliest::isBefore).isPresent();
     }
 
-    private static boolean mayHaveLeft(Optional<Member> member, List<ListedCommand> listed) {
-        return member.isEmpty() || (!member.get().waiting() && allOver(listed));
+    /** An instance that waits long after a command has ended is held by another tool, or is in its next hold. */
+    private boolean mayBeOver(EnrolledInstance enrolled, Optional<Member> member, List<ListedCommand> listed) {
+        return member.isEmpty()
+                || (!member.get().waiting() && allOver(listed))
+                || listed.stream().anyMatch(each -> each.run().over() && releaseIsLongDue(enrolled, each));
+    }
+
+    private boolean releaseIsLongDue(EnrolledInstance enrolled, ListedCommand listed) {
+        Instant now = clock.instant();
+        Instant deadline = new Drain(enrolled.environment(), List.of(listed.run())).deadline(now);
+        return now.isAfter(deadline.plus(enrolled.environment().grace()).plus(Limits.DELIVERY));
     }
 
     private void recordGroup(
@@ -143,8 +150,7 @@ final class HistoryRecorder {
                                 .collect(Collectors.toSet()));
         for (EnrolledInstance enrolled : Rotation.of(unclear.keySet(), EnrolledInstance::instance, clock.instant())) {
             Optional<ScalingActivity> activity = Optional.ofNullable(activities.get(enrolled.instance()));
-            if (clock.instant().isBefore(stop)
-                    && activity.filter(ScalingActivity::open).isEmpty()) {
+            if (clock.instant().isBefore(stop)) {
                 try {
                     recordInstance(enrolled, unclear.getOrDefault(enrolled, List.of()), activity, partial);
                 } catch (AwsFailure failure) {
@@ -170,7 +176,12 @@ final class HistoryRecorder {
                 .toList();
         latest.removeAll(later);
         recordHold(enrolled, earlier, activity.map(ScalingActivity::start), partial);
-        recordHold(enrolled, latest, end, partial);
+        // While the activity is open, more commands may follow.
+        recordHold(
+                enrolled,
+                latest,
+                end,
+                partial || activity.filter(ScalingActivity::open).isPresent());
         recordHold(enrolled, later, Optional.empty(), partial);
     }
 

@@ -92,8 +92,8 @@ final class SweepOrder {
                 .min(Comparator.naturalOrder())
                 .orElseThrow();
         try {
-            // In an account where other tools send many commands, the listing must not cost more than it could save.
-            return Optional.of(search.ofAccount(CommandQuery.ofAccount(after), 2 + waiting.size() / MANY));
+
+            return Optional.of(search.ofAccount(CommandQuery.ofAccount(after)));
         } catch (AwsFailure failure) {
             log.failure(failure).write();
             return Optional.empty();

@@ -43,7 +43,7 @@ final class Cloud {
     /** Every call is throttled until then. */
     long throttledUntil;
 
-    boolean documentsRenamed;
+    long documentsRenamedAt = Timeline.NEVER;
 
     private Settings settings;
     private final List<Environment> environments = new ArrayList<>();
@@ -72,7 +72,7 @@ final class Cloud {
     void renameDocuments() {
         environments.replaceAll(old -> Environments.with(old, old.document() + "-new", old.spot(), old.scriptLogs()));
         settings = null;
-        documentsRenamed = true;
+        documentsRenamedAt = timeline.now();
     }
 
     ModelGroup deploy(Environment environment) {

@@ -79,6 +79,18 @@ class CommandSearchTest {
         assertThat(termination.outcomes).containsExactly("drained");
     }
 
+    @Test
+    void otherToolsCommandsCannotMakeTheSweepOfAFleetCostly() {
+        Cloud cloud = Cloud.calm();
+        for (int i = 0; i < 100; i++) {
+            cloud.launch(cloud.deploy(Environments.plain("env" + i))).otherCommandsSince = -HOURS * SECOND;
+        }
+
+        cloud.timeline.advance(90 * SECOND);
+
+        assertThat(cloud.calls.get("ssm:ListCommands")).isLessThanOrEqualTo(5);
+    }
+
     private static Story busy(Story story, boolean newestFirst) {
         story.instance.otherCommandsSince = -50 * HOURS * SECOND;
         story.cloud.listsNewestFirst = newestFirst;

@@ -38,6 +38,19 @@ class HistoryTest {
         assertThat(termination.fromHistory).containsExactly("skipped");
     }
 
+    @Test
+    void anOperatorsReleaseIsRecordedThoughAnotherToolHoldsTheInstanceForHours() {
+        Story story = Story.withoutEvents(Story.timeout(600));
+        story.instance.group.otherHook = 120 * MINUTE;
+        Plan plan = Plan.busyFor(9 * MINUTE);
+        plan.operatorReleases = 4 * MINUTE;
+        Termination termination = story.terminate(plan);
+
+        story.finish();
+
+        assertThat(termination.fromHistory).containsExactly("skipped");
+    }
+
     @ParameterizedTest
     @ValueSource(ints = {0, 17})
     void aProcessThatRemembersNothingRepeatsTheRecordButNeitherCountsNorAlarmsAgain(int exitCode) {

@@ -96,7 +96,7 @@ final class ModelLambda {
 
     private void invoke(String event, boolean spared, int attempt, Runnable handled) {
         long start = timeline.now();
-        Trigger trigger = Trigger.parse(Events.stream(event));
+        Trigger trigger = event.equals(SCHEDULE) ? new Trigger.Schedule() : Trigger.parse(Events.stream(event));
         ModelNetwork network = new ModelNetwork(cloud, spared, trigger.attempts(), start + TIMEOUT);
         ModelAws model = new ModelAws(cloud, network);
         Aws aws = tamperWithAws.apply(new Aws(model, model, model, model, model));

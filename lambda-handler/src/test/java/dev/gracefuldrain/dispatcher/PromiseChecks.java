@@ -163,14 +163,14 @@ final class PromiseChecks {
                     termination,
                     right.containsAll(termination.fromHistory),
                     WRONG + " from history: " + termination.fromHistory + " for " + right);
-            // A sweep looks for the document's present name.
+
             boolean reported = termination.script.commands.stream()
                     .anyMatch(command ->
                             EXIT_CODES.containsKey(command.status.get().exitCode())
                                     || command.status.get().state() == CommandRun.State.CANCELLED);
             check(
                     termination,
-                    !reported || termination.recorded() || cloud.documentsRenamed,
+                    !reported || termination.recorded() || termination.renamedBeforeItsRecord(),
                     UNRECORDED + ", though SSM has it");
             check(termination, !termination.endSeen || !termination.outcomes.isEmpty(), UNRECORDED);
         }
@@ -178,9 +178,23 @@ final class PromiseChecks {
                 .collect(Collectors.groupingBy(LoggedOutcome::instance, Collectors.counting()));
         cloud.terminations.stream()
                 .filter(Termination::recorded)
-                .collect(Collectors.groupingBy(termination -> termination.instance.id, Collectors.counting()))
-                .forEach((id, count) -> check(count.equals(shown.get(id)), id + " was " + MISCOUNTED));
+                .collect(Collectors.groupingBy(termination -> termination.instance.id))
+                .forEach((id, all) -> check(
+                        shown.get(id) == all.size() || (shown.get(id) == 1 && beganTogether(all)),
+                        id + " was " + MISCOUNTED));
         return List.copyOf(broken);
+    }
+
+    /** The history cannot tell two holds whose commands are under two minutes apart from one hold with two commands. */
+    private static boolean beganTogether(List<Termination> all) {
+        List<ModelCommand> first = all.get(0).script.commands;
+        List<ModelCommand> second = all.get(1).script.commands;
+        return !first.isEmpty()
+                && !second.isEmpty()
+                && Timeline.time(second.get(0).listed.requested())
+                                - Timeline.time(
+                                        first.get(first.size() - 1).listed.requested())
+                        < 2 * MINUTE;
     }
 
     private Set<String> rightOutcomes(Termination termination) {

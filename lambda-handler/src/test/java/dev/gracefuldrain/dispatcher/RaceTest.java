@@ -65,6 +65,24 @@ class RaceTest {
     }
 
     @Test
+    void aSpotDrainBeforeItsHookDoesNotTakeAnEarlierHoldsOutcome() {
+        Story story = Story.withEvents(Story.timeout(1800));
+        story.instance.group.warmPoolState = "Stopped";
+        story.instance.group.deregistrationDelay = 2 * MINUTE;
+        Plan first = Plan.busyFor(0);
+        first.toWarmPool = true;
+        first.exitCode = 12;
+        first.next = Plan.busyFor(-2 * MINUTE);
+        first.next.spotWarning = -100 * SECOND;
+        story.terminate(first);
+
+        story.finish();
+
+        assertThat(story.cloud.published).containsExactly("nothing-found i-0");
+        assertThat(story.cloud.terminations.get(1).outcomes).containsOnly("drained");
+    }
+
+    @Test
     void aSpotWarningThatTheEnvironmentDoesNotDrainOnLeavesTheDeadlineAlone() {
         Story story = Story.withoutEvents(Environments.with(Story.timeout(1800), "document", false, true));
         Plan plan = Plan.busyFor(20 * MINUTE);

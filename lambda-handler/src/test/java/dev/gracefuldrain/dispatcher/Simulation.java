@@ -223,10 +223,7 @@ public final class Simulation {
             return "outcome: "
                     + (termination.outcomes.isEmpty() ? termination.fromHistory : termination.outcomes).get(0);
         }
-        if (termination.script.commands.stream()
-                        .anyMatch(command -> command.document.equals(
-                                termination.environment().document()))
-                && termination.cloud.documentsRenamed) {
+        if (termination.renamedBeforeItsRecord()) {
             return NO_RECORD + "its document was renamed";
         }
         if (termination.releaser == Termination.Releaser.SCRIPT && termination.plan.reportLost) {
@@ -235,7 +232,7 @@ public final class Simulation {
                             ? "it left too late to tell it from one that was given up"
                             : "it went back into service");
         }
-        return NO_RECORD + "other";
+        return NO_RECORD + "another cause, after a release by " + termination.releaser;
     }
 
     private static boolean replay(long seed) {

@@ -82,6 +82,14 @@ final class Termination {
         return plan.logsUnreachable && environment().scriptLogs();
     }
 
+    /** A sweep looks for a document's present name, and needs a few minutes after an instance has left. */
+    boolean renamedBeforeItsRecord() {
+        return cloud.documentsRenamedAt < activity.end + 15 * MINUTE
+                && script.commands.stream()
+                        .anyMatch(
+                                command -> command.document.equals(environment().document()));
+    }
+
     boolean recorded() {
         return !outcomes.isEmpty() || !fromHistory.isEmpty();
     }
