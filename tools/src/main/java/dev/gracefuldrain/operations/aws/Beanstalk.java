@@ -4,7 +4,6 @@ import static dev.gracefuldrain.query.QueryClient.all;
 import static dev.gracefuldrain.query.QueryClient.text;
 
 import dev.gracefuldrain.query.QueryClient;
-import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
@@ -28,10 +27,10 @@ public final class Beanstalk {
     public Reading<Map<String, Description>> environments() {
         return Reading.of("elasticbeanstalk:DescribeEnvironments", () -> {
             Map<String, Description> found = new TreeMap<>();
-            Map<String, String> query = new HashMap<>(Map.of("IncludeDeleted", "false"));
-            String next;
-            do {
-                XmlElement page = client.call("DescribeEnvironments", query);
+            for (XmlElement page : client.pages(
+                    "DescribeEnvironments",
+                    Map.of("IncludeDeleted", "false"),
+                    "DescribeEnvironmentsResult/NextToken")) {
                 for (XmlElement each : all(page, "DescribeEnvironmentsResult/Environments/member")) {
                     String name = text(each, "EnvironmentName");
                     String tier = text(each, "Tier/Name");
@@ -45,9 +44,7 @@ public final class Beanstalk {
                                         text(each, "SolutionStackName")));
                     }
                 }
-                next = text(page, "DescribeEnvironmentsResult/NextToken");
-                query.put("NextToken", next);
-            } while (!next.isEmpty());
+            }
             return found;
         });
     }

@@ -3,10 +3,7 @@ package dev.gracefuldrain.operations.aws;
 import static dev.gracefuldrain.query.QueryClient.all;
 import static dev.gracefuldrain.query.QueryClient.text;
 
-import com.google.common.collect.Lists;
 import dev.gracefuldrain.query.QueryClient;
-import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -15,7 +12,6 @@ import software.amazon.awssdk.protocols.query.unmarshall.XmlElement;
 
 /** The two reads of EC2. */
 public final class Ec2 {
-    private static final int MOST_FILTER_VALUES = 200;
 
     /** An instance, with the name of its instance profile. */
     public record Machine(
@@ -27,27 +23,13 @@ public final class Ec2 {
         client = clients.query("ec2", "Ec2", "2016-11-15", "ec2");
     }
 
-    /** By id. It asks by filter, since one id that has just gone would fail a whole list of ids. */
+    /** Returns the instances by id, and leaves out those that EC2 has forgotten. */
     public Reading<Map<String, Machine>> machines(List<String> ids) {
-        return Reading.of("ec2:DescribeInstances", () -> {
-            Map<String, Machine> found = new HashMap<>();
-            for (List<String> batch : Lists.partition(ids, MOST_FILTER_VALUES)) {
-                Map<String, String> query = new LinkedHashMap<>(Map.of("Filter.1.Name", "instance-id"));
-                for (int i = 0; i < batch.size(); i++) {
-                    query.put("Filter.1.Value." + (i + 1), batch.get(i));
-                }
-                String next;
-                do {
-                    XmlElement page = client.call("DescribeInstances", query);
-                    all(page, "reservationSet/item/instancesSet/item").stream()
-                            .map(Ec2::machine)
-                            .forEach(machine -> found.put(machine.id(), machine));
-                    next = text(page, "nextToken");
-                    query.put("NextToken", next);
-                } while (!next.isEmpty());
-            }
-            return found;
-        });
+        return Reading.of(
+                "ec2:DescribeInstances",
+                () -> client.describeInstances(ids).stream()
+                        .map(Ec2::machine)
+                        .collect(Collectors.toMap(Machine::id, machine -> machine, (first, later) -> later)));
     }
 
     /** The name or the ARN of a launch template's instance profile. Empty if it has none. */
