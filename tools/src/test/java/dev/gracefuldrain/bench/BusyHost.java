@@ -1,7 +1,8 @@
 package dev.gracefuldrain.bench;
 
 import com.google.common.util.concurrent.Uninterruptibles;
-import dev.gracefuldrain.rehearsal.instance.RunningCommand;
+import dev.gracefuldrain.rehearsal.instance.Command;
+import dev.gracefuldrain.rehearsal.instance.TextFiles;
 import dev.gracefuldrain.rehearsal.workload.Job;
 import dev.gracefuldrain.rehearsal.workload.JobState;
 import dev.gracefuldrain.rehearsal.workload.Work;
@@ -10,8 +11,10 @@ import dev.gracefuldrain.script.Scene;
 import dev.gracefuldrain.shapes.Application;
 import dev.gracefuldrain.spec.DrainSpec;
 import dev.gracefuldrain.spec.DrainStep;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 
 /** Drains on an instance with 1,000 other processes, 40 workers that each run under a shell, and many sockets. */
@@ -54,13 +57,19 @@ final class BusyHost {
         try (Scene scene = Scene.start()) {
             Application app = crowd(scene, SOCKETS);
             app.records.start("job");
-            Drain drain = scene.drain(DrainSpec.of(DrainStep.processMatching("job-worker")));
-            RunningCommand script = drain.command();
+            Path pidFile = scene.file("script.pid");
+            // The command that enters the instance would suspend itself with its child, so setsid stands between.
+            Command script = scene.command(DrainSpec.of(DrainStep.processMatching("job-worker")), Map.of())
+                    .under(Command.shell("echo $$ >\"$1\"; shift; exec \"$@\"", pidFile.toString()))
+                    .under(Command.of("setsid", "--fork", "--wait"));
+            scene.scaleIn();
+            Drain drain = new Drain(scene.machine.start(script));
 
             // The script is suspended while it is measured, since that takes a while among so many processes.
-            app.run("until [[ -e records/signals ]]; do sleep 0.005; done; kill -STOP -- -" + script.pid());
-            double cpuSeconds = ScriptFootprint.of(scene.machine, script).cpuSeconds();
-            scene.machine.signalIfAlive(-script.pid(), "CONT");
+            app.run("until [[ -e records/signals ]]; do sleep 0.005; done; kill -STOP -- -$(<" + pidFile + ")");
+            long group = Long.parseLong(TextFiles.read(pidFile).strip());
+            double cpuSeconds = ScriptFootprint.of(scene.machine, group).cpuSeconds();
+            scene.machine.signalIfAlive(-group, "CONT");
 
             letWorkGoOn(drain, run);
             app.records.finish("job");

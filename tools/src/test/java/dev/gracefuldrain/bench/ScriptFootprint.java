@@ -25,7 +25,11 @@ record ScriptFootprint(double cpuSeconds, double residentMib, double proportiona
             """;
 
     static ScriptFootprint of(LocalInstance machine, RunningCommand command) {
-        String output = machine.run(Command.shell(MEASURE, Long.toString(command.pid())))
+        return of(machine, command.pid());
+    }
+
+    static ScriptFootprint of(LocalInstance machine, long group) {
+        String output = machine.run(Command.shell(MEASURE, Long.toString(group)))
                 .stdout()
                 .strip();
         double[] sums = Splitter.on(' ')
