@@ -8,6 +8,8 @@ import sys
 
 import records
 
+STOP_SIGNALS = (signal.SIGTERM, signal.SIGINT)
+
 stopping = False
 forks = []
 
@@ -66,13 +68,17 @@ def in_a_child(name):
 def pool_member():
     forks.clear()
     records.on_signals("fork", ["TERM", "INT"], lambda: os._exit(1) if stopping else stop())
+    signal.pthread_sigmask(signal.SIG_UNBLOCK, STOP_SIGNALS)
     records.note("forks", os.getpid())
     work()
 
 
 def pool(waits):
+    # A signal that came between a fork and its place in the list would never be passed on.
+    signal.pthread_sigmask(signal.SIG_BLOCK, STOP_SIGNALS)
     for _ in range(2):
         forks.append(start_fork(pool_member))
+    signal.pthread_sigmask(signal.SIG_UNBLOCK, STOP_SIGNALS)
     while not stopping:
         records.idle()
     if waits:
@@ -101,7 +107,7 @@ def one_job():
 
 
 def drop_handlers():
-    for number in (signal.SIGTERM, signal.SIGINT):
+    for number in STOP_SIGNALS:
         signal.signal(number, signal.SIG_DFL)
 
 
