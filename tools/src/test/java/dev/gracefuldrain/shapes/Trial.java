@@ -41,13 +41,12 @@ public record Trial(
     public enum Verdict {
         DRAINED(true, "no work was lost, and the outcome is drained"),
         NOT_SAVED(true, "a worker with no handler lost its job, as under a plain stop, and the outcome says so"),
-        CANNOT_TELL(
-                true, "a worker with no handler lost nothing, but shows no sign of that, so the outcome is unclean"),
+        CANNOT_TELL(true, "a worker with no handler lost nothing, but shows no sign of that, so the outcome alarms"),
         LIE(false, "work was lost, and the outcome is drained"),
         WORSE_THAN_PLAIN(false, "a job was lost that a plain stop finishes"),
         LOST(false, "work was lost that one signal would have saved"),
         WRONG_SIGNAL(false, "a bystander was signalled, or a worker was not signalled exactly once"),
-        FALSE_ALARM(false, "no work was lost, and the outcome is unclean"),
+        FALSE_ALARM(false, "no work was lost, and the outcome alarms"),
         HELD(false, "the instance was still held long after its work");
 
         public final boolean passes;
