@@ -80,6 +80,8 @@ account_for_worker() {
     fi
   elif ran_into_its_own_limit "$id"; then
     record_ending "$id" lost "$how at its own limit of ${trait[$program.stopSeconds]} s, which ends the work that it still has"
+  elif [[ ! $exit_kind ]] && exit_is_clean "$id"; then
+    record_ending "$id" clean "exited, and nobody kept its exit status"
   elif exit_is_clean "$id"; then
     record_ending "$id" clean "finished, and ${how/was killed by/ended on}"
   elif [[ ${told_at[$id]} && ${handler_of[$id]} == none ]]; then

@@ -64,15 +64,24 @@ judge_forwarding() {
   elif [[ ! $has_parent ]]; then
     if started_together "$worker" "$child"; then take_for_launcher "$worker" "$child"; fi
   elif (($3)); then
-    is_in_pool "$child" "$worker" && return 0
-    # A shell runs its trap only after the program in its foreground has ended.
-    if [[ ${trait[${program_of[$worker]}.shell]} ]] && ! has_loop "${worker%:*}" && started_together "$worker" "$child"; then
+    if ! is_in_pool "$child" "$worker" && started_together "$worker" "$child" && only_waits_for "$worker" "$child"; then
       take_for_launcher "$worker" "$child"
     fi
   else
     return 1
   fi
   return 0
+}
+
+# only_waits_for ID CHILD_ID: a shell runs its trap only after the program in its foreground has ended. In a unit,
+# another wrapper may count on systemd to signal its program.
+only_waits_for() {
+  if is_shell "$1"; then
+    ! has_loop "${1%:*}"
+  else
+    [[ ${unit_owner[${unit_of[$1]:-none}]} && ${handler_of[$1]} != sure ]] && ! has_sockets "${1%:*}" &&
+      surely_handles_signal "${2%:*}" "${signal_of[$1]}"
+  fi
 }
 
 has_pending_signal() {

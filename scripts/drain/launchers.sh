@@ -27,7 +27,6 @@ stop_named_restarters() {
     has_turn "${owner_of[$id]}" || return 0
   done
   for id in "${restarters_to_stop[@]}"; do
-    protect_from_launchers "$id"
     protect_from "$id"
   done
   restarters_to_stop=()

@@ -4,7 +4,7 @@
 # whenever something has ended, and always before the wait ends.
 declare -A running_programs
 table_is_fresh='' look_is_due=yes look_count=0 next_look=0 look_soon='' eager_until=0 watched=() in_last_call=''
-began=0 next_progress=0 last_progress='' checked_second=0 late_steps=''
+began=0 next_progress=0 last_progress='' checked_second=0 late_steps='' aftermath=''
 
 request_look() { look_is_due=yes; }
 
@@ -108,6 +108,15 @@ has_work_to_wait_for() {
   return 1
 }
 
+# Sets `aftermath` to what is still going on when every process in the plan has finished.
+has_aftermath() {
+  if a_unit_is_stopping; then
+    aftermath="a unit's ExecStopPost"
+  else
+    replies_are_unsent && aftermath="replies to reach their clients"
+  fi
+}
+
 # Returns 0 when no work is left, 1 when the deadline has come, and 2 when the lifecycle action has ended.
 wait_for_work() {
   local was_busy
@@ -120,11 +129,14 @@ wait_for_work() {
       log_progress
     elif [[ ! $table_is_fresh || $look_is_due || ($was_busy && ! $in_last_call) ]]; then
       request_look
-    elif [[ $in_last_call ]] || ((epoch >= deadline)) || ! replies_are_unsent; then
+    elif [[ $in_last_call ]] || ! has_aftermath; then
       return 0
-    elif [[ $last_progress != replies ]]; then
-      last_progress=replies
-      log "The servers have finished; waiting for $unsent_bytes bytes of replies to reach their clients"
+    elif ((epoch >= deadline)); then
+      problem timed-out "At the deadline, still waiting for $aftermath"
+      return 0
+    elif [[ $last_progress != "$aftermath" ]]; then
+      last_progress=$aftermath
+      log "The workers have finished; waiting for $aftermath"
     fi
     if ((epoch != checked_second)) && [[ ! $in_last_call ]]; then
       checked_second=$epoch
@@ -158,7 +170,6 @@ drain_work() {
   began=$epoch
   wait_for_work
   case $? in
-    0) ((unsent_bytes == 0 || epoch < deadline)) || problem timed-out "At the deadline, replies were still being sent" ;;
     1) last_call ;;
     2) return 1 ;;
   esac

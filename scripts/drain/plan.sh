@@ -37,6 +37,7 @@ plan_process() {
   else
     add_job "$step" "$id"
     undecided[$id]=$reached
+    protect_once "$id"
   fi
   return 0
 }
@@ -103,6 +104,7 @@ add_launcher() {
   record_process "$2"
   note_launcher "$2"
   is_fork "$2" || note_job_under "${parent_in_plan[$2]}" "$2"
+  protect_once "$2"
   plan_children "$1" "$2"
 }
 

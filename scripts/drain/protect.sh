@@ -1,7 +1,7 @@
 # shellcheck shell=bash disable=SC2004,SC2034,SC2154
 # requires: units.sh suspend.sh
 # PROTECT. Before any signal, this takes away whatever could restart or kill a worker.
-declare -A unit_of protected_units unit_owner unprotected_units
+declare -A unit_of protected_units unit_owner unprotected_units is_protected
 unprotected=() units_to_reload=''
 
 readonly NO_RESTART=(Restart=no RestartForceExitStatus=)
@@ -14,6 +14,11 @@ protect_later() { unprotected+=("$1"); }
 
 note_unit_of() {
   if find_unit "${1%:*}"; then unit_of[$1]=$found_unit; fi
+}
+
+protect_once() {
+  [[ ${is_protected[$1]} || ${option[${owner_of[$1]}.signal]} == none ]] || protect_later "$1"
+  is_protected[$1]=1
 }
 
 # protect_unit_later STEP UNIT
@@ -66,6 +71,16 @@ restore_units() {
   [[ ! $changed ]] || try_systemctl daemon-reload
 }
 
+# When its main process has exited, a unit may still have its ExecStopPost to run.
+a_unit_is_stopping() {
+  local unit
+  for unit in "${!protected_units[@]}"; do
+    [[ ${unit_has_last_command[$unit]} ]] && show_unit "$unit" ActiveState,MainPID &&
+      [[ ${property[ActiveState]} == deactivating && ${property[MainPID]} == 0 ]] && return 0
+  done
+  return 1
+}
+
 unit_is_empty() {
   show_unit "$1" MainPID
   [[ ${property[MainPID]:-0} == 0 ]]
@@ -81,6 +96,7 @@ protect_from_launchers() {
     below=$id id=${parent_in_plan[$id]}
   done
   for id in "${chain[@]}"; do
-    [[ ${role_of[$id]} != launcher ]] || protect_from "$id"
+    # A job gets no signal, and may need the script that runs it, so only a restarter above it is stopped.
+    if [[ ${role_of[$id]} == launcher ]] && { [[ ${role_of[$1]} == worker ]] || is_known_restarter "$id"; }; then protect_from "$id"; fi
   done
 }

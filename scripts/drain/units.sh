@@ -1,5 +1,5 @@
 # shellcheck shell=bash disable=SC2004,SC2034,SC2154
-declare -A property unit_signal unit_has_stop_command unit_is_bound unit_was_stopping
+declare -A property unit_signal unit_has_stop_command unit_has_last_command unit_is_bound unit_was_stopping
 systemctl_output='' found_unit='' systemd_has_hung=''
 
 has_systemd() { [[ -d /run/systemd/system ]]; }
@@ -55,7 +55,7 @@ find_unit() {
 read_unit_once() {
   local signal
   [[ ! ${unit_signal[$1]} ]] || return 0
-  show_unit "$1" ActiveState,KillSignal,ExecStop,BindsTo || return 1
+  show_unit "$1" ActiveState,KillSignal,ExecStop,ExecStopPost,BindsTo || return 1
   signal=${property[KillSignal]:-15}
   if [[ ${property[ExecStop]} =~ argv\[\]=[^\;]*kill\ +(-s\ +|--signal[=\ ]|-)(SIG)?([A-Z0-9]+)\ [^\;]*MAINPID ]]; then
     signal=${BASH_REMATCH[3]}
@@ -64,6 +64,7 @@ read_unit_once() {
   [[ $signal != KILL && $signal != CONT ]] || signal=TERM
   if recall_mark "$1.signal"; then signal=$recalled; else mark "$1.signal" "$signal"; fi
   unit_signal[$1]=$signal unit_has_stop_command[$1]=${property[ExecStop]:+yes} unit_is_bound[$1]=${property[BindsTo]}
+  unit_has_last_command[$1]=${property[ExecStopPost]:+yes}
   [[ ${property[ActiveState]} != deactivating ]] || unit_was_stopping[$1]=yes
 }
 

@@ -23,7 +23,7 @@ final class Launchers {
             .with(HONEST_SIGNALS, "TERM INT QUIT HUP USR1 USR2"));
 
     static final List<KnownProgram> OTHERS = List.of(
-            named("wrapper", LAUNCHER, "su sudo runuser flock timeout time setsid make"),
+            named("wrapper", LAUNCHER, "su sudo runuser flock timeout time setsid unshare nsenter make"),
             named("init-wrapper", LAUNCHER, "tini dumb-init docker-init catatonit"),
             named("npm", LAUNCHER, "npm npx yarn pnpm"),
             script("npm-script", LAUNCHER, "node", "(npm|npx|yarn|pnpm)(-cli)?(\\.c?js)?|cross-env|dotenv"),
