@@ -83,6 +83,12 @@ final class RehearseCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
+        String system = System.getProperty("os.name");
+        if (!system.equals("Linux")) {
+            throw new ConfigException("rehearse needs Linux, and this is " + system + ". In the checkout, run"
+                    + " `docker build --tag graceful-drain .` and then"
+                    + " `docker run --rm --privileged --volume \"$PWD:/stack\" graceful-drain rehearse`");
+        }
         if (parallel < 1) {
             throw new ConfigException("--parallel: " + parallel + " is too few: use 1 or more");
         }

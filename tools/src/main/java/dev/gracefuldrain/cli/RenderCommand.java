@@ -9,6 +9,7 @@ import dev.gracefuldrain.rehearsal.stack.MockedProgram;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
@@ -52,6 +53,7 @@ final class RenderCommand implements Callable<Integer> {
         String index = RenderIndex.name(environments);
         files.put(index, RenderIndex.of(options.stackName(), environments, files.keySet()));
         try {
+            makeFolders(environments);
             for (Map.Entry<String, String> file : files.entrySet()) {
                 Path path = out.resolve(file.getKey()).toAbsolutePath();
                 Files.createDirectories(path.getParent());
@@ -71,5 +73,19 @@ final class RenderCommand implements Callable<Integer> {
                             files.size(), environments.size(), out, index);
         }
         return 0;
+    }
+
+    /** macOS's disks ignore case, and one environment's files would silently replace another's. */
+    private void makeFolders(List<Environment> environments) throws IOException {
+        Map<Path, String> keyByFolder = new HashMap<>();
+        for (Environment environment : environments) {
+            Path folder =
+                    Files.createDirectories(out.resolve(environment.key())).toRealPath();
+            String other = keyByFolder.putIfAbsent(folder, environment.key());
+            if (other != null) {
+                throw new ConfigException("--out: " + other + " and " + environment.key()
+                        + " would share a folder on this disk: render each to a folder of its own, with --env");
+            }
+        }
     }
 }
