@@ -1,7 +1,10 @@
 package dev.gracefuldrain.config;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.ImmutableListMultimap;
+import com.google.common.collect.Iterables;
 import com.google.common.collect.Iterators;
 import com.google.common.io.Resources;
 import java.io.ByteArrayInputStream;
@@ -132,10 +135,20 @@ public final class StackFile {
             // The full message quotes the line, which may hold a secret.
             Mark at = e.getProblemMark();
             throw new ConfigException(name + ", line " + (at.getLine() + 1) + ", column " + (at.getColumn() + 1) + ": "
-                    + e.getProblem() + ". Indent with spaces, and quote text that holds `: ` or starts with a symbol");
+                    + e.getProblem() + ". " + likelyFix(content));
         } catch (YAMLException e) {
             throw new ConfigException(name + " cannot be read as YAML (" + e.getMessage()
                     + "): save it as UTF-8, nested at most " + DEEPEST + " deep");
         }
+    }
+
+    /** Text that was copied from a web page can have no-break spaces, which nobody can see. */
+    private static String likelyFix(byte[] content) {
+        List<String> lines = new String(content, UTF_8).lines().toList();
+        int line = Iterables.indexOf(
+                lines, text -> text.contains(":\u00a0") || text.stripLeading().startsWith("\u00a0"));
+        return line < 0
+                ? "Indent with spaces, and quote text that holds `: ` or starts with a symbol"
+                : "Line " + (line + 1) + " has a no-break space: type a plain space there";
     }
 }

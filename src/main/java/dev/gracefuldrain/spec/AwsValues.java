@@ -65,6 +65,16 @@ public final class AwsValues {
     }
 
     public static String tag(String key, String value) {
+        for (String text : List.of(key, value)) {
+            // Text from macOS can look right and still be refused, so the usual message would only puzzle.
+            if (text.codePoints().anyMatch(letter -> Character.getType(letter) == Character.NON_SPACING_MARK)) {
+                throw new InvalidValueException(
+                        "tags",
+                        text,
+                        "has an accent or mark that is stored apart from its letter, which AWS does not allow in a tag:"
+                                + " type it again, or save the file in Unicode's composed form (NFC)");
+            }
+        }
         Text.matching(
                 "tags",
                 key,

@@ -185,4 +185,12 @@ class StackFileTest {
                     .allMatch(problem -> problem.startsWith("environments.shop") || problem.startsWith("discover"));
         }
     }
+
+    @Test
+    void aCharacterThatLooksRightAndIsNotIsNamed() {
+        assertThatThrownBy(() -> Stacks.raw("defaults:\n  timeout:\u00a010m\n  steps: nginx"))
+                .hasMessageContaining("Line 3 has a no-break space");
+        assertThatThrownBy(() -> StackConfig.parse(Stacks.raw("environments: {shop: {tags: {team: Cafe\u0301}}}")))
+                .hasMessageContaining("has an accent or mark that is stored apart from its letter");
+    }
 }
