@@ -1,5 +1,6 @@
 package dev.gracefuldrain;
 
+import com.fasterxml.jackson.databind.ObjectMapper;
 import com.pulumi.asset.Archive;
 import com.pulumi.asset.AssetArchive;
 import com.pulumi.asset.StringAsset;
@@ -23,14 +24,15 @@ import com.pulumi.aws.lambda.inputs.FunctionEnvironmentArgs;
 import com.pulumi.aws.lambda.inputs.FunctionEventInvokeConfigDestinationConfigArgs;
 import com.pulumi.aws.lambda.inputs.FunctionEventInvokeConfigDestinationConfigOnFailureArgs;
 import com.pulumi.core.Output;
+import com.pulumi.exceptions.RunException;
 import com.pulumi.resources.Resource;
 import dev.gracefuldrain.codegen.DispatcherSettings;
 import dev.gracefuldrain.codegen.EventPattern;
-import dev.gracefuldrain.codegen.Layout;
 import dev.gracefuldrain.codegen.Policies;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** The rule, function and role that serve one environment or many. The target is made last, once all else works. */
 record DispatcherResources(
@@ -38,6 +40,7 @@ record DispatcherResources(
     private static final String PART = "dispatcher";
     private static final String HANDLER = "dev.gracefuldrain.dispatcher.Handler::handleRequest";
     private static final int MEMORY_MB = 512;
+    private static final int MOST_VARIABLE_BYTES = 4096;
     private static final int TIMEOUT_SECONDS = 120;
 
     /** The optimising compiler slows a cold start, and never pays off in calls this short. */
@@ -63,7 +66,7 @@ record DispatcherResources(
                 context,
                 PART,
                 role.name(),
-                Output.tuple(context.rolePolicies(), monitoring.alarmTopic())
+                Output.tuple(context.rolePolicies(), topics(monitoring, served))
                         .applyValue(known -> known.t1.dispatcher(id, known.t2)),
                 QuotaCheck.dispatcherSplit(context, served)));
 
@@ -78,7 +81,7 @@ record DispatcherResources(
                 .timeout(TIMEOUT_SECONDS)
                 .tags(context.tags());
         code.applyTo(args);
-        configure(context, args, settings(context.layout(), monitoring, served));
+        configure(context, args, settings(context, monitoring, served));
         Function function = new Function(
                 context.name(PART), args.build(), context.after(needs).build());
 
@@ -127,12 +130,20 @@ record DispatcherResources(
         return new Role(context.name(PART), args.build(), context.child());
     }
 
+    private static Output<List<String>> topics(MonitoringResources monitoring, List<ResolvedEnvironment> served) {
+        return Output.all(Stream.concat(
+                                Stream.of(monitoring.alarmTopic()),
+                                served.stream().flatMap(e -> e.alarmTopic().stream()))
+                        .toList())
+                .applyValue(arns -> arns.stream().distinct().toList());
+    }
+
     private static Output<String> settings(
-            Layout layout, MonitoringResources monitoring, List<ResolvedEnvironment> served) {
+            ResourceContext context, MonitoringResources monitoring, List<ResolvedEnvironment> served) {
         return Output.tuple(
                         monitoring.alarmTopic(),
-                        Output.all(served.stream().map(e -> e.served(layout)).toList()))
-                .applyValue(known -> DispatcherSettings.of(layout, known.t1, known.t2));
+                        Output.all(served.stream().map(e -> e.served(context)).toList()))
+                .applyValue(known -> DispatcherSettings.of(context.layout(), known.t1, known.t2));
     }
 
     /** A function's variables hold 4 KB in all, so a fleet's settings travel as a file in a layer. */
@@ -150,10 +161,20 @@ record DispatcherResources(
             function.layers(layer.arn().applyValue(List::of));
             variables = Output.of(variables("DRAIN_SETTINGS_FILE", "/opt/" + DispatcherSettings.PATH_IN_LAYER));
         } else {
-            variables = settings.applyValue(json -> variables("DRAIN_SETTINGS", json));
+            variables = settings.applyValue(json -> fitting(context, variables("DRAIN_SETTINGS", json)));
         }
         function.environment(
                 FunctionEnvironmentArgs.builder().variables(variables).build());
+    }
+
+    /** Each value has a limit of its own, but several at their limits can still be too much. */
+    private static Map<String, String> fitting(ResourceContext context, Map<String, String> variables) {
+        if (new ObjectMapper().valueToTree(variables).toString().length() > MOST_VARIABLE_BYTES) {
+            throw new RunException(
+                    context.parent().pulumiResourceName() + ": its names and alarmTags take more than the"
+                            + " 4 KB of a function's variables: pick fewer alarmTags, or set dispatcher: shared");
+        }
+        return variables;
     }
 
     private static Map<String, String> variables(String settingsKey, String settingsValue) {

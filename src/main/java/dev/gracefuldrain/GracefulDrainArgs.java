@@ -5,6 +5,7 @@ import static com.google.common.base.Preconditions.checkState;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import com.pulumi.aws.iam.Role;
 import com.pulumi.core.Output;
+import dev.gracefuldrain.spec.AlarmTags;
 import dev.gracefuldrain.spec.AwsValues;
 import dev.gracefuldrain.spec.DrainSpec;
 import dev.gracefuldrain.spec.DrainStep;
@@ -30,6 +31,8 @@ public final class GracefulDrainArgs {
     final OnMissing onMissing;
     final Map<String, String> tags;
     final Optional<String> renamedFrom;
+    final Optional<AlarmTopic> alarmTopic;
+    final List<String> alarmTags;
     final boolean scriptLogs;
     final boolean secret;
 
@@ -41,6 +44,9 @@ public final class GracefulDrainArgs {
         }
     }
 
+    /** The text is there when the ARN was not given as an output, so that a policy's size is known at preview. */
+    record AlarmTopic(Output<String> arn, Optional<String> text) {}
+
     private GracefulDrainArgs(Builder builder) {
         target = builder.target;
         spec = builder.spec.orElseGet(builder::specFromParts);
@@ -50,6 +56,8 @@ public final class GracefulDrainArgs {
         onMissing = builder.onMissing;
         tags = builder.tags;
         renamedFrom = builder.renamedFrom;
+        alarmTopic = builder.alarmTopic;
+        alarmTags = builder.alarmTags;
         scriptLogs = builder.scriptLogs;
         secret = builder.secret;
     }
@@ -64,6 +72,8 @@ public final class GracefulDrainArgs {
         onMissing = given.onMissing;
         tags = given.tags;
         renamedFrom = given.renamedFrom;
+        alarmTopic = given.alarmTopic;
+        alarmTags = given.alarmTags;
         scriptLogs = given.scriptLogs;
         secret = given.secret;
     }
@@ -106,6 +116,8 @@ public final class GracefulDrainArgs {
         private OnMissing onMissing = OnMissing.FAIL;
         private Map<String, String> tags = Map.of();
         private Optional<String> renamedFrom = Optional.empty();
+        private Optional<AlarmTopic> alarmTopic = Optional.empty();
+        private List<String> alarmTags = List.of();
         private boolean scriptLogs = true;
         private boolean secret;
 
@@ -269,6 +281,33 @@ public final class GracefulDrainArgs {
         @CanIgnoreReturnValue
         public Builder tags(Map<String, String> tags) {
             this.tags = AwsValues.tags(tags);
+            return this;
+        }
+
+        /** The ARN of the SNS topic for this environment's alerts. CloudWatch's alarms stay on the stack's topic. */
+        @CanIgnoreReturnValue
+        public Builder alarmTopic(String arn) {
+            this.alarmTopic = Optional.of(new AlarmTopic(Output.of(AwsValues.alarmTopic(arn)), Optional.of(arn)));
+            return this;
+        }
+
+        /** The same, for a topic that comes from another resource or stack. */
+        @CanIgnoreReturnValue
+        public Builder alarmTopic(Output<String> arn) {
+            this.alarmTopic = Optional.of(new AlarmTopic(arn, Optional.empty()));
+            return this;
+        }
+
+        /** The keys of up to 7 tags that go with each alert as SNS message attributes. */
+        @CanIgnoreReturnValue
+        public Builder alarmTags(String... keys) {
+            return alarmTags(List.of(keys));
+        }
+
+        /** The keys of up to 7 tags that go with each alert as SNS message attributes. */
+        @CanIgnoreReturnValue
+        public Builder alarmTags(List<String> keys) {
+            this.alarmTags = AlarmTags.keys(keys);
             return this;
         }
 

@@ -1,10 +1,15 @@
 package dev.gracefuldrain;
 
+import com.google.common.collect.Sets;
+import com.pulumi.core.Output;
 import com.pulumi.exceptions.RunException;
 import dev.gracefuldrain.codegen.RoleRights;
 import dev.gracefuldrain.spec.Quotas;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 
 /** Refuses at preview a fleet that AWS would refuse halfway through the update. */
 final class QuotaCheck {
@@ -49,6 +54,11 @@ final class QuotaCheck {
                         "Spread the environments over more instance roles",
                         "policiesPerRole"));
         if (shared) {
+            if (dispatcherRights(context, fleet).inlinePolicy(List.of()).length() > RoleRights.INLINE_LIMIT) {
+                check.problems.add(
+                        "The environments have more alarm topics than the shared dispatcher's policy can name."
+                                + " Let teams share a topic and filter it by alarmTags, or split the fleet into several stacks");
+            }
             check.fits(
                     dispatcherSplit(context, fleet).size() - 1L,
                     "managed policies on the shared dispatcher's role",
@@ -63,9 +73,18 @@ final class QuotaCheck {
 
     /** A dispatcher's role is ours alone, so its inline policy may take all the room. */
     static List<List<ResolvedEnvironment>> dispatcherSplit(ResourceContext context, List<ResolvedEnvironment> served) {
-        return context.sizingPolicies()
-                .dispatcher(served.get(0).id(), LONGEST_TOPIC)
-                .split(served, ResolvedEnvironment::roomiest, RoleRights.INLINE_LIMIT);
+        return dispatcherRights(context, served).split(served, ResolvedEnvironment::roomiest, RoleRights.INLINE_LIMIT);
+    }
+
+    private static RoleRights dispatcherRights(ResourceContext context, List<ResolvedEnvironment> served) {
+        Set<Output<String>> outputs = Sets.newIdentityHashSet();
+        Set<String> texts = new HashSet<>();
+        served.stream()
+                .flatMap(e -> e.args().alarmTopic.stream())
+                .forEach(topic -> topic.text().ifPresentOrElse(texts::add, () -> outputs.add(topic.arn())));
+        List<String> topics = new ArrayList<>(texts);
+        topics.addAll(Collections.nCopies(outputs.size() + 1, LONGEST_TOPIC));
+        return context.sizingPolicies().dispatcher(served.get(0).id(), topics);
     }
 
     private void fits(long needed, String what, int quota, String wayOut, String key) {

@@ -3,8 +3,12 @@ package dev.gracefuldrain;
 import com.pulumi.core.Output;
 import dev.gracefuldrain.codegen.DispatcherSettings.Served;
 import dev.gracefuldrain.codegen.Layout;
+import dev.gracefuldrain.spec.AlarmTags;
+import dev.gracefuldrain.spec.AwsValues;
 import dev.gracefuldrain.spec.GroupRef;
 import dev.gracefuldrain.spec.Mode;
+import java.util.Map;
+import java.util.Optional;
 
 /**
  * An environment whose group has been found.
@@ -29,10 +33,29 @@ record ResolvedEnvironment(
         return args.mode == Mode.ENFORCE;
     }
 
-    Output<Served> served(Layout layout) {
-        String documentName = documentName(layout);
-        return Output.tuple(ref, group)
+    /** Returns its own topic's ARN, if it has one. */
+    Optional<Output<String>> alarmTopic() {
+        return args.alarmTopic.map(topic -> args.secret ? topic.arn().asSecret() : topic.arn());
+    }
+
+    Output<Served> served(ResourceContext context) {
+        String hook = context.layout().hook(id);
+        String documentName = documentName(context.layout());
+        Map<String, String> attributes = AlarmTags.attributes(args.alarmTags, context.tagsWith(args.tags));
+        Output<Optional<String>> topic = alarmTopic()
+                .map(arn -> arn.applyValue(known -> Optional.of(AwsValues.alarmTopic(known))))
+                .orElseGet(() -> Output.of(Optional.empty()));
+        return Output.tuple(ref, group, topic)
                 .applyValue(known -> new Served(
-                        key, layout.hook(id), documentName, known.t1, known.t2, args.spec, hooked(), args.scriptLogs));
+                        key,
+                        hook,
+                        documentName,
+                        known.t1,
+                        known.t2,
+                        args.spec,
+                        hooked(),
+                        args.scriptLogs,
+                        known.t3,
+                        attributes));
     }
 }

@@ -5,6 +5,7 @@ import com.pulumi.core.Output;
 import com.pulumi.deployment.Deployment;
 import com.pulumi.exceptions.RunException;
 import dev.gracefuldrain.codegen.DrainDocument;
+import dev.gracefuldrain.spec.AlarmTags;
 import dev.gracefuldrain.spec.AwsValues;
 import dev.gracefuldrain.spec.DrainSpec;
 import dev.gracefuldrain.spec.GroupRef;
@@ -19,6 +20,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
 
@@ -32,6 +35,7 @@ final class TargetResolver {
     private final Map<DrainSpec, String> documents = new HashMap<>();
     private final Map<String, String> keyByGroup = new HashMap<>();
     private final Map<String, String> keyByHook = new HashMap<>();
+    private final Map<String, Boolean> alarmTagIsSet = new TreeMap<>();
     private final List<String> problems = new ArrayList<>();
     private final List<String> skipped = new ArrayList<>();
     private final List<String> warnings = new ArrayList<>();
@@ -63,6 +67,12 @@ final class TargetResolver {
         if (!resolver.problems.isEmpty()) {
             throw new RunException(String.join("\n", resolver.problems));
         }
+        resolver.alarmTagIsSet.forEach((tag, set) -> {
+            if (!set) {
+                resolver.warnings.add("alarmTags: no environment has a value for the tag " + tag
+                        + ", so a filter on it matches no alert. Add it under tags, or correct the name");
+            }
+        });
         resolved.sort(Comparator.comparing(ResolvedEnvironment::id));
         return new Result(List.copyOf(resolved), List.copyOf(resolver.skipped), List.copyOf(resolver.warnings));
     }
@@ -87,7 +97,9 @@ final class TargetResolver {
                 context.layout().hook(id),
                 key,
                 "would have the same resources: change a key, or its renamedFrom");
-        AwsValues.tags(context.tagsWith(args.tags));
+        Set<String> attributes = AlarmTags.attributes(args.alarmTags, AwsValues.tags(context.tagsWith(args.tags)))
+                .keySet();
+        args.alarmTags.forEach(tag -> alarmTagIsSet.merge(tag, attributes.contains(tag), Boolean::logicalOr));
         if (args.spec.timing().heartbeatTimeout().compareTo(Timing.SHORTEST_BACKSTOPPED_HEARTBEAT) < 0) {
             warnings.add(key + ": with a heartbeatTimeout under 3m, the sweep cannot hold an instance"
                     + " whose own heartbeats fail. Raise it, or remove it");

@@ -5,6 +5,7 @@ import dev.gracefuldrain.spec.GroupRef;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** The settings that a dispatcher is deployed with, as JSON. The commands read them too, when they have no config. */
 public final class DispatcherSettings {
@@ -21,6 +22,7 @@ public final class DispatcherSettings {
      *
      * @param group the group that the stack was deployed to
      * @param hooked false while the environment is only observed
+     * @param alarmTopic its own topic, if it has one
      */
     public record Served(
             String key,
@@ -30,7 +32,9 @@ public final class DispatcherSettings {
             String group,
             DrainSpec spec,
             boolean hooked,
-            boolean scriptLogs) {}
+            boolean scriptLogs,
+            Optional<String> alarmTopic,
+            Map<String, String> alarmAttributes) {}
 
     public static String of(Layout layout, String alarmTopic, List<Served> environments) {
         return JsonText.of(Map.of(
@@ -67,6 +71,10 @@ public final class DispatcherSettings {
         entry.put("spot", served.hooked() && spec.drainOnSpotInterruption());
         entry.put("repair", served.hooked() && served.ref().beanstalk());
         entry.put("scriptLogs", served.scriptLogs());
+        served.alarmTopic().ifPresent(topic -> entry.put("alarmTopic", topic));
+        if (!served.alarmAttributes().isEmpty()) {
+            entry.put("alarmAttributes", served.alarmAttributes());
+        }
         return entry;
     }
 }

@@ -82,13 +82,13 @@ public record Policies(Account account, Layout layout, Optional<String> kmsKey) 
     }
 
     /** What the dispatcher that serves this environment needs. */
-    public RoleRights dispatcher(String id, String alarmTopic) {
+    public RoleRights dispatcher(String id, List<String> alarmTopics) {
         String document = layout.shared() ? layout.sharedDocumentPrefix() + "*" : layout.document(id, "");
         List<Statement> fixed = List.of(
                 allow(READ_ACTIONS, ANYTHING),
                 // This statement stands alone, since a tag condition would be tested against the document too.
                 allow(List.of(SEND), List.of(account.arn("ssm", "document/" + document))),
-                allow(List.of("sns:Publish"), List.of(alarmTopic)),
+                allow(List.of("sns:Publish"), alarmTopics),
                 allow(List.of("sqs:SendMessage"), List.of(account.arn("sqs", layout.deadLetterQueue()))),
                 allow(List.of("logs:CreateLogStream", "logs:PutLogEvents"), logGroup(layout.dispatcherLogGroup(id))));
         return new RoleRights(withKey(fixed, "logs", "sns", "sqs"), this::dispatcherReach);

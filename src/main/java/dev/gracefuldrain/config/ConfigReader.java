@@ -70,7 +70,7 @@ final class ConfigReader {
                 arn("permissionsBoundary", "arn:aws:iam::000000000000:policy/secret", AwsValues::permissionsBoundary),
                 get("rolePath").as(AwsValues::rolePath),
                 retention.integer().flatMap(days -> retention.check(() -> AwsValues.logRetentionDays(days))),
-                arn("alarmTopic", "arn:aws:sns:secret:000000000000:secret", AwsValues::alarmTopic),
+                SettingsReader.alarmTopic(get("alarmTopic")),
                 arn("kmsKey", "arn:aws:kms:secret:000000000000:key/secret", AwsValues::kmsKey),
                 quotas(get("quotas")));
         if (!problems.isEmpty()) {

@@ -53,6 +53,14 @@ public final class Keys {
             optional("scriptLogs", FLAG, "Whether the script's output goes to CloudWatch Logs."),
             optional("mode", camelCase(Mode.values()), "How much to deploy. observe deploys all but the hook."),
             optional("onMissing", camelCase(OnMissing.values()), "What to do if the group is not found."),
+            optional(
+                    "alarmTopic",
+                    TOPIC,
+                    "The ARN of the SNS topic for this environment's alerts, in place of the stack's."),
+            optional(
+                    "alarmTags",
+                    new ListOf(TEXT),
+                    "Up to 7 keys of tags that go with each alert, as SNS message attributes."),
             optional("tags", TAGS, "Tags for this environment's own resources."));
 
     public static final Block BACKLOG = block(

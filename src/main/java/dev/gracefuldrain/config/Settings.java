@@ -3,6 +3,7 @@ package dev.gracefuldrain.config;
 import dev.gracefuldrain.spec.DrainSpec;
 import dev.gracefuldrain.spec.Mode;
 import dev.gracefuldrain.spec.OnMissing;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
@@ -18,9 +19,12 @@ public record Settings(
         Mode mode,
         OnMissing onMissing,
         Map<String, String> tags,
+        Optional<String> alarmTopic,
+        List<String> alarmTags,
         boolean scriptLogs,
         boolean secret) {
     public Settings {
         tags = Map.copyOf(tags);
+        alarmTags = List.copyOf(alarmTags);
     }
 }

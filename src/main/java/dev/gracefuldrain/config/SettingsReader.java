@@ -1,6 +1,7 @@
 package dev.gracefuldrain.config;
 
 import com.google.common.base.Ascii;
+import dev.gracefuldrain.spec.AlarmTags;
 import dev.gracefuldrain.spec.AwsValues;
 import dev.gracefuldrain.spec.DrainSpec;
 import dev.gracefuldrain.spec.DrainStep;
@@ -33,6 +34,11 @@ record SettingsReader(Value entry, Value defaults) {
         return read;
     }
 
+    static Optional<String> alarmTopic(Value topic) {
+        return topic.textOr("arn:aws:sns:secret:000000000000:secret")
+                .flatMap(arn -> topic.check(() -> AwsValues.alarmTopic(arn)));
+    }
+
     Settings read() {
         return read(true);
     }
@@ -56,6 +62,8 @@ record SettingsReader(Value entry, Value defaults) {
                         .choice(OnMissing.class, SettingsReader::lowerCase)
                         .orElse(OnMissing.FAIL),
                 tags,
+                alarmTopic(get("alarmTopic")),
+                alarmTags(get("alarmTags")),
                 get("scriptLogs").flag().orElse(true),
                 entry.secret() || defaults.secret());
     }
@@ -90,6 +98,13 @@ record SettingsReader(Value entry, Value defaults) {
     private Optional<String> role() {
         Value role = get("attachPolicyToRole");
         return role.as(AwsValues::roleName).filter(name -> !name.equalsIgnoreCase("false"));
+    }
+
+    private static List<String> alarmTags(Value list) {
+        List<String> keys = list.items().stream()
+                .flatMap(item -> item.required("team").text().stream())
+                .toList();
+        return list.check(() -> AlarmTags.keys(keys)).orElse(List.of());
     }
 
     private Value get(String key) {

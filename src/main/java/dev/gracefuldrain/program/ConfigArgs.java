@@ -53,8 +53,12 @@ public record ConfigArgs(StackConfig config, RawConfig raw, OutputSource outputs
                 .mode(settings.mode())
                 .onMissing(settings.onMissing())
                 .tags(settings.tags())
+                .alarmTags(settings.alarmTags())
                 .secret(settings.secret());
         set("attachPolicyToRole", settings.role(), args::attachPolicyToRole, args::attachPolicyToRole);
+        settings.alarmTopic()
+                .ifPresent(arn ->
+                        outputs.find("alarmTopic", arn).ifPresentOrElse(args::alarmTopic, () -> args.alarmTopic(arn)));
         List<String> after = settings.spec().map(DrainSpec::after).orElse(List.of());
         if (after.stream().anyMatch(line -> outputs.find("after", line).isPresent())) {
             args.after(all("after", after));

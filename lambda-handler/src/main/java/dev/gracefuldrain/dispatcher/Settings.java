@@ -21,6 +21,7 @@ final class Settings {
     private final Optional<String> alarmTopic;
     private final Optional<String> outputLogGroup;
     private final List<Environment> environments;
+    private final Map<String, AlertRoute> routesByHook;
     private final Map<String, Environment> byHook = new HashMap<>();
     private final Map<String, Environment> byGroup = new HashMap<>();
     private final Map<String, Environment> byBeanstalkName = new HashMap<>();
@@ -29,7 +30,9 @@ final class Settings {
             String scope,
             Optional<String> alarmTopic,
             Optional<String> outputLogGroup,
-            List<Environment> environments) {
+            List<Environment> environments,
+            Map<String, AlertRoute> routesByHook) {
+        this.routesByHook = Map.copyOf(routesByHook);
         this.scope = scope;
         this.alarmTopic = alarmTopic;
         this.outputLogGroup = outputLogGroup;
@@ -64,6 +67,10 @@ final class Settings {
         return alarmTopic;
     }
 
+    AlertRoute routeOf(Environment environment) {
+        return routesByHook.getOrDefault(environment.hook(), AlertRoute.NONE);
+    }
+
     Optional<String> outputLogGroup() {
         return outputLogGroup;
     }
@@ -94,11 +101,23 @@ final class Settings {
                 .filter(JsonNode::isArray)
                 .map(JsonNode::asArray)
                 .orElseThrow(() -> missing("environments", "a list"));
+        Map<String, AlertRoute> routes = new HashMap<>();
+        entries.forEach(entry -> routes.put(text(entry, "hook"), route(root, entry)));
         return new Settings(
                 text(root, "scope"),
                 Json.text(root, "alarmTopic"),
                 Json.text(root, "outputLogGroup"),
-                entries.stream().map(Settings::environment).toList());
+                entries.stream().map(Settings::environment).toList(),
+                routes);
+    }
+
+    private static AlertRoute route(JsonNode root, JsonNode entry) {
+        Map<String, String> attributes = new HashMap<>();
+        entry.field("alarmAttributes")
+                .filter(JsonNode::isObject)
+                .ifPresent(tags -> tags.asObject().keySet().forEach(name -> attributes.put(name, text(tags, name))));
+        Json.text(root, "stack").ifPresent(stack -> attributes.put("stack", stack));
+        return new AlertRoute(Json.text(entry, "alarmTopic"), attributes);
     }
 
     private static Environment environment(JsonNode entry) {

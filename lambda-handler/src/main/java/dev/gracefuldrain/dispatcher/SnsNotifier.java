@@ -4,9 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.net.URLEncoder;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import software.amazon.awssdk.regions.Region;
 
 /** Publishes an outcome as a custom notification, the only free-form message that AWS's chat integration forwards. */
@@ -26,15 +28,37 @@ final class SnsNotifier implements Notifier {
 
     @Override
     public void publish(EnrolledInstance enrolled, Ending ending) {
-        settings.alarmTopic().ifPresent(topic -> {
-            Region topicRegion = Region.of(topic.split(":", -1)[3]);
-            // A subject must be short and ASCII, which an environment's key need not be.
-            String title = "graceful-drain: " + ending.outcome() + " on " + enrolled.instance();
-            Calls.query(
-                    connection.query("sns", "2010-03-31", topicRegion, Connection.http(PATIENCE)),
-                    "Publish",
-                    Map.of("TopicArn", topic, "Subject", title, "Message", message(title, enrolled, ending)));
-        });
+        AlertRoute route = settings.routeOf(enrolled.environment());
+        Optional<String> first = route.topic().or(settings::alarmTopic);
+        try {
+            first.ifPresent(topic -> publish(topic, route, enrolled, ending));
+        } catch (AwsFailure failure) {
+            // A team's topic can be deleted or locked without us, and someone must still hear of the lost work.
+            if (!first.equals(settings.alarmTopic())) {
+                settings.alarmTopic().ifPresent(topic -> publish(topic, route, enrolled, ending));
+            }
+            throw failure;
+        }
+    }
+
+    private void publish(String topic, AlertRoute route, EnrolledInstance enrolled, Ending ending) {
+        // A subject must be short and ASCII, which an environment's key need not be.
+        String title = "graceful-drain: " + ending.outcome() + " on " + enrolled.instance();
+        Map<String, String> request =
+                new HashMap<>(Map.of("TopicArn", topic, "Subject", title, "Message", message(title, enrolled, ending)));
+        Map<String, String> attributes = new TreeMap<>(route.attributes());
+        attributes.put("environment", enrolled.environment().key());
+        attributes.put("outcome", ending.outcome().toString());
+        int number = 0;
+        for (Map.Entry<String, String> attribute : attributes.entrySet()) {
+            number++;
+            String entry = "MessageAttributes.entry." + number;
+            request.put(entry + ".Name", attribute.getKey());
+            request.put(entry + ".Value.DataType", "String");
+            request.put(entry + ".Value.StringValue", attribute.getValue().replaceAll("\\p{Cntrl}", "?"));
+        }
+        Region region = Region.of(topic.split(":", -1)[3]);
+        Calls.query(connection.query("sns", "2010-03-31", region, Connection.http(PATIENCE)), "Publish", request);
     }
 
     private String message(String title, EnrolledInstance enrolled, Ending ending) {

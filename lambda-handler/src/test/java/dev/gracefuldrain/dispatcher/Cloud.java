@@ -63,7 +63,7 @@ final class Cloud {
 
     Settings settings() {
         if (settings == null) {
-            settings = new Settings("scope", Optional.of("topic"), Optional.of("scripts"), environments);
+            settings = new Settings("scope", Optional.of("topic"), Optional.of("scripts"), environments, Map.of());
         }
         return settings;
     }

@@ -91,6 +91,8 @@ public record RehearsedStack(
                         Mode.ENFORCE,
                         settings.onMissing(),
                         settings.tags(),
+                        settings.alarmTopic(),
+                        settings.alarmTags(),
                         settings.scriptLogs(),
                         settings.secret()));
     }

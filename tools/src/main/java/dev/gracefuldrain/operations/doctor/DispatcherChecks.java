@@ -92,7 +92,13 @@ final class DispatcherChecks {
                                 group,
                                 entry.spec(),
                                 entry.enforced(),
-                                entry.scriptLogs()))))
+                                entry.scriptLogs(),
+                                entry.environment()
+                                        .settings()
+                                        .alarmTopic()
+                                        .filter(arn ->
+                                                !entry.environment().settings().secret()),
+                                Map.of()))))
                 .at("/environments/0");
         List<String> changed = wanted.properties().stream()
                 .filter(field -> !field.getValue().equals(served.path(field.getKey())))

@@ -57,6 +57,7 @@ final class Deployment {
         each("cloudwatch/logGroup:LogGroup", in -> encrypt(in, "name", "kmsKeyId"));
         each("sqs/queue:Queue", in -> encrypt(in, "arn", "kmsMasterKeyId"));
         each("sns/topic:Topic", in -> encrypt(in, "arn", "kmsMasterKeyId"));
+        each("iam/rolePolicy:RolePolicy", this::teamTopics);
         each("cloudwatch/metricAlarm:MetricAlarm", this::alarm);
         each("ssm/document:Document", in -> aws.ssm().putDocument(text(in, "name"), text(in, "content")));
         each(
@@ -163,6 +164,15 @@ final class Deployment {
                     .filter(arn -> arn.contains(":sns:"))
                     .forEach(aws.sns().topics()::add);
         }
+    }
+
+    /** A policy lists the stack's topic first. The others are those that entries name, and were there before it. */
+    private void teamTopics(JsonNode in) {
+        Json.items(Json.parse(text(in, "policy")).path("Statement")).stream()
+                .filter(statement -> Json.texts(statement.path("Action")).contains("sns:Publish"))
+                .flatMap(statement ->
+                        Json.texts(statement.path("Resource")).stream().skip(1))
+                .forEach(aws.sns().topics()::add);
     }
 
     private void layer(JsonNode in) {

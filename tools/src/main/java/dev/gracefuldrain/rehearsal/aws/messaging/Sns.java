@@ -2,6 +2,7 @@ package dev.gracefuldrain.rehearsal.aws.messaging;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.gracefuldrain.rehearsal.aws.iam.Kms;
 import dev.gracefuldrain.rehearsal.aws.wire.Api;
 import dev.gracefuldrain.rehearsal.aws.wire.AwsError;
@@ -9,6 +10,7 @@ import dev.gracefuldrain.rehearsal.aws.wire.Fields;
 import dev.gracefuldrain.rehearsal.aws.wire.Request;
 import dev.gracefuldrain.rehearsal.aws.wire.Service;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -21,7 +23,8 @@ import java.util.concurrent.CopyOnWriteArrayList;
 public final class Sns {
     private static final int LARGEST_MESSAGE = 256 * 1024;
 
-    public record Message(Instant at, String topicArn, Optional<String> subject, String body) {}
+    public record Message(
+            Instant at, String topicArn, Optional<String> subject, String body, Map<String, String> attributes) {}
 
     private final Kms kms;
     private final Set<String> topics = ConcurrentHashMap.newKeySet();
@@ -58,7 +61,23 @@ public final class Sns {
         if (body.getBytes(UTF_8).length > LARGEST_MESSAGE) {
             throw new AwsError("InvalidParameter", "Invalid parameter: Message too long");
         }
-        messages.add(new Message(Instant.now(), topic, subject, body));
+        messages.add(new Message(Instant.now(), topic, subject, body, attributes(request)));
         return Fields.of("MessageId", UUID.randomUUID().toString());
+    }
+
+    private static Map<String, String> attributes(Request request) {
+        Map<String, String> attributes = new HashMap<>();
+        for (JsonNode entry : request.items("MessageAttributes")) {
+            String name = entry.path("Name").asText();
+            String value = entry.at("/Value/StringValue").asText();
+            if (!name.matches("[\\w-]+(\\.[\\w-]+)*")
+                    || name.matches("(?i)(aws|amazon)\\..*")
+                    || value.isEmpty()
+                    || !entry.at("/Value/DataType").asText().equals("String")
+                    || attributes.put(name, value) != null) {
+                throw new AwsError("ParameterValueInvalid", "The message attribute '" + name + "' is not valid");
+            }
+        }
+        return Map.copyOf(attributes);
     }
 }
