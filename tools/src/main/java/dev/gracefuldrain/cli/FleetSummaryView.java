@@ -69,7 +69,7 @@ record FleetSummaryView(Screen screen, Set<Check> accepted) {
                 result -> result.work().stream()
                         .filter(work -> work.coveredBy().isEmpty())
                         .map(work -> work.on(List.of())));
-        section("Work that no step covers:", keys, (a, b) -> 0, MOST_UNCOVERED, (work, some) -> {
+        section("Work that no step covers:", keys, (unusedFirst, unusedSecond) -> 0, MOST_UNCOVERED, (work, some) -> {
             screen.line(named("  " + work.name() + ", in " + some.size() + ": ", some));
             new DiagnosisView(screen, accepted, false).linesToPaste(work);
         });
@@ -86,7 +86,7 @@ record FleetSummaryView(Screen screen, Set<Check> accepted) {
         section(
                 "What runs there, and the step that covers it:",
                 mixes.keySet().size() <= MOST_MIXES ? mixes : grouped(results, programs),
-                (a, b) -> 0,
+                (unusedFirst, unusedSecond) -> 0,
                 MOST_MIXES,
                 (what, some) -> screen.line(named(Strings.padStart(some.size() + "  ", 7, ' ') + what + ": ", some)));
     }

@@ -92,7 +92,9 @@ class RemovalTest {
             aws.api().add(Service.AUTO_SCALING, "DeleteLifecycleHook", request -> {
                 Group group = aws.autoScaling().group(request.text("AutoScalingGroupName"));
                 String name = request.text("LifecycleHookName");
-                group.hook(name).orElseThrow(() -> request.invalid("No Lifecycle Hook found with name " + name));
+                if (group.hook(name).isEmpty()) {
+                    throw request.invalid("No Lifecycle Hook found with name " + name);
+                }
                 group.deleteHook(name);
                 return Fields.none();
             });
