@@ -51,6 +51,7 @@ class UncommonSetUpsTest {
             SYSTEMD_SIMPLE :: unit :: WORKER plain & exec WORKER plain
             SYSTEMD_SIMPLE :: unit :: WORKER chatty | cat >/dev/null
             SYSTEMD_SIMPLE :: unit :: exec ruby -e 'system "WORKER plain"'
+            SYSTEMD_SIMPLE :: unit :: exec unshare --pid --fork --mount-proc WORKER plain
             SYSTEMD_SIMPLE :: match unit :: WORKER plain; true
             SYSTEMD_SIMPLE :: unit match :: exec WORKER pool
             SYSTEMD_SIMPLE :: unit :: exec WORKER plain 143
@@ -78,6 +79,7 @@ class UncommonSetUpsTest {
             SendSIGHUP=yes :: unit :: exec WORKER plain
             ExecStop=/bin/kill -9 $MAINPID :: match :: exec WORKER pool-that-is-left
             ExecStopPost=/usr/bin/pkill -9 -f job-worker :: unit :: exec WORKER pool-that-is-left
+            ExecStopPost=/usr/bin/python3 upload.py :: match :: exec WORKER plain
             RemainAfterExit=yes :: unit :: WORKER plain &
             Restart=always,RestartSec=4 :: match :: exec WORKER plain
             Restart=always,User=nobody :: unit :: WORKER plain; true
@@ -150,6 +152,24 @@ class UncommonSetUpsTest {
 
             Release release = host.awaitRelease(drain);
             assertThat(release.outcome()).as(release.log()).isEqualTo("cut-short");
+        }
+    }
+
+    @ParameterizedTest(name = "{0}; {1}; {2}")
+    @CsvSource(delimiterString = " :: ", quoteCharacter = '`', textBlock = """
+            NONE :: script :: while true; do WORKER one-job; WORKER one-job; done
+            NONE :: pid :: exec python3 -c 'import os; [os.system("WORKER one-job") for _ in range(999)]'
+            SUPERVISORD :: pid :: WORKER one-job; true
+            """)
+    void jobProgramsWithNoHandlerStopBeingStarted(Supervisor supervisor, String steps, String script) {
+        try (Host host = Host.start()) {
+            host.records.offer("job");
+            host.records.offerBacklog();
+            supervisor.start(host.app, Map.of(Supervisor.MAIN, program(host, script)));
+            host.records.awaitStart("job");
+            Scene.letTimePass();
+
+            host.assertFinishes(drain(host, steps), "job");
         }
     }
 
