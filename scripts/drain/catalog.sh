@@ -1,7 +1,7 @@
 # shellcheck shell=bash disable=SC2004,SC2034,SC2154
 # What is known about programs is data, which known_programs at the end of the script loads into trait[NAME.TRAIT].
 # Without a name that the catalog lists, a process costs no regex.
-declare -A trait programs_named
+declare -A trait programs_named program_of_command
 recognised='' recognised_role='' ignored_patterns=()
 
 # add_program NAME ROLE 'FIRST_WORD...' COMMAND_REGEX [TRAIT=VALUE]...
@@ -18,22 +18,26 @@ add_program() {
 
 # Sets `recognised` and recognised_role, and fails for a program that the catalog does not know.
 recognise() {
-  local command=${command_of[$1]} word name
-  word=${command%% *}
+  recognised=${program_of_command[:${command_of[$1]}]}
+  [[ $recognised ]] || look_up_command "${command_of[$1]}"
+  recognised_role=${trait[$recognised.role]:-unknown}
+  if [[ ${trait[$recognised.threads]} ]] && is_stale_copy "$1" "$recognised"; then recognised_role=helper; fi
+  [[ $recognised != unknown ]]
+}
+
+look_up_command() {
+  local word=${1%% *}
   word=${word##*/}
   word=${word#[[-]}
-  for name in ${programs_named[:${word%%[0-9:.]*}]}; do
-    [[ $command =~ ${trait[$name.command]} ]] || continue
-    recognised=$name recognised_role=${trait[$name.role]}
-    if is_stale_copy "$1" "$name"; then recognised_role=helper; fi
-    return 0
+  for recognised in ${programs_named[:${word%%[0-9:.]*}]} unknown; do
+    [[ $recognised == unknown || $1 =~ ${trait[$recognised.command]} ]] && break
   done
-  recognised=unknown recognised_role=unknown
-  return 1
+  ((${#program_of_command[@]} < 5000)) || program_of_command=()
+  program_of_command[:$1]=$recognised
 }
 
 # A job's fork keeps the title that its worker had, but not the worker's threads.
-is_stale_copy() { [[ ${trait[$2.threads]} ]] && is_fork "$1" && ((process_stat[THREADS] < ${trait[$2.threads]})); }
+is_stale_copy() { is_fork "$1" && ((process_stat[THREADS] < ${trait[$2.threads]})); }
 
 is_workload() { [[ ${trait[$1.role]} == front-end || ${trait[$1.role]} == server || ${trait[$1.role]} == worker ]]; }
 

@@ -16,7 +16,7 @@ plan_process() {
   local step=$1 pid=$2 reached=$3 id
   if ! identify "$pid" || is_off_limits "$pid"; then return 1; fi
   id=$process_id
-  [[ ${id_of[$pid]} == "$id" ]] || add_to_table "$pid" new
+  [[ ${id_of[$pid]} == "$id" ]] || add_to_table "$pid" new 2>/dev/null
   if [[ $reached != named ]] && ! leads_to_work "$step" "$pid"; then return 1; fi
   if [[ ${role_of[$id]} == worker || ${is_named[$id]} ]]; then return 0; fi
   [[ ${option[${owner_of[$id]}.signal]} != none ]] || return 0

@@ -20,16 +20,21 @@ scan_processes() {
 
 # Kernel threads and zombies have no command line.
 add_to_table() {
+  local name='' parent group started
   fingerprint_of[$1]=:$2
   [[ $2 ]] || return 0
-  identify "$1" || return 0
-  if [[ ${id_of[$1]} != "$process_id" ]]; then
-    id_of[$1]=$process_id parent_of[$1]=${process_stat[PARENT]}
-    children_of[${process_stat[PARENT]}]+="$1 "
+  # This is several times quicker than read_stat, and is right unless the name holds a space or a bracket.
+  read -r _ name _ parent group _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ started _ <"/proc/$1/stat"
+  if [[ $name != *')' || $parent$group == *[!0-9]* || ! $started ]]; then
+    identify "$1" || return 0
+    parent=${process_stat[PARENT]} group=${process_stat[GROUP]} started=${process_stat[STARTED]}
   fi
-  group_of[$1]=${process_stat[GROUP]}
+  if [[ ${id_of[$1]} != "$1:$started" ]]; then
+    id_of[$1]=$1:$started parent_of[$1]=$parent
+    children_of[$parent]+="$1 "
+  fi
   read_command "$1"
-  command_of[$1]=$process_command
+  group_of[$1]=$group command_of[$1]=$process_command
   changed_pids+=("$1")
 }
 
