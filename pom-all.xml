@@ -13,6 +13,7 @@
     <module>contract</module>
     <module>lambda-handler</module>
     <module>pom.xml</module>
+    <module>provider</module>
     <module>tools</module>
   </modules>
 
@@ -69,6 +70,58 @@
         <plugin>
           <artifactId>maven-jar-plugin</artifactId>
           <version>3.5.0</version>
+        </plugin>
+        <plugin>
+          <artifactId>maven-shade-plugin</artifactId>
+          <version>3.6.1</version>
+          <configuration>
+            <createDependencyReducedPom>false</createDependencyReducedPom>
+            <filters>
+              <!-- Of the provider's 200 services, those that the component creates resources in. -->
+              <filter>
+                <artifact>com.pulumi:aws</artifact>
+                <includes>
+                  <include>com/pulumi/aws/*.*</include>
+                  <include>com/pulumi/aws/autoscaling/**</include>
+                  <include>com/pulumi/aws/cloudwatch/**</include>
+                  <include>com/pulumi/aws/iam/**</include>
+                  <include>com/pulumi/aws/inputs/**</include>
+                  <include>com/pulumi/aws/lambda/**</include>
+                  <include>com/pulumi/aws/outputs/**</include>
+                  <include>com/pulumi/aws/s3/**</include>
+                  <include>com/pulumi/aws/sns/**</include>
+                  <include>com/pulumi/aws/sqs/**</include>
+                  <include>com/pulumi/aws/ssm/**</include>
+                </includes>
+              </filter>
+              <filter>
+                <artifact>*:*</artifact>
+                <excludes>
+                  <exclude>**/module-info.class</exclude>
+                  <exclude>**/*.proto</exclude>
+                  <exclude>codegen-resources/**</exclude>
+                  <exclude>META-INF/MANIFEST.MF</exclude>
+                  <exclude>META-INF/maven/**</exclude>
+                  <exclude>META-INF/native-image/**</exclude>
+                </excludes>
+              </filter>
+            </filters>
+            <transformers>
+              <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer"/>
+              <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+                <resource>META-INF/LICENSE</resource>
+              </transformer>
+              <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+                <resource>META-INF/LICENSE.txt</resource>
+              </transformer>
+              <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+                <resource>META-INF/NOTICE</resource>
+              </transformer>
+              <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+                <resource>META-INF/NOTICE.txt</resource>
+              </transformer>
+            </transformers>
+          </configuration>
         </plugin>
       </plugins>
     </pluginManagement>

@@ -130,6 +130,12 @@
     </dependency>
 
     <dependency>
+      <groupId>dev.gracefuldrain</groupId>
+      <artifactId>graceful-drain-provider</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>org.junit.jupiter</groupId>
       <artifactId>junit-jupiter</artifactId>
       <version>5.14.5</version>
@@ -198,7 +204,6 @@
       </plugin>
       <plugin>
         <artifactId>maven-shade-plugin</artifactId>
-        <version>3.6.1</version>
         <executions>
           <execution>
             <id>cli-jar</id>
@@ -206,7 +211,6 @@
             <goals><goal>shade</goal></goals>
             <configuration>
               <outputFile>${checkout}/target/graceful-drain-cli.jar</outputFile>
-              <createDependencyReducedPom>false</createDependencyReducedPom>
               <!-- The CLI runs the program under mocks, so it never talks to an engine or exports a trace. -->
               <artifactSet>
                 <excludes>
@@ -218,53 +222,10 @@
                   <exclude>org.javassist:*</exclude>
                 </excludes>
               </artifactSet>
-              <filters>
-                <!-- Of the provider's 200 services, those that the component creates resources in. -->
-                <filter>
-                  <artifact>com.pulumi:aws</artifact>
-                  <includes>
-                    <include>com/pulumi/aws/*.*</include>
-                    <include>com/pulumi/aws/autoscaling/**</include>
-                    <include>com/pulumi/aws/cloudwatch/**</include>
-                    <include>com/pulumi/aws/iam/**</include>
-                    <include>com/pulumi/aws/inputs/**</include>
-                    <include>com/pulumi/aws/lambda/**</include>
-                    <include>com/pulumi/aws/outputs/**</include>
-                    <include>com/pulumi/aws/s3/**</include>
-                    <include>com/pulumi/aws/sns/**</include>
-                    <include>com/pulumi/aws/sqs/**</include>
-                    <include>com/pulumi/aws/ssm/**</include>
-                  </includes>
-                </filter>
-                <filter>
-                  <artifact>*:*</artifact>
-                  <excludes>
-                    <exclude>**/module-info.class</exclude>
-                    <exclude>**/*.proto</exclude>
-                    <exclude>codegen-resources/**</exclude>
-                    <exclude>META-INF/MANIFEST.MF</exclude>
-                    <exclude>META-INF/maven/**</exclude>
-                    <exclude>META-INF/native-image/**</exclude>
-                  </excludes>
-                </filter>
-              </filters>
-              <transformers>
+              <transformers combine.children="append">
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
                   <mainClass>dev.gracefuldrain.cli.Main</mainClass>
                   <manifestEntries><Multi-Release>true</Multi-Release></manifestEntries>
-                </transformer>
-                <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer"/>
-                <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
-                  <resource>META-INF/LICENSE</resource>
-                </transformer>
-                <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
-                  <resource>META-INF/LICENSE.txt</resource>
-                </transformer>
-                <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
-                  <resource>META-INF/NOTICE</resource>
-                </transformer>
-                <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
-                  <resource>META-INF/NOTICE.txt</resource>
                 </transformer>
               </transformers>
             </configuration>

@@ -91,9 +91,10 @@ final class AwsProvider extends ResourceProviderGrpc.ResourceProviderImplBase {
                     .ifPresent(field -> {
                         String suffix = BaseEncoding.base16()
                                 .encode(request.getRandomSeed().toByteArray(), 0, 4);
+                        String name = request.getUrn().replaceFirst(".*::", "");
                         inputs.putFields(
                                 field,
-                                request.getOlds().getFieldsOrDefault(field, text(request.getName() + "-" + suffix)));
+                                request.getOlds().getFieldsOrDefault(field, text(name + "-" + suffix)));
                         inputs.putFields(AUTO_NAMED, text(field));
                     });
             return CheckResponse.newBuilder().setInputs(inputs).build();

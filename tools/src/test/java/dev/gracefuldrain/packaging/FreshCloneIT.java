@@ -62,6 +62,9 @@ class FreshCloneIT {
         assertThat(clone.resolve("tools/target"))
                 .as("what compiling a tool leaves")
                 .doesNotExist();
+        assertThat(clone.resolve("provider/target"))
+                .as("what compiling the provider leaves")
+                .doesNotExist();
         assertThat(Run.in(clone, "git", "status", "--porcelain").succeeded().out())
                 .isEmpty();
     }

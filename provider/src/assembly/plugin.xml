@@ -1,0 +1,21 @@
+<assembly xmlns="http://maven.apache.org/ASSEMBLY/2.2.0">
+  <id>plugin</id>
+  <formats><format>tar.gz</format></formats>
+  <includeBaseDirectory>false</includeBaseDirectory>
+  <files>
+    <file>
+      <source>${project.basedir}/src/assembly/launcher.sh</source>
+      <destName>pulumi-resource-graceful-drain</destName>
+      <fileMode>0755</fileMode>
+      <lineEnding>unix</lineEnding>
+    </file>
+    <file>
+      <source>${project.build.directory}/pulumi-resource-graceful-drain.jar</source>
+      <fileMode>0644</fileMode>
+    </file>
+    <file>
+      <source>${project.basedir}/../LICENSE</source>
+      <fileMode>0644</fileMode>
+    </file>
+  </files>
+</assembly>

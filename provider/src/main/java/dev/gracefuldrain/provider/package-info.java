@@ -1,0 +1,2 @@
+/** Serves the component and the fleet to Pulumi programs in any language. */
+package dev.gracefuldrain.provider;
