@@ -61,7 +61,8 @@ final class Inputs implements OutputSource {
             // Some SDKs say only what the input as a whole depends on, and then each text in it must depend on that.
             List<String> stated = request.getInputDependenciesOrDefault(key, PropertyDependencies.getDefaultInstance())
                     .getUrnsList();
-            Origin whole = new Origin(true, false, Sets.difference(Set.copyOf(stated), WireValue.dependenciesIn(value)));
+            Origin whole =
+                    new Origin(true, false, Sets.difference(Set.copyOf(stated), WireValue.dependenciesIn(value)));
             json.set(key, read(value, shapeOf(block, key), new Place(key, key, key), whole));
         });
         if (!problems.isEmpty()) {

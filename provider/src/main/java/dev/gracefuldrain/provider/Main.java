@@ -63,7 +63,10 @@ public final class Main {
         System.out.print(server.getPort() + "\n");
         System.out.flush();
         // An engine that is killed cannot stop its plugins.
-        ProcessHandle.current().parent().map(ProcessHandle::onExit).ifPresent(exit -> exit.thenRun(server::shutdownNow));
+        ProcessHandle.current()
+                .parent()
+                .map(ProcessHandle::onExit)
+                .ifPresent(exit -> exit.thenRun(server::shutdownNow));
         server.awaitTermination();
     }
 }

@@ -35,7 +35,8 @@ final class Schema {
         for (ComponentType type : ComponentType.values()) {
             ObjectNode resource =
                     resources.putObject(type.token()).put("isComponent", true).put("description", type.meaning);
-            schema.addKeys(type.inputs(), true, resource.putObject("inputProperties"), resource.putArray("requiredInputs"));
+            schema.addKeys(
+                    type.inputs(), true, resource.putObject("inputProperties"), resource.putArray("requiredInputs"));
             schema.addKeys(type.outputs(), false, resource.putObject("properties"), resource.putArray("required"));
         }
         return root.set("types", schema.types);
@@ -44,8 +45,9 @@ final class Schema {
     private void addKeys(Block block, boolean input, ObjectNode properties, ArrayNode required) {
         for (Key key : block.keys()) {
             // Choices are not enums, which would make Python refuse the words that the stack file uses.
-            String choices =
-                    key.shape() instanceof Shape.Choice choice ? " One of " + String.join(", ", choice.words()) + "." : "";
+            String choices = key.shape() instanceof Shape.Choice choice
+                    ? " One of " + String.join(", ", choice.words()) + "."
+                    : "";
             properties.set(key.name(), type(key.shape(), input).put("description", key.meaning() + choices));
             if (key.required()) {
                 required.add(key.name());

@@ -39,7 +39,8 @@ public final class TypeScriptSdk {
     /** Replaces an earlier SDK, and refuses any other folder that has files, since it could be the user's project. */
     public static void write(Path folder) throws IOException {
         Path types = Files.createDirectories(folder).resolve("index.d.ts");
-        boolean isSdk = Files.isRegularFile(types) && Files.readString(types).startsWith(HEAD.substring(0, HEAD.indexOf('.')));
+        boolean isSdk =
+                Files.isRegularFile(types) && Files.readString(types).startsWith(HEAD.substring(0, HEAD.indexOf('.')));
         try (Stream<Path> files = Files.list(folder)) {
             if (!isSdk && files.findAny().isPresent()) {
                 throw new IOException("it holds other files");

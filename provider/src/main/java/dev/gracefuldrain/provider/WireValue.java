@@ -17,7 +17,8 @@ record WireValue(Value value, Origin origin) {
         String mark = map.getFieldsOrDefault(Constants.SpecialSigKey, NONE).getStringValue();
         boolean isSecret = mark.equals(Constants.SpecialSecretSig);
         if (!isSecret && !mark.equals(Constants.SpecialOutputSig)) {
-            return new WireValue(given, new Origin(!given.getStringValue().equals(Constants.UnknownValue), false, Set.of()));
+            return new WireValue(
+                    given, new Origin(!given.getStringValue().equals(Constants.UnknownValue), false, Set.of()));
         }
         Origin own = new Origin(
                 isSecret || map.containsFields(Constants.SecretValueName),

@@ -92,9 +92,7 @@ final class AwsProvider extends ResourceProviderGrpc.ResourceProviderImplBase {
                         String suffix = BaseEncoding.base16()
                                 .encode(request.getRandomSeed().toByteArray(), 0, 4);
                         String name = request.getUrn().replaceFirst(".*::", "");
-                        inputs.putFields(
-                                field,
-                                request.getOlds().getFieldsOrDefault(field, text(name + "-" + suffix)));
+                        inputs.putFields(field, request.getOlds().getFieldsOrDefault(field, text(name + "-" + suffix)));
                         inputs.putFields(AUTO_NAMED, text(field));
                     });
             return CheckResponse.newBuilder().setInputs(inputs).build();

@@ -2,8 +2,6 @@ package dev.gracefuldrain.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import org.junit.jupiter.api.parallel.Execution;
-import org.junit.jupiter.api.parallel.ExecutionMode;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.Streams;
 import com.google.common.io.Resources;
@@ -30,6 +28,8 @@ import java.util.Map;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 
 /** TypeScript programs that use the Pulumi package, under the real engine. */
 @Execution(ExecutionMode.CONCURRENT)
@@ -82,9 +82,11 @@ class PackageTest {
         assertThat(cloud.all(Kind.HOOK)).hasSize(2);
         for (RegisteredResource resource : wanted) {
             JsonNode state = made.get(resource.key()).json();
-            resource.inputs().properties().forEach(input -> assertThat(comparable(state.path(input.getKey())))
-                    .as("%s of %s", input.getKey(), resource.key())
-                    .isEqualTo(comparable(input.getValue())));
+            resource.inputs()
+                    .properties()
+                    .forEach(input -> assertThat(comparable(state.path(input.getKey())))
+                            .as("%s of %s", input.getKey(), resource.key())
+                            .isEqualTo(comparable(input.getValue())));
         }
     }
 
@@ -105,7 +107,8 @@ class PackageTest {
             assertThat(dependencies(resources, "first/hook")).contains("first").doesNotContain("second");
             assertThat(dependencies(resources, "fleet")).contains("first", "second", "worker", "alerts");
             assertThat(dependencies(resources, "shop-web")).contains("second");
-            assertThat(named(resources, "shop-web/hook").path("protect").asBoolean()).isTrue();
+            assertThat(named(resources, "shop-web/hook").path("protect").asBoolean())
+                    .isTrue();
         }
 
         Thing topic = cloud.all(Kind.TOPIC).stream()
@@ -150,10 +153,14 @@ class PackageTest {
                         .logRetentionDays(7)
                         .build())
                 .defaults(each -> each.attachPolicyToRole("workers").timeout(Duration.ofMinutes(30)))
-                .environment("jobs", Target.autoScalingGroup("indexers"), own -> own.steps(
-                                DrainStep.sidekiq(),
-                                DrainStep.processByPidFile("/run/indexer.pid").withSignal(Signal.QUIT))
-                        .after("sync"))
+                .environment(
+                        "jobs",
+                        Target.autoScalingGroup("indexers"),
+                        own -> own.steps(
+                                        DrainStep.sidekiq(),
+                                        DrainStep.processByPidFile("/run/indexer.pid")
+                                                .withSignal(Signal.QUIT))
+                                .after("sync"))
                 .environment("gone", Target.autoScalingGroup("gone"), own -> own.onMissing(OnMissing.SKIP))
                 .discover(Discovery.builder()
                         .name("shop-*")
@@ -162,9 +169,12 @@ class PackageTest {
                 .build();
     }
 
-    /** The engine adds a hash to each file, and the stand-in makes a layer's version from that. */
+    /** The engine adds a hash to each file, and the stand-in makes up a layer's version and a function's time of deployment. */
     private static String comparable(JsonNode input) {
-        return input.toString().replaceAll("\"hash\":\"\\w+\",", "").replaceAll("(:layer:[\\w-]+):\\d+", "$1");
+        return input.toString()
+                .replaceAll("\"hash\":\"\\w+\",", "")
+                .replaceAll("(:layer:[\\w-]+):\\d+", "$1")
+                .replaceAll("(EPOCH\\(filled\\)) > \\d+", "$1");
     }
 
     private static JsonNode named(JsonNode resources, String name) {

@@ -74,7 +74,8 @@ class TypeScriptExampleTest {
                 .isEqualTo(cloud.all(Kind.GROUP).get(0).name())
                 .startsWith("workers-");
         assertThat(engine.outputs().path("hook").asText()).isEqualTo(hook.text("name"));
-        assertThat(cloud.takeChanges()).allMatch(change -> new Serving(change.after()).unservedHooks().isEmpty());
+        assertThat(cloud.takeChanges())
+                .allMatch(change -> new Serving(change.after()).unservedHooks().isEmpty());
     }
 
     @Test
@@ -92,7 +93,9 @@ class TypeScriptExampleTest {
 
         assertThat(result.verdict()).as(result.summary()).isEqualTo(Verdict.PASSED);
         assertThat(result.outcomes()).containsExactly("drained");
-        assertThat(result.releaseSeconds()).as("the release came after the job's end").isNotNull();
+        assertThat(result.releaseSeconds())
+                .as("the release came after the job's end")
+                .isNotNull();
     }
 
     @Test

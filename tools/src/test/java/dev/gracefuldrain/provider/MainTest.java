@@ -25,7 +25,10 @@ class MainTest {
         try {
             String port = plugin.inputReader(UTF_8).readLine();
 
-            assertThat(Run.in(folder, ss, "-Hltn", "sport = :" + port).succeeded().out().lines())
+            assertThat(Run.in(folder, ss, "-Hltn", "sport = :" + port)
+                            .succeeded()
+                            .out()
+                            .lines())
                     .singleElement()
                     .asString()
                     .containsPattern("127\\.0\\.0\\.1]?:" + port);
