@@ -13,10 +13,10 @@ class ProvidedComponent extends pulumi.ComponentResource {
     // Pulumi makes an output of each property that it is given.
     const outputs = Object.fromEntries(Object.keys(schema.resources[type].properties).map((key) => [key, undefined]));
     super(type, name, { ...outputs, ...args }, pulumi.mergeOptions({ version: schema.version }, opts), true);
-    // Pulumi prints a RunError as its message alone. Any other error gets a stack trace and a dump of its promises,
-    // which can fill the memory.
+    // Pulumi prints a RunError as its message alone. First it inspects any error that has a stack, and the promises
+    // that hang on this one would fill the memory.
     const urn = /** @type {{ promise(): Promise<string> }} */ (/** @type {unknown} */ (this.urn));
-    urn.promise().catch((error) => Object.assign(error, new pulumi.RunError(error.message)));
+    urn.promise().catch((error) => Object.assign(error, new pulumi.RunError(error.message), { stack: "" }));
   }
 }
 

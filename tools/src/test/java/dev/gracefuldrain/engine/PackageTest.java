@@ -172,7 +172,7 @@ class PackageTest {
     /** The engine adds a hash to each file, and the stand-in makes up a layer's version and a function's time of deployment. */
     private static String comparable(JsonNode input) {
         return input.toString()
-                .replaceAll("\"hash\":\"\\w+\",", "")
+                .replaceAll("\"hash\":\"\\w+\",|,\"hash\":\"\\w+\"(?=})", "")
                 .replaceAll("(:layer:[\\w-]+):\\d+", "$1")
                 .replaceAll("(EPOCH\\(filled\\)) > \\d+", "$1");
     }
