@@ -3,9 +3,11 @@ package dev.gracefuldrain.provider;
 import io.grpc.Server;
 import io.grpc.netty.shaded.io.grpc.netty.NettyServerBuilder;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import java.util.logging.Level;
 import java.util.logging.Logger;
 
@@ -54,8 +56,8 @@ public final class Main {
 
     private static void serve(String engine) throws IOException, InterruptedException {
         GRPC_LOG.setLevel(Level.OFF);
-        // The engine dials this address, and whoever can connect can register resources.
-        Server server = NettyServerBuilder.forAddress(new InetSocketAddress("127.0.0.1", 0))
+        // Whoever can connect can register resources, so only this machine may.
+        Server server = NettyServerBuilder.forAddress(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0))
                 .maxInboundMessageSize(LARGEST_MESSAGE)
                 .addService(new ProviderService(engine))
                 .build()
@@ -63,10 +65,10 @@ public final class Main {
         System.out.print(server.getPort() + "\n");
         System.out.flush();
         // An engine that is killed cannot stop its plugins.
-        ProcessHandle.current()
-                .parent()
-                .map(ProcessHandle::onExit)
-                .ifPresent(exit -> exit.thenRun(server::shutdownNow));
+        Optional<ProcessHandle> parent = ProcessHandle.current().parent();
+        if (parent.isPresent()) {
+            var unused = parent.get().onExit().thenRun(server::shutdownNow);
+        }
         server.awaitTermination();
     }
 }
