@@ -84,7 +84,7 @@ public final class Cloud {
     }
 
     /** What is there now, for a local AWS to be built from. */
-    synchronized DeployedStack asStack(JsonNode outputs) {
+    public synchronized DeployedStack asStack(JsonNode outputs) {
         List<RegisteredResource> resources = managed().stream()
                 .map(t -> new RegisteredResource(t.kind().token(), t.resource(), t.json(), t.json(), "", List.of()))
                 .toList();

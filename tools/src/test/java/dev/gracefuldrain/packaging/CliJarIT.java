@@ -92,6 +92,12 @@ class CliJarIT {
     }
 
     @Test
+    void saysItsVersion(@TempDir Path empty) {
+        assertThat(run(empty, Map.of(), List.of("--version")).succeeded().out())
+                .isEqualToIgnoringNewLines("graceful-drain " + System.getProperty("project.version"));
+    }
+
+    @Test
     void leavesOutMostOfTheProvidersSdk() throws IOException {
         assertThat(Files.size(jar)).isLessThan(70_000_000);
     }

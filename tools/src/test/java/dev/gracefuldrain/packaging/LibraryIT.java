@@ -2,6 +2,7 @@ package dev.gracefuldrain.packaging;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.node.MissingNode;
 import com.google.common.base.Splitter;
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
@@ -64,7 +65,8 @@ class LibraryIT {
     }
 
     @Test
-    void theExampleDeploysAComponentAndAFleetWithTheLambdaFromTheJar(@TempDir Path scratch) throws IOException {
+    void theExampleDeploysAComponentAndAFleetThatTheJarAloneCanOperate(@TempDir Path scratch, @TempDir Path empty)
+            throws IOException {
         Cloud cloud = new Cloud("eu-west-1");
         cloud.addGroup(ExistingGroup.beanstalk("shop-web", 0));
         cloud.addRole("aws-elasticbeanstalk-ec2-role");
@@ -93,6 +95,8 @@ class LibraryIT {
                 .allSatisfy(function -> assertThat(
                                 entries(Path.of(function.json().at("/code/path").asText())))
                         .contains("dev/gracefuldrain/dispatcher/Handler.class"));
+
+        OnCallEngineer.operates(cloud.asStack(MissingNode.getInstance()), empty);
     }
 
     @Test
