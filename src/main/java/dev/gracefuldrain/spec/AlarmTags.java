@@ -1,6 +1,5 @@
 package dev.gracefuldrain.spec;
 
-
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
