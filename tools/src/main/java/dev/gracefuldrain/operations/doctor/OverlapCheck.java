@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.base.Suppliers;
 import com.google.common.collect.Iterables;
+import dev.gracefuldrain.codegen.Layout;
 import dev.gracefuldrain.operations.Entry;
 import dev.gracefuldrain.operations.Fleet;
 import dev.gracefuldrain.operations.aws.Reading;
@@ -12,6 +13,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import software.amazon.awssdk.services.autoscaling.model.AutoScalingGroup;
@@ -45,10 +47,15 @@ final class OverlapCheck {
             }
             entry.groups().stream()
                     .flatMap(group -> compiled.machine().rulesForJSONEvent(event(entry, group)).stream())
-                    .filter(rule -> !rule.equals(entry.dispatcher()))
+                    .filter(rule -> !isOfSameStack(rule, entry))
                     .sorted()
                     .forEach(rule -> report(rule, findings));
         });
+    }
+
+    /** A shared rule matches every hook of its stack, and its dispatcher passes over those that it does not serve. */
+    private static boolean isOfSameStack(String rule, Entry entry) {
+        return Layout.stackPrefixOf(rule).equals(Optional.of(entry.layout().stackPrefix()));
     }
 
     private void report(String rule, Findings findings) {
