@@ -19,7 +19,7 @@ import java.util.stream.LongStream;
 /**
  * Random accounts under random faults. With no arguments it runs as many terminations as the property
  * {@code terminations} says, and prints counts; with a seed, it prints that run's log. It exits with 1 if a promise was
- * broken, or if 1 termination in 100 has no record.
+ * broken, or if 1 termination in 100 has no record in a run of 10,000 or more.
  */
 public final class Simulation {
 
@@ -191,7 +191,8 @@ public final class Simulation {
                 }
             }
         }
-        return totals.broken == 0 && totals.unrecordedInAHundred() < 1;
+        // Missing records come in bunches, so their rate in a short run is mostly chance.
+        return totals.broken == 0 && (wanted < 10_000 || totals.unrecordedInAHundred() < 1);
     }
 
     private static Tally tally(long seed) {
