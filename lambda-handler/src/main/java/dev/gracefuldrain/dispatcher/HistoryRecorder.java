@@ -1,6 +1,5 @@
 package dev.gracefuldrain.dispatcher;
 
-import dev.gracefuldrain.contract.DrainCommand;
 import dev.gracefuldrain.contract.Limits;
 import dev.gracefuldrain.contract.ListedCommand;
 import dev.gracefuldrain.contract.Member;
@@ -74,9 +73,7 @@ final class HistoryRecorder {
         byInstance.forEach((enrolled, listed) -> {
             Optional<Member> member = Optional.ofNullable(members.get(enrolled.instance()));
             recordSuccesses(enrolled, listed, member);
-            List<ListedCommand> ours = listed.stream()
-                    .filter(each -> inTime(enrolled, each.command()))
-                    .toList();
+            List<ListedCommand> ours = inTime(enrolled, listed);
             if (ours.stream().anyMatch(each -> !recorded.has(each.command())) && mayBeOver(enrolled, member, ours)) {
                 unclearByGroup
                         .computeIfAbsent(enrolled.group(), group -> new LinkedHashMap<>())
@@ -121,10 +118,19 @@ final class HistoryRecorder {
         }
     }
 
-    /** A command with no deadline was sent by hand. */
-    private boolean inTime(EnrolledInstance enrolled, DrainCommand command) {
-        Instant earliest = clock.instant().minus(enrolled.environment().grace()).minus(PATIENCE);
-        return command.deadline().filter(earliest::isBefore).isPresent();
+    /** Leaves out commands sent by hand, which have no deadline, and every command of a hold that is too old. */
+    private List<ListedCommand> inTime(EnrolledInstance enrolled, List<ListedCommand> listed) {
+        Instant oldest = clock.instant().minus(enrolled.environment().grace()).minus(PATIENCE);
+        // The deadlines of one hold can differ a little, and a part of a hold would be misread.
+        Instant earliest = listed.stream()
+                .flatMap(each -> each.command().deadline().stream())
+                .filter(deadline -> !deadline.isAfter(oldest))
+                .map(deadline -> deadline.plus(Limits.START))
+                .reduce(oldest, BinaryOperator.maxBy(Instant::compareTo));
+        return listed.stream()
+                .filter(each ->
+                        each.command().deadline().filter(earliest::isBefore).isPresent())
+                .toList();
     }
 
     /** An instance that waits long after a command has ended is held by another tool, or is in its next hold. */

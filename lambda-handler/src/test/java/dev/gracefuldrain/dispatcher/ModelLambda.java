@@ -49,7 +49,7 @@ final class ModelLambda {
         timeline.after(MINUTE, this::tick);
     }
 
-    /** @param handled runs if an invocation returns, and has left nothing to a sweep */
+    /** @param handled runs if an invocation returns, and has left nothing to a later check */
     void emit(String event, Runnable handled) {
         FaultRates rates = cloud.rates;
         int copies = !events || cloud.chance(rates.lostEvent(), "lost events")
@@ -116,7 +116,8 @@ final class ModelLambda {
                             this::log)
                     .handle(trigger, Duration.ofMillis(TIMEOUT));
             idleProcesses.push(process);
-            if (log.subList(linesBefore, log.size()).stream().noneMatch(line -> line.contains("\"deferred\""))) {
+            if (log.subList(linesBefore, log.size()).stream()
+                    .noneMatch(line -> line.contains("\"deferred\"") || line.contains("\"waiting\""))) {
                 handled.run();
             }
         } catch (AwsFailure | ModelNetwork.Stopped failure) {

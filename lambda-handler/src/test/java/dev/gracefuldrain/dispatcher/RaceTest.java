@@ -83,6 +83,26 @@ class RaceTest {
     }
 
     @Test
+    void aHoldLeavesTheHistoryAsAWholeThoughItsDeadlinesDiffer() {
+        Story story = Story.withEvents(Story.timeout(600));
+        story.cloud.lambda.events = false;
+        story.cloud.lambda.alwaysCold = true;
+        Plan plan = Plan.busyFor(0);
+        plan.agentBack = Timeline.NEVER;
+        plan.acceptsWhileOffline = true;
+        Termination termination = story.terminate(plan);
+        // A stale listing makes two first commands, and a sweep falls between the times at which they grow too old.
+        story.cloud.lag = action -> 15 * SECOND;
+        story.checkOnlyAt(14, 16);
+        story.advanceTo(3600);
+
+        story.finish();
+
+        assertThat(termination.outcomes).containsExactly("unreachable");
+        assertThat(termination.fromHistory).isEmpty();
+    }
+
+    @Test
     void aSpotWarningThatTheEnvironmentDoesNotDrainOnLeavesTheDeadlineAlone() {
         Story story = Story.withoutEvents(Environments.with(Story.timeout(1800), "document", false, true));
         Plan plan = Plan.busyFor(20 * MINUTE);
