@@ -61,13 +61,13 @@ class BrokenStackTest {
 
     @Test
     void withAScriptThatSignsForAnotherRegion() {
-        assertThat(failure(script(text -> text.replace("aws:amz:", "aws:amz:x"))))
+        assertThat(failure(script(text -> text.replace("; $unpacked", "; ${unpacked/aws:amz:/aws:amz:x}"))))
                 .contains("signature");
     }
 
     @Test
     void withAScriptThatDoesNotWaitForTheJob() {
-        DeployedStack stack = script(text -> text.replace("process_busy() {", "process_busy() { return 1;"));
+        DeployedStack stack = script(text -> text.replace("add_step process", "add_step command idle=true #"));
         assertThat(failure(stack)).contains("released with a job still running");
     }
 
