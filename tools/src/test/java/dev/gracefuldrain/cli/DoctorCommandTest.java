@@ -31,6 +31,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
@@ -163,6 +164,7 @@ class DoctorCommandTest {
     }
 
     @Test
+    @Tag("large")
     void aThousandEnvironmentsArePagedBatchedAndCheckedThroughThrottling() throws IOException {
         try (Operated on = new Operated(Stacks.fleet(1000, "shared"))) {
             String last = Stacks.environment(999);

@@ -22,6 +22,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
@@ -209,6 +210,7 @@ class FromAwsTest {
     }
 
     @Test
+    @Tag("large")
     void aThousandEnvironmentsInThreeStacksArePagedAndReadThroughThrottling() throws IOException {
         try (Operated on = new Operated(fleet("a", 440, "shared"))) {
             deploy(on, MockedProgram.run("second", Stacks.raw(fleet("b", 440, "shared"))));

@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -57,6 +58,7 @@ class InitDeploysTest {
             "q".repeat(255));
 
     @Test
+    @Tag("large")
     void aThousandEnvironmentsWithAwkwardNamesDeploy(@TempDir Path scratch) throws IOException {
         List<ExistingGroup> groups = new ArrayList<>();
         Stream.concat(

@@ -13,6 +13,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.parallel.Execution;
@@ -58,6 +59,7 @@ class PluginIT {
 
     /** The script stands in for Pulumi's Java host, which runs Maven on the plugin's pom from the program's folder. */
     @Test
+    @Tag("large")
     void aCloneBuildsItselfAtItsFirstStart(@TempDir Path scratch) throws IOException {
         Path clone = Clones.clone(Clones.publish(scratch), scratch.resolve("clone"));
         Path project = Files.createDirectory(scratch.resolve("project"));

@@ -9,6 +9,7 @@ import dev.gracefuldrain.shapes.Records.Received;
 import java.util.Map;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -63,6 +64,7 @@ class UncommonSetUpsTest {
             FOREMAN :: match :: exec WORKER chatty
             RUNIT :: match :: exec WORKER plain 143
             """)
+    @Tag("large")
     void aBusyWorkerFinishes(Supervisor supervisor, String steps, String script) {
         try (Host host = supervisor.isSystemd() ? Host.withSystemd() : Host.start()) {
             supervisor.start(host.app, Map.of(Supervisor.MAIN, program(host, script)));
