@@ -1,5 +1,5 @@
 # shellcheck shell=bash disable=SC2004,SC2034,SC2154
-# requires: services.sh docker.sh beanstalkWorker.sh
+# requires: services.sh docker.sh
 # This step drains what no other step has claimed. For sqsd and for containers it adds the steps that know them.
 finds_work_itself["auto"]=1 takes_what_is_left["auto"]=1
 added_steps=() procfile_is_unread=yes

@@ -1,19 +1,5 @@
 # shellcheck shell=bash disable=SC2004,SC2034,SC2154
-endpoint='' action_form='' encoded='' aws_answer='' aws_reason=''
-
-# Sets `encoded`.
-url_encode() {
-  local i byte
-  encoded=
-  for ((i = 0; i < ${#1}; i++)); do
-    byte=${1:i:1}
-    if [[ $byte != [A-Za-z0-9._-] ]]; then
-      printf -v byte %d "'$byte"
-      printf -v byte %%%02X $((byte & 255))
-    fi
-    encoded+=$byte
-  done
-}
+endpoint='' action_form='' aws_answer='' aws_reason=''
 
 prepare_calls() {
   local domain=amazonaws.com

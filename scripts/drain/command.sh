@@ -1,7 +1,7 @@
 # shellcheck shell=bash disable=SC2004,SC2034,SC2154
 # requires: lines.sh
 # For each step, the stage is quieting, resting, asking or idle. The time is when `idle` last started, or is next due.
-command_stage=() command_time=() idle_answer=()
+command_stage=() command_time=() idle_answer=() quiet_run=()
 
 command_find() { found "$1" "lines to run, which a probe does not try"; }
 
@@ -10,27 +10,38 @@ user_is_missing() { [[ ${option[$1.user]} ]] && ! id -- "${option[$1.user]}" >/d
 command_quiet() {
   local step=$1
   [[ ! ${command_stage[step]} ]] || return 0
-  command_stage[step]=resting command_time[step]=0
+  command_stage[step]=resting command_time[step]=0 quiet_run[step]=$step-quiet
   if recall "$step-command.idle"; then
     command_stage[step]=idle
   elif user_is_missing "$step"; then
     command_stage[step]=idle
     step_problem "$step" step-failed "there is no user ${option[$step.user]}, so its lines were not run"
+  elif [[ ${option[$step.quiet]} ]] && ! before_change line "$step"; then
+    command_stage[step]=idle
   elif [[ ${option[$step.quiet]} ]]; then
+    follow_line_of_a_quiet "$step"
     step_log "$step" "running quiet"
-    start_line_once "$step-quiet" $((deadline + 5 - epoch)) "${option[$step.quiet]}" "${option[$step.user]}"
+    start_line_once "${quiet_run[step]}" $((deadline + 5 - epoch)) "${option[$step.quiet]}" "${option[$step.user]}"
     command_stage[step]=quieting
   fi
 }
 
+# A line that a quiet has run, and that no resume has undone, is not run again.
+follow_line_of_a_quiet() {
+  local file
+  for file in "$state_root/$QUIET_FOLDER"/*.line; do
+    if [[ -f $file && $(<"$file") == "$(printf %s "${option[$1.quiet]}")" ]]; then quiet_run[$1]=../$QUIET_FOLDER/${file##*/}; fi
+  done
+}
+
 command_busy() {
   local step=$1
-  if [[ ${command_stage[step]} == quieting ]] && ! line_is_running "$step-quiet"; then quiet_ended "$step"; fi
+  if [[ ${command_stage[step]} == quieting ]] && ! line_is_running "${quiet_run[step]}"; then quiet_ended "$step"; fi
   if [[ ${command_stage[step]} == asking ]] && ! line_is_running "$step-idle"; then idle_ended "$step"; fi
   if [[ ${command_stage[step]} == resting && ! $in_last_call ]] && ((now >= command_time[step])); then ask_idle "$step"; fi
   case ${command_stage[step]} in
     idle) return 1 ;;
-    quieting) waiting_for "$step" "quiet to end" && watch line_has_no_status "$step-quiet" ;;
+    quieting) waiting_for "$step" "quiet to end" && watch line_has_no_status "${quiet_run[step]}" ;;
     asking) waiting_for "$step" "idle to ${idle_answer[step]:-answer}" && watch line_has_no_status "$step-idle" ;;
     resting) waiting_for "$step" "idle to ${idle_answer[step]:-answer}" && watch true ;;
   esac
@@ -51,10 +62,10 @@ ask_idle() {
 quiet_ended() {
   command_stage[$1]=resting
   if [[ $line_status == 0 ]]; then
-    show_output log "$1-quiet"
+    show_output log "${quiet_run[$1]}"
   else
     step_problem "$1" step-failed "quiet exited with ${line_status:-a signal}"
-    show_output report "$1-quiet"
+    show_output report "${quiet_run[$1]}"
   fi
 }
 
@@ -71,7 +82,7 @@ idle_ended() {
 
 command_close() {
   local step=$1
-  kill_line "$step-quiet" && show_output report "$step-quiet"
+  kill_line "${quiet_run[step]}" && show_output report "${quiet_run[step]}"
   kill_line "$step-idle"
   [[ ${command_stage[step]} != idle ]] || return 0
   # The deadline may have cut a run short before it could print.

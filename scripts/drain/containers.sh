@@ -83,6 +83,7 @@ protect_container() {
   find_container "$2" || return 0
   [[ ! ${restarts_are_off[$found_container]} && ! ${is_left_alone[$found_container]} ]] || return 0
   restarts_are_off[$found_container]=1
+  before_change policy "$found_container" || return 0
   if ! ask_docker "/containers/$found_container/update" --header 'Content-Type: application/json' \
     --data '{"RestartPolicy":{"Name":"no"}}' && is_running "${id_of[$2]}"; then
     step_problem "$1" step-failed "could not turn off the restarts of container ${container_name[$found_container]}"

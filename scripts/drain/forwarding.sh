@@ -44,7 +44,7 @@ see_what_is_forwarded() {
     read_clock
     for child in "${!frozen_under[@]}"; do
       if judge_forwarding "${frozen_under[$child]}" "$child" $((now >= until)); then
-        resume "$child"
+        wake "$child"
         unset "frozen_under[$child]"
       fi
     done
@@ -77,7 +77,7 @@ judge_forwarding() {
 # another wrapper may count on systemd to signal its program.
 only_waits_for() {
   if is_shell "$1"; then
-    ! has_loop "${1%:*}"
+    if has_loop "${1%:*}"; then return 1; fi
   else
     [[ ${unit_owner[${unit_of[$1]:-none}]} && ${handler_of[$1]} != sure ]] && ! has_sockets "${1%:*}" &&
       surely_handles_signal "${2%:*}" "${signal_of[$1]}"

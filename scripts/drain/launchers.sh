@@ -108,7 +108,7 @@ is_job_of_a_loop() { is_under_a_loop "${1%:*}" && ! is_fork "$1"; }
 # follow_launcher_child LAUNCHER_ID PID: places a child that a launcher has started since it was planned.
 follow_launcher_child() {
   local launcher=$1 pid=$2 id=${id_of[$2]} step=${owner_of[$1]} repeated=''
-  if [[ ${known_children[$id]} && ! ${undecided[$id]} ]] && ! is_marked "$launcher.resumed"; then return 0; fi
+  if [[ ${known_children[$id]} && ! ${undecided[$id]} ]] && ! is_marked "$launcher.woken"; then return 0; fi
   if is_helper "$pid" || is_off_limits "$pid"; then return 0; fi
   if is_repeat "$launcher" "$pid"; then
     repeated=${role_of[${commands_begun[$launcher $command_key]}]}
@@ -118,7 +118,7 @@ follow_launcher_child() {
     [[ ! ${is_named[$launcher]} && ! $repeated ]] || plan_process "$step" "$pid" supervised
   elif [[ $repeated == worker || $repeated == launcher ]] || [[ ${is_named[$launcher]} && ! ${had_worker[$launcher]} ]]; then
     plan_process "$step" "$pid" under
-  elif [[ ${lost_child[$launcher]} ]] || is_marked "$launcher.resumed"; then
+  elif [[ ${lost_child[$launcher]} ]] || is_marked "$launcher.woken"; then
     [[ ${trait[${program_of[$launcher]}.role]} == launcher ]] || ! has_bystanders "$launcher" || return 0
     add_job "$step" "$id"
     recognise "$pid"
@@ -157,13 +157,13 @@ launcher_is_busy() {
     watched | serving) is_watched "$id" "$WATCH_TIME"; return ;;
     *) return 1 ;;
   esac
-  # With its child still there it has nothing to go on with, and su would resume that child.
+  # With its child still there it has nothing to go on with, and su would wake that child.
   [[ ${lost_child[$id]} || ! ${keeps_child[$id]} ]] || return 1
-  if resume "$id"; then
-    mark "$id.resumed"
+  if wake "$id"; then
+    mark "$id.woken"
     watched_since[$id]=$now
     expect_change
-  elif [[ ${marks[$id.resumed]} && ${process_stat[STATE]} == T ]]; then
+  elif [[ ${marks[$id.woken]} && ${process_stat[STATE]} == T ]]; then
     # su may have seen its child stop before it was suspended itself, and then it stops itself again.
     kill -s CONT "${id%:*}" 2>/dev/null
   fi

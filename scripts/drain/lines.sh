@@ -17,7 +17,8 @@ start_line() {
   (
     # The agent may point these at its own credentials, where the instance's role is wanted.
     unset AWS_SHARED_CREDENTIALS_FILE AWS_PROFILE
-    export AWS_REGION=$AWS_SSM_REGION_NAME AWS_DEFAULT_REGION=$AWS_SSM_REGION_NAME DRAIN_LINE=" $3"
+    [[ ! $AWS_SSM_REGION_NAME ]] || export AWS_REGION=$AWS_SSM_REGION_NAME AWS_DEFAULT_REGION=$AWS_SSM_REGION_NAME
+    export DRAIN_LINE=" $3"
     as_user=()
     if [[ $4 ]]; then
       groups=$(id -G -- "$4")

@@ -113,7 +113,7 @@ has_aftermath() {
   if a_unit_is_stopping; then
     aftermath="a unit's ExecStopPost"
   else
-    replies_are_unsent && aftermath="replies to reach their clients"
+    [[ ! $INSTANCE_STAYS ]] && replies_are_unsent && aftermath="replies to reach their clients"
   fi
 }
 

@@ -21,6 +21,7 @@ drain() {
   remember expires $((deadline + LAST_CALL + AFTER_TIMEOUT + MEMORY_SECONDS))
   printf -v until '%(%F %T %Z)T' "$deadline"
   log "Draining until $until at the latest: $evidence"
+  await_resume
   steps_are_open=yes
   if drain_work; then
     close_open_steps

@@ -1,5 +1,5 @@
 # shellcheck shell=bash disable=SC2004,SC2034,SC2154
-metadata=() metadata_token='' json_value='' credentials='' target_state=''
+metadata=() metadata_token='' credentials='' target_state=''
 
 # Secrets reach curl on its standard input, since any user can read a command line.
 metadata_curl() {
@@ -27,12 +27,6 @@ read_metadata() {
     metadata+=("${replies%%"${BASH_REMATCH[0]}"*}${BASH_REMATCH[0]%$'\t'}")
     replies=${replies#*"${BASH_REMATCH[0]}"}
   done
-}
-
-# json_field NAME JSON: sets json_value.
-json_field() {
-  local pattern="\"$1\"[[:space:]]*:[[:space:]]*\"([^\"]+)\""
-  [[ $2 =~ $pattern ]] && json_value=${BASH_REMATCH[1]//\\\//\/}
 }
 
 forget_credentials() { credentials='' metadata_token=''; }

@@ -128,7 +128,7 @@ plan_children() {
       continue
     elif [[ ${had_worker[$2]} ]] && is_piped_to "$child"; then
       is_helper "$child" || add_job "$1" "${id_of[$child]}"
-    elif is_marked "$2.resumed"; then
+    elif is_marked "$2.woken"; then
       follow_launcher_child "$2" "$child"
     elif [[ ! $only_matching || ${leads_to_match[$child]} ]]; then
       plan_process "$1" "$child" "${leads_to_match[$child]:-$reached}"

@@ -30,6 +30,7 @@ claim_units() {
 # claim_unit STEP REACHED UNIT STATE MAIN_PID TYPE
 claim_unit() {
   local step=$1 reached=$2 unit=$3 main=$5 first_time=''
+  ! is_spared "$main" || return 0
   # Such a unit runs a job that ends by itself.
   [[ $6 != oneshot ]] || reached=under
   if [[ ! ${unit_owner[$unit]} ]]; then
@@ -89,7 +90,8 @@ claim_processes_of() {
   done
 }
 
-# A stop spreads to the units that need this one, so it waits until no process of any step is busy.
+# A stop spreads to the units that need this one, so it waits until no process of any step is busy. On an instance
+# that stays it could spread to a server, so there the unit is left active.
 units_are_busy() {
   local step=$1 unit status=1
   for unit in ${units_of_step[step]}; do
@@ -97,7 +99,7 @@ units_are_busy() {
       stopped) continue ;;
       own-stop) stop_unit_its_own_way "$step" "$unit" ;;
       draining)
-        if [[ ${active_children[top]} || $in_last_call ]]; then continue; fi
+        if [[ ${active_children[top]} || $in_last_call || $INSTANCE_STAYS ]]; then continue; fi
         if [[ $table_is_fresh && ! $look_is_due ]]; then stop_drained_unit "$step" "$unit"; else request_look; fi ;;
       stopping) check_unit "$unit" ;;
     esac
@@ -130,8 +132,9 @@ stop_unit_its_own_way() {
 # stop_unit STEP UNIT TRIGGERS: its sockets and timers stop too, or they would start it again.
 stop_unit() {
   unit_stage[$2]=stopped
+  before_change stop "$2" "$3" || return 0
   # shellcheck disable=SC2086
-  run_systemctl "$1" stop --no-block -- "$2" $3 || return 0
+  run_systemctl "$1" stop --no-block ${INSTANCE_STAYS:+--job-mode=ignore-requirements} -- "$2" $3 || return 0
   step_log "$1" "stopping $2"
   unit_stage[$2]=stopping next_unit_check=0
   check_unit "$2"

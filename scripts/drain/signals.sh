@@ -5,10 +5,10 @@ signal_number=0
 
 find_signal_number() { signal_number=${signal_numbers[$1]:=$(kill -l "$1" 2>/dev/null || echo 0)}; }
 
-# mask_has MASK SIGNAL
+# mask_has MASK SIGNAL: the mask is empty if its process has just exited.
 mask_has() {
   find_signal_number "$2"
-  ((signal_number > 0 && $1 >> (signal_number - 1) & 1))
+  ((signal_number > 0 && ${1:-0} >> (signal_number - 1) & 1))
 }
 
 # handles_signal PID SIGNAL: a program that blocks a signal reads it from a descriptor instead.
@@ -29,7 +29,7 @@ surely_handles_signal() { handles_signal "$1" "$2" && [[ " ${trait[$recognised.h
 signal_once() {
   local pid=${3%:*}
   is_running "$3" || return 0
-  mark_once "$3.$2" || return 0
+  before_change signal "$3" && mark_once "$3.$2" || return 0
   if kill -s "$2" "$pid" 2>/dev/null; then
     step_log "$1" "sent $2 to pid $pid"
     # A suspended process would never act on it.

@@ -6,6 +6,8 @@ sqsd='' sqsd_patience=0 sqsd_guarded='' sqsd_paused_at='' sqsd_turn_ends=0 sqsd_
 # and only its exit shows that they are done.
 readonly SQSD_TURN=350 SQSD_EXIT_TIME=3000
 
+readonly SQSD_SETTINGS=/etc/aws-sqsd.d/default.yaml
+
 find_sqsd() {
   if has_sqsd || [[ $sqsd_stopped_at ]]; then return 0; fi
   if read_pid_file "$SQSD_PID_FILE"; then
@@ -29,7 +31,7 @@ read_sqsd_patience() {
   local -A limit=([visibility]=300 [inactivity]=299)
   while read -r line || [[ $line ]]; do
     [[ $line =~ ^(visibility|inactivity)_timeout:[\ \"\']*([1-9][0-9]{0,5}) ]] && limit[${BASH_REMATCH[1]}]=${BASH_REMATCH[2]}
-  done 2>/dev/null </etc/aws-sqsd.d/default.yaml
+  done 2>/dev/null <"$SQSD_SETTINGS"
   sqsd_patience=$((100 * (limit[visibility] < limit[inactivity] ? limit[visibility] : limit[inactivity])))
 }
 

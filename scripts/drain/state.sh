@@ -1,7 +1,8 @@
 # shellcheck shell=bash disable=SC2004,SC2034,SC2154
 # This is what a later command needs to join this drain or take it over. Each hook has a folder of values. Marks are
 # facts about a process, which hold for every hook. A restart clears /run.
-readonly USUAL_STATE_ROOT=/run/graceful-drain
+# A quiet has a folder too, with a name that no hook can have, so a drain takes it over as it would another hook's.
+readonly USUAL_STATE_ROOT=/run/graceful-drain QUIET_FOLDER=@quiet
 state_root=$USUAL_STATE_ROOT state='' recalled='' recalled_lines=() state_has_failed=''
 declare -A marks
 

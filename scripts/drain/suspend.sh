@@ -1,6 +1,6 @@
 # shellcheck shell=bash disable=SC2004,SC2034,SC2154
 # A suspended launcher can neither restart nor kill a worker, and leaves its exit status to be read. A restarter stays
-# suspended to the end. Any other launcher is resumed when the work under it has ended.
+# suspended to the end. Any other launcher is woken when the work under it has ended.
 declare -A suspended is_restarter first_branch has_branches output_is_read
 supervisors_have_turn='' read_pipes=()
 
@@ -12,7 +12,7 @@ note_branch() { [[ ${first_branch[$1]:=$2} == "$2" ]] || has_branches[$1]=1; }
 protect_from() {
   local pid=${1%:*} program=${program_of[$1]}
   [[ ! ${suspended[$1]} && ! ${is_restarter[$1]} ]] || return 0
-  if is_defined "disarm_$program" && "disarm_$program" "$pid"; then
+  if is_defined "disarm_$program" && before_change disarm "$1" && "disarm_$program" "$pid"; then
     is_restarter[$1]=disarmed
     log "Told ${name_of[$1]} to restart nothing"
   elif is_known_restarter "$1"; then
@@ -60,9 +60,9 @@ list_read_pipes() {
   done
 }
 
-suspend() { is_running "$1" && kill -s STOP "${1%:*}" 2>/dev/null && suspended[$1]=1; }
+suspend() { is_running "$1" && before_change suspend "$1" && kill -s STOP "${1%:*}" 2>/dev/null && suspended[$1]=1; }
 
-resume() {
+wake() {
   [[ ${suspended[$1]} ]] || return 1
   unset "suspended[$1]"
   is_running "$1" && kill -s CONT "${1%:*}" 2>/dev/null
@@ -82,12 +82,13 @@ stop_restarter() {
 # Workers would block on a full pipe, so what their launcher was reading is read in its place. tee goes on reading
 # when the log cannot be written.
 read_output_for() {
-  local pipe
+  local pipe seconds=$((deadline - epoch + LAST_CALL + AFTER_TIMEOUT + 600))
+  [[ ! $INSTANCE_STAYS ]] || seconds=0
   list_read_pipes "${1%:*}"
   for pipe in "${read_pipes[@]}"; do
     [[ ! ${output_is_read[$pipe]} ]] || continue
     output_is_read[$pipe]=1
-    (umask 077 && exec timeout $((deadline - epoch + LAST_CALL + AFTER_TIMEOUT + 600)) tee -a "$OUTPUT_LOG" <"$pipe") >/dev/null 2>&1 &
+    (before_change reader "$1" && umask 077 && exec timeout "$seconds" tee -a "$OUTPUT_LOG" <"$pipe") >/dev/null 2>&1 &
     disown $!
   done
 }
@@ -99,7 +100,7 @@ serve_users_lines() {
   for id in "${!is_restarter[@]}"; do
     [[ ${is_restarter[$id]} != disarmed ]] || continue
     if [[ $1 ]] && is_needed_by_line "$id" "$1"; then
-      resume "$id" && log "Resumed ${name_of[$id]} for one of your lines"
+      wake "$id" && log "Woke ${name_of[$id]} for one of your lines"
       is_restarter[$id]=serving supervisors_have_turn=yes
     elif [[ ${is_restarter[$id]} == serving ]]; then
       stop_restarter "$id"

@@ -64,7 +64,7 @@ is_off_limits() {
       pid=${process_stat[PARENT]}
     done
   fi
-  [[ $1 == [01] || $own_ancestors == *" $1 "* ]] || belongs_to_a_drain "$1"
+  [[ $1 == [01] || $own_ancestors == *" $1 "* ]] || belongs_to_a_drain "$1" || is_spared "$1"
 }
 
 # Sets control_group to the path that systemd or Docker has put a process in.

@@ -2,6 +2,8 @@
 declare -A property unit_signal unit_has_stop_command unit_has_last_command unit_is_bound unit_was_stopping
 systemctl_output='' found_unit='' systemd_has_hung=''
 
+readonly DROP_IN=zzzz-graceful-drain-stop.conf
+
 has_systemd() { [[ -d /run/systemd/system ]]; }
 
 # Sets systemctl_output. A systemd that hangs must not carry the drain far past its deadline.
@@ -71,7 +73,8 @@ read_unit_once() {
 # write_drop_in STEP UNIT SETTING...: the last file by name wins, so this one sorts after override.conf.
 write_drop_in() {
   local folder=/run/systemd/system/$2.d
-  { mkdir -p "$folder" && printf '%s\n' '[Service]' "${@:3}" >"$folder/zzzz-graceful-drain-stop.conf"; } 2>/dev/null && return 0
+  before_change drop_in "$2" || return 1
+  { mkdir -p "$folder" && printf '%s\n' '[Service]' "${@:3}" >"$folder/$DROP_IN"; } 2>/dev/null && return 0
   step_problem "$1" step-failed "could not write to $folder, so systemd may restart or kill the work; is /run full?"
   return 1
 }

@@ -23,6 +23,7 @@ public final class DrainResources {
     private final Optional<Group> newGroup;
     private final Output<String> groupName;
     private final Document document;
+    private final Optional<Document> quietDocument;
     private final DispatcherResources dispatcher;
     private final Optional<LifecycleHook> hook;
     private final Output<String> instancePolicy;
@@ -37,6 +38,7 @@ public final class DrainResources {
                 : Optional.empty();
         groupName = newGroup.map(Group::name).orElse(environment.group());
         document = shared.document(context, environment);
+        quietDocument = SharedResources.quietDocument(context, environment);
         dispatcher = shared.dispatcher(context, environment, document);
         monitoring = shared.monitoring;
         instancePolicy = Output.tuple(context.rolePolicies(), environment.ref())
@@ -107,6 +109,11 @@ public final class DrainResources {
     /** The SSM document that holds the drain script. */
     public Document document() {
         return document;
+    }
+
+    /** The SSM document of the {@code quiet} and {@code resume} commands, if they are allowed. */
+    public Optional<Document> quietDocument() {
+        return quietDocument;
     }
 
     /** The dispatcher. */

@@ -34,6 +34,7 @@ public final class GracefulDrainArgs {
     final Optional<AlarmTopic> alarmTopic;
     final List<String> alarmTags;
     final boolean scriptLogs;
+    final boolean allowQuiet;
     final boolean secret;
 
     /** The key is known at preview even when the name is not, so that environments can be merged by role. */
@@ -59,6 +60,7 @@ public final class GracefulDrainArgs {
         alarmTopic = builder.alarmTopic;
         alarmTags = builder.alarmTags;
         scriptLogs = builder.scriptLogs;
+ allowQuiet = builder.allowQuiet;
         secret = builder.secret;
     }
 
@@ -75,6 +77,7 @@ public final class GracefulDrainArgs {
         alarmTopic = given.alarmTopic;
         alarmTags = given.alarmTags;
         scriptLogs = given.scriptLogs;
+ allowQuiet = given.allowQuiet;
         secret = given.secret;
     }
 
@@ -119,6 +122,7 @@ public final class GracefulDrainArgs {
         private Optional<AlarmTopic> alarmTopic = Optional.empty();
         private List<String> alarmTags = List.of();
         private boolean scriptLogs = true;
+ private boolean allowQuiet;
         private boolean secret;
 
         private Builder(Target target, Optional<DrainSpec> spec) {
@@ -232,6 +236,13 @@ public final class GracefulDrainArgs {
         @CanIgnoreReturnValue
         public Builder scriptLogs(boolean scriptLogs) {
             this.scriptLogs = scriptLogs;
+            return this;
+        }
+
+        /** Whether to deploy the document with which an operator can quiet the workers of instances in service. */
+        @CanIgnoreReturnValue
+        public Builder allowQuiet(boolean allowQuiet) {
+            this.allowQuiet = allowQuiet;
             return this;
         }
 

@@ -28,15 +28,17 @@ final class QuotaCheck {
         boolean shared = context.layout().shared();
         String share = "Set dispatcher: shared";
         String split = "Split the fleet into several stacks";
+        long quietDocuments = fleet.stream().filter(e -> e.args().allowQuiet).count();
         check.fits(shared ? 1 : fleet.size(), "EventBridge rules", quotas.rules(), share, "rules");
         check.fits(
                 fleet.stream()
                         .map(e -> e.documentName(context.layout()))
                         .distinct()
-                        .count(),
+                        .count() + quietDocuments,
                 "SSM documents",
                 quotas.documents(),
-                shared ? "Give more environments the same steps and time limits, so that they share one" : share,
+                (shared ? "Give more environments the same steps and time limits, so that they share one" : share)
+                        + (quietDocuments > 0 ? ", or set allowQuiet on fewer" : ""),
                 "documents");
         check.fits(
                 fleet.stream()

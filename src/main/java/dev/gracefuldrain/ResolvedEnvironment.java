@@ -16,6 +16,7 @@ import java.util.Optional;
  * @param id what its resources are named for
  * @param roomiest the reference, or the longest that it could be if it is not known at preview
  * @param document its SSM document's content
+ * @param quietDocument the content of the document that quiets it, where that is allowed
  */
 record ResolvedEnvironment(
         String key,
@@ -24,7 +25,8 @@ record ResolvedEnvironment(
         Output<GroupRef> ref,
         GroupRef roomiest,
         Output<String> group,
-        String document) {
+        String document,
+ Optional<String> quietDocument) {
     String documentName(Layout layout) {
         return layout.document(id, document);
     }
@@ -55,6 +57,7 @@ record ResolvedEnvironment(
                         args.spec,
                         hooked(),
                         args.scriptLogs,
+args.allowQuiet,
                         known.t3,
                         attributes));
     }

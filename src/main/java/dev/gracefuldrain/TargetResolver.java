@@ -1,5 +1,6 @@
 package dev.gracefuldrain;
 
+import dev.gracefuldrain.codegen.QuietDocument;
 import com.google.common.collect.Iterables;
 import com.pulumi.core.Output;
 import com.pulumi.deployment.Deployment;
@@ -105,11 +106,12 @@ final class TargetResolver {
                     + " whose own heartbeats fail. Raise it, or remove it");
         }
         String document = documents.computeIfAbsent(args.spec, DrainDocument::of);
+ Optional<String> quiet = args.allowQuiet ? Optional.of(QuietDocument.of(args.spec)) : Optional.empty();
         if (args.target instanceof Target.Pending pending) {
             Output<GroupRef> ref = pending.name.applyValue(name -> new GroupRef(name, pending.beanstalk));
             GroupRef longest = new GroupRef("x".repeat(pending.beanstalk ? 40 : 255), pending.beanstalk);
             Output<String> group = pending.beanstalk ? ref.apply(known -> findLater(key, args, known)) : pending.name;
-            return Optional.of(new ResolvedEnvironment(key, id, args, ref, longest, group, document));
+            return Optional.of(new ResolvedEnvironment(key, id, args, ref, longest, group, document, quiet));
         }
         GroupRef ref = args.target instanceof Target.Named named
                 ? named.ref
@@ -126,7 +128,7 @@ final class TargetResolver {
         }
         claim(keyByGroup, found.get(0), key, "name the same group, and would drain it twice: remove one of them");
         return Optional.of(
-                new ResolvedEnvironment(key, id, args, Output.of(ref), ref, Output.of(found.get(0)), document));
+                new ResolvedEnvironment(key, id, args, Output.of(ref), ref, Output.of(found.get(0)), document, quiet));
     }
 
     /** An environment that the program makes has a name at preview, but no group until the update. */

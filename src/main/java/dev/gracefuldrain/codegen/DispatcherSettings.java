@@ -33,6 +33,7 @@ public final class DispatcherSettings {
             DrainSpec spec,
             boolean hooked,
             boolean scriptLogs,
+boolean allowQuiet,
             Optional<String> alarmTopic,
             Map<String, String> alarmAttributes) {}
 
@@ -71,6 +72,9 @@ public final class DispatcherSettings {
         entry.put("spot", served.hooked() && spec.drainOnSpotInterruption());
         entry.put("repair", served.hooked() && served.ref().beanstalk());
         entry.put("scriptLogs", served.scriptLogs());
+        if (served.allowQuiet()) {
+            entry.put("allowQuiet", true);
+        }
         served.alarmTopic().ifPresent(topic -> entry.put("alarmTopic", topic));
         if (!served.alarmAttributes().isEmpty()) {
             entry.put("alarmAttributes", served.alarmAttributes());

@@ -35,6 +35,11 @@ final class ScriptPieces {
                 .collect(joining());
     }
 
+    /** Returns a file that is a whole script by itself. */
+    static String text(String name) {
+        return piece(name).text();
+    }
+
     private static void add(String name, Set<String> ordered) {
         piece(name).requires().forEach(required -> add(required, ordered));
         ordered.add(name);

@@ -51,6 +51,7 @@ public final class Keys {
             optional("afterTimeout", TEXT, "The limit on all after lines together, like 5m."),
             optional("drainOnSpotInterruption", FLAG, "Whether to drain from a spot instance's warning too."),
             optional("scriptLogs", FLAG, "Whether the script's output goes to CloudWatch Logs."),
+            optional("allowQuiet", FLAG, "Whether an operator may quiet the workers of instances that are in service."),
             optional("mode", camelCase(Mode.values()), "How much to deploy. observe deploys all but the hook."),
             optional("onMissing", camelCase(OnMissing.values()), "What to do if the group is not found."),
             optional(

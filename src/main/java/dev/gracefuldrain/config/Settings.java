@@ -1,5 +1,6 @@
 package dev.gracefuldrain.config;
 
+import dev.gracefuldrain.spec.StepType;
 import dev.gracefuldrain.spec.DrainSpec;
 import dev.gracefuldrain.spec.Mode;
 import dev.gracefuldrain.spec.OnMissing;
@@ -22,9 +23,18 @@ public record Settings(
         Optional<String> alarmTopic,
         List<String> alarmTags,
         boolean scriptLogs,
+        boolean allowQuiet,
         boolean secret) {
     public Settings {
         tags = Map.copyOf(tags);
         alarmTags = List.copyOf(alarmTags);
+    }
+
+    /** Whether a step has a line that the stack file encrypts, for which the commands have only a stand-in. */
+    public boolean hasEncryptedStep() {
+        return spec.stream()
+                .flatMap(known -> known.steps().stream())
+                .flatMap(step -> StepType.of(step).options().stream().flatMap(option -> option.textIn(step).stream()))
+                .anyMatch(StepReader.SECRET_LINE::equals);
     }
 }

@@ -65,6 +65,7 @@ record SettingsReader(Value entry, Value defaults) {
                 alarmTopic(get("alarmTopic")),
                 alarmTags(get("alarmTags")),
                 get("scriptLogs").flag().orElse(true),
+                get("allowQuiet").flag().orElse(false),
                 entry.secret() || defaults.secret());
     }
 

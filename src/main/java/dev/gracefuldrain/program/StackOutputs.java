@@ -66,6 +66,7 @@ public final class StackOutputs {
         entry.put("group", resources.groupName());
         resources.hook().ifPresent(hook -> entry.put("hook", hook.name()));
         entry.put("document", resources.document().name());
+        resources.quietDocument().ifPresent(document -> entry.put("quietDocument", document.name()));
         entry.put("function", resources.function().name());
         entry.put("role", resources.role().name());
         entry.put("rule", resources.rule().name());

@@ -210,7 +210,7 @@ class GracefulDrainComponentTest {
     void badArgumentsFailAtTheCallThatIsWrong() {
         assertThatThrownBy(() -> Target.beanstalk("db")).isInstanceOf(InvalidValueException.class);
         assertThatThrownBy(() ->
-                        GracefulDrainArgs.builder(Target.beanstalk("shop")).build())
+                        GracefulDrainArgs.builder(Target.beanstalk("shop")).steps(List.of()).build())
                 .hasMessageStartingWith("steps:");
         assertThatThrownBy(() -> nginx(Target.beanstalk("shop"))
                         .timeout(Duration.ofHours(49))

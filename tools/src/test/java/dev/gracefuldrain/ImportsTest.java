@@ -30,8 +30,9 @@ class ImportsTest {
             .put("api", Set.of("spec", "codegen", "config", "lookup"))
             .put("program", Set.of("spec", "codegen", "config", "lookup", "api"))
             .put("operations", Set.of("query", "spec", "codegen", "config"))
-            .put("rehearsal", Set.of("spec", "codegen", "config", "program"))
-            .put("cli", Set.of("spec", "codegen", "config", "rehearsal", "operations"))
+            .put("hooks", Set.of("spec", "codegen"))
+.put("rehearsal", Set.of("spec", "codegen", "config", "program", "hooks"))
+            .put("cli", Set.of("spec", "codegen", "config", "rehearsal", "operations", "hooks"))
             .build();
     private static final Map<String, Set<String>> USED_ONLY_BY = Map.of(
             "com.pulumi.", Set.of("lookup", "api", "program", "rehearsal"),

@@ -20,6 +20,7 @@ enum ComponentType {
             always("group", "The Auto Scaling group's name."),
             text("hook", "The lifecycle hook's name, unless the mode is observe."),
             always("document", "The name of the SSM document that holds the drain script."),
+            text("quietDocument", "With allowQuiet: the name of the SSM document that quiets and resumes."),
             always("function", "The dispatcher's name."),
             always("role", "The name of the dispatcher's role."),
             always("rule", "The EventBridge rule's name."),

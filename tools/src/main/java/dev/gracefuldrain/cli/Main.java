@@ -27,7 +27,10 @@ import picocli.CommandLine.UnmatchedArgumentException;
             DoctorCommand.class,
             StatusCommand.class,
             DrillCommand.class,
-            ReleaseCommand.class
+            ReleaseCommand.class,
+ QuietWorkersCommand.class,
+ ResumeWorkersCommand.class,
+ DeployHooksCommand.class
         })
 public final class Main {
     @Option(

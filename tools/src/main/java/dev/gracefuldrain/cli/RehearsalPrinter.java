@@ -32,13 +32,13 @@ final class RehearsalPrinter implements RehearsalListener {
         keyWidth = keys.stream().mapToInt(String::length).max().orElse(1);
     }
 
-    void begin(Options options) {
+    void begin(String scenario, int parallel) {
         print("Rehearsing %s on %d %s, in a local AWS%s. Nothing leaves this machine."
                 .formatted(
-                        options.scenario().label(),
+                        scenario,
                         total,
                         total == 1 ? "environment" : "environments",
-                        total > options.parallel() ? ", " + options.parallel() + " at a time" : ""));
+                        total > parallel ? ", " + parallel + " at a time" : ""));
         print("");
     }
 
@@ -92,6 +92,10 @@ final class RehearsalPrinter implements RehearsalListener {
             } else if (!check.text().equals(result.summary())) {
                 print("  " + styled("not", Ansi.Style.fg_red) + "   " + plain(check.text()));
             }
+        }
+        EnvironmentResult without = result.withoutDrain();
+        if (without != null) {
+            print("  " + styled("but", Ansi.Style.fg_yellow) + "   " + plain(without.summary()));
         }
         result.notes().forEach(note -> print("  " + styled("note", Ansi.Style.fg_yellow) + "  " + note));
     }

@@ -1,5 +1,6 @@
 package dev.gracefuldrain.cli;
 
+import dev.gracefuldrain.rehearsal.DeployRehearsal;
 import com.google.common.collect.ImmutableList;
 import dev.gracefuldrain.config.ConfigException;
 import dev.gracefuldrain.config.Environment;
@@ -46,6 +47,9 @@ final class RehearseCommand implements Callable<Integer> {
 
     @Option(names = "--without-drain", description = "Show the same scale-in with no drain, which loses the job.")
     private boolean withoutDrain;
+
+    @Option(names = "--deploy", description = "Deploy in place instead, as Beanstalk does, with the deploy's hooks and without them.")
+    private boolean deploy;
 
     @Option(
             names = "--run-commands",
@@ -95,6 +99,10 @@ final class RehearseCommand implements Callable<Integer> {
         if (report != null) {
             checkWritable(report.toAbsolutePath());
         }
+        if (deploy && (fault != null || withoutDrain || noIsolation)) {
+            throw new ConfigException("--deploy has no faults, runs without the hooks by itself, and needs namespaces:"
+                    + " leave out --fault, --without-drain and " + Isolation.FLAG);
+        }
         Options how =
                 new Options(scenario(), noIsolation ? Isolation.NONE : Isolation.NAMESPACES, parallel, report != null);
         RehearsedStack rehearsed = produce(how.scenario());
@@ -103,10 +111,10 @@ final class RehearseCommand implements Callable<Integer> {
                 options.json() ? new PrintWriter(Writer.nullWriter()) : options.out(),
                 Ansi.AUTO,
                 chosen.stream().map(Environment::key).toList());
-        printer.begin(how);
+        printer.begin(deploy ? Results.DEPLOY : how.scenario().label(), how.parallel());
         Results results;
         try {
-            results = rehearsed.rehearse(chosen, how, printer);
+            results = deploy ? DeployRehearsal.run(chosen, runCommands, parallel, printer) : rehearsed.rehearse(chosen, how, printer);
         } catch (IsolationUnavailableException e) {
             throw new ConfigException(String.valueOf(e.getMessage()));
         }

@@ -49,6 +49,9 @@ final class RenderIndex {
                         "| [%1$s](%1$s) | A managed policy, for rights that do not fit in a role's own policy |\n"
                                 .formatted(file)));
         IN_EACH_FOLDER.forEach((file, meaning) -> page.append("| `KEY/" + file + "` | " + meaning + " |\n"));
+        if (files.stream().anyMatch(file -> file.endsWith("/quiet.sh"))) {
+            page.append("| `KEY/quiet.sh`, `KEY/quiet-document.json` | With allowQuiet: the script of quiet and resume, and its document |\n");
+        }
         page.append("\n| Key | Target | Mode | Steps | Timeout |\n|---|---|---|---|---|\n");
         environments.forEach(environment -> page.append(row(environment)));
         return page.toString();

@@ -1,5 +1,6 @@
 package dev.gracefuldrain.cli;
 
+import dev.gracefuldrain.codegen.QuietScript;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -44,6 +45,10 @@ final class Rendering {
             JsonNode names = stack.outputs().path("environments").path(environment.key());
             files.put(folder + "drain.sh", scripts.computeIfAbsent(environment.spec(), DrainScript::of));
             files.put(folder + "document.json", input("Document", names.path("document"), "content"));
+            if (names.has("quietDocument")) {
+                files.put(folder + "quiet.sh", QuietScript.of(environment.spec()));
+                files.put(folder + "quiet-document.json", input("Document", names.path("quietDocument"), "content"));
+            }
             files.put(folder + "event-pattern.json", input("EventRule", names.path("rule"), "eventPattern"));
             files.put(folder + "dispatcher-policy.json", input("RolePolicy", names.path("role"), "policy"));
             files.put(

@@ -8,8 +8,6 @@ import dev.gracefuldrain.operations.drains.OutcomeRecord;
 import dev.gracefuldrain.operations.drains.Status;
 import dev.gracefuldrain.operations.drains.StatusReader;
 import dev.gracefuldrain.spec.Durations;
-import dev.gracefuldrain.spec.InvalidValueException;
-import dev.gracefuldrain.spec.Text;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -22,7 +20,7 @@ import picocli.CommandLine.Option;
         name = "status",
         header = "Show drains in progress and recent outcomes.",
         description =
-                "Who is draining, for how long and until when; then each recent outcome with its script's last lines. It only reads.",
+                "Who is draining or quiet, and until when; then each recent outcome with its script's last lines. It only reads.",
         footer =
                 "%nExit status: 0 fine, 1 an overdue drain, an outcome that alarms or something that could not be read,"
                         + " 2 bad usage, config or credentials.")
@@ -49,15 +47,7 @@ final class StatusCommand extends AwsCommand {
 
     @Override
     void validate() {
-        try {
-            window = Durations.parse("--since", since);
-        } catch (InvalidValueException e) {
-            throw new ConfigException(String.valueOf(e.getMessage()));
-        }
-        if (window.toSeconds() < 1 || window.compareTo(LONGEST_WINDOW) > 0) {
-            throw new ConfigException("--since: " + Text.show(since)
-                    + " is out of range: use from 1s to ten years, the longest that logs are kept");
-        }
+        window = DurationOption.read("--since", since, LONGEST_WINDOW, "ten years, the longest that logs are kept");
         if (limit < 0 || lines < 0) {
             throw new ConfigException(
                     (limit < 0 ? "--limit: " + limit : "--lines: " + lines) + " is negative: use 0 or more");
@@ -78,6 +68,7 @@ final class StatusCommand extends AwsCommand {
             out().line(heading(fleet));
             status.unknown().forEach(problem -> out().line(Colour.YELLOW, "unknown", WORD, problem));
             draining(status);
+            quiet(status);
             outcomes(status);
         }
         return status.ok() ? ExitCode.OK : FOUND_A_PROBLEM;
@@ -100,6 +91,19 @@ final class StatusCommand extends AwsCommand {
                 detail(drain.state().meaning());
             }
             drain.lastLines().forEach(line -> detail("| " + line));
+        }
+    }
+
+    private void quiet(Status status) {
+        if (!status.quiet().isEmpty()) {
+            out().line("");
+            out().line("Quieted by an operator:");
+        }
+        for (Status.Quiet quiet : status.quiet()) {
+            out().line(Colour.YELLOW, quiet.state(), WORD, quiet.environment() + " " + quiet.instance() + until(quiet.until()));
+            if (!quiet.detail().isEmpty()) {
+                detail(quiet.detail());
+            }
         }
     }
 

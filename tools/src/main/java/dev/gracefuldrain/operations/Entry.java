@@ -1,5 +1,6 @@
 package dev.gracefuldrain.operations;
 
+import java.util.Optional;
 import dev.gracefuldrain.codegen.Layout;
 import dev.gracefuldrain.config.Environment;
 import dev.gracefuldrain.spec.DrainSpec;
@@ -74,6 +75,13 @@ public record Entry(
     /** Whether the script's output goes to CloudWatch Logs. */
     public boolean scriptLogs() {
         return environment.settings().scriptLogs();
+    }
+
+    /** The name of the document that quiets and resumes its workers, if it allows that. */
+    public Optional<String> quietDocument() {
+        return deployed() && environment.settings().allowQuiet()
+                ? Optional.of(layout.quietDocument(environment.id()))
+                : Optional.empty();
     }
 
     /** Whether {@code pulumi up} deploys anything for it. */

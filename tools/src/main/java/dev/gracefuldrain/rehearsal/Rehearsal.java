@@ -1,5 +1,6 @@
 package dev.gracefuldrain.rehearsal;
 
+import java.util.function.Function;
 import com.google.common.base.Throwables;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.gracefuldrain.rehearsal.aws.DeploymentException;
@@ -104,21 +105,22 @@ public final class Rehearsal {
         // A spot warning goes to every function, and each takes a JVM, so a function runs only in its own turn.
         Map<String, LambdaFunction> own = ownFunctions();
         own.values().forEach(LambdaFunction::pause);
-        ExecutorService threads = Executors.newFixedThreadPool(options.parallel());
+        return new Results(options.scenario().label(), sideBySide(subjects, options.parallel(), subject -> {
+            Optional<LambdaFunction> function = Optional.ofNullable(own.get(subject.key()));
+            function.ifPresent(LambdaFunction::resume);
+            EnvironmentResult result = one(subject);
+            function.ifPresent(LambdaFunction::pause);
+            listener.finished(result);
+            return result;
+        }));
+    }
+
+    static <T> List<EnvironmentResult> sideBySide(List<T> subjects, int parallel, Function<T, EnvironmentResult> rehearse) {
+        ExecutorService threads = Executors.newFixedThreadPool(parallel);
         try {
-            List<Future<EnvironmentResult>> results = subjects.stream()
-                    .map(subject -> threads.submit(() -> {
-                        Optional<LambdaFunction> function = Optional.ofNullable(own.get(subject.key()));
-                        function.ifPresent(LambdaFunction::resume);
-                        EnvironmentResult result = one(subject);
-                        function.ifPresent(LambdaFunction::pause);
-                        listener.finished(result);
-                        return result;
-                    }))
-                    .toList();
-            return new Results(
-                    options.scenario().label(),
-                    results.stream().map(Rehearsal::join).toList());
+            List<Future<EnvironmentResult>> results =
+                    subjects.stream().map(subject -> threads.submit(() -> rehearse.apply(subject))).toList();
+            return results.stream().map(Rehearsal::join).toList();
         } finally {
             threads.shutdownNow();
             Uninterruptibles.awaitTerminationUninterruptibly(threads);
@@ -157,20 +159,16 @@ public final class Rehearsal {
 
     private Optional<ScenarioStopped> runScenario(ScenarioRunner runner) {
         try {
-            CURL.require();
-            Workloads.missingProgram(runner.spec().steps()).ifPresent(missing -> {
-                throw missing;
+            return ScenarioStopped.explaining(() -> {
+                CURL.require();
+                Workloads.missingProgram(runner.spec().steps()).ifPresent(missing -> {
+                    throw missing;
+                });
+                options.scenario().runWith(runner);
+                return Optional.empty();
             });
-            options.scenario().runWith(runner);
-            return Optional.empty();
         } catch (ScenarioStopped stop) {
             return Optional.of(stop);
-        } catch (MissingProgramException | SystemdUnavailableException | InvalidValueException e) {
-            return Optional.of(ScenarioStopped.skipped(String.valueOf(e.getMessage())));
-        } catch (CancellationException e) {
-            throw e;
-        } catch (IllegalStateException | IllegalArgumentException | UncheckedIOException e) {
-            return Optional.of(ScenarioStopped.failed("the rehearsal could not go on: " + e.getMessage()));
         }
     }
 

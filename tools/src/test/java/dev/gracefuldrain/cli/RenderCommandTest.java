@@ -120,12 +120,13 @@ class RenderCommandTest {
     @Test
     void everyCommandHasHelpWithTheCommonOptionsAndNoColour() {
         assertThat(Main.commandLine().getSubcommands())
-                .containsOnlyKeys("rehearse", "render", "doctor", "status", "drill", "release");
+                .containsOnlyKeys("init", "rehearse", "render", "doctor", "status", "drill", "release", "quiet", "resume", "deploy-hooks");
         for (String command : Main.commandLine().getSubcommands().keySet()) {
             out.getBuffer().setLength(0);
             assertThat(run(command, "--help")).isZero();
             assertThat(out.toString())
-                    .contains("--stack", "--config", "--env", "--json")
+                    .contains("--stack", "--config", "--json")
+                    .contains(command.equals("init") ? "--region" : "--env")
                     .doesNotContain("\u001b");
         }
     }

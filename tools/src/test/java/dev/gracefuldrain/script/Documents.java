@@ -1,5 +1,9 @@
 package dev.gracefuldrain.script;
 
+import dev.gracefuldrain.testing.Stacks;
+import dev.gracefuldrain.codegen.QuietDocument;
+import com.google.common.collect.Maps;
+import java.util.List;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -32,6 +36,16 @@ final class Documents {
         return document.at("/mainSteps/0/inputs/runCommand")
                 .valueStream()
                 .map(item -> fill(item.asText(), document.path("parameters"), values))
+                .collect(joining("\n", "", "\n"));
+    }
+
+    /** The same for the document that quiets and resumes, whose placeholders stand inside a line. */
+    static String quietScript(DrainSpec spec, Map<String, List<String>> values) {
+        JsonNode document = Stacks.json(QuietDocument.of(spec));
+        Map<String, String> given = Maps.transformValues(values, value -> value.get(0));
+        return document.at("/mainSteps/0/inputs/runCommand")
+                .valueStream()
+                .map(item -> PLACEHOLDER.matcher(item.asText()).replaceAll(name -> fill(name.group(), document.path("parameters"), given)))
                 .collect(joining("\n", "", "\n"));
     }
 

@@ -145,9 +145,23 @@ public final class Scene implements AutoCloseable {
     Command command(String bash, DrainSpec spec, Map<String, String> parameters) {
         Map<String, String> values = new HashMap<>(Map.of("GroupName", group.name(), "HookName", HOOK));
         values.putAll(parameters);
+        return running(bash, Documents.script(spec, values));
+    }
+
+    /** The command of the document that quiets and resumes. */
+    public Command order(DrainSpec spec, Map<String, List<String>> parameters) {
+        return running(BASH, Documents.quietScript(spec, parameters));
+    }
+
+    /** A deploy's hook, which gets none of the agent's variables. */
+    public Command hook(String text) {
+        return new Command(running(BASH, text).arguments(), Map.of("AWS_EC2_METADATA_DISABLED", "true"));
+    }
+
+    private Command running(String bash, String text) {
         Path script = file("script-" + ++scripts + ".sh");
         try {
-            Files.writeString(script, Documents.script(spec, values));
+            Files.writeString(script, text);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

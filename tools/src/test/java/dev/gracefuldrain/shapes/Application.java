@@ -105,6 +105,14 @@ public final class Application {
         run("systemctl start " + name);
     }
 
+    /** Starts a unit as Beanstalk does for a line of the Procfile, but with a stop timeout of 2 s. */
+    void startProcfileUnit(String name, String line) {
+        machine.write("/etc/systemd/system/eb-app.target", "[Unit]\nDescription=eb-app\n");
+        writeUnit(name, "ExecStart=/bin/sh -c \"exec " + line + "\"\nRestart=always\nTimeoutStopSec=2\n"
+                + "[Unit]\nPartOf=eb-app.target\n[Install]\nWantedBy=eb-app.target");
+        run("systemctl --quiet enable " + name + " && systemctl start eb-app.target");
+    }
+
     void startRedis() {
         start(Programs.require("redis-server") + " --bind 127.0.0.1 --save ''");
         awaitPort(6379);
@@ -117,9 +125,13 @@ public final class Application {
 
     /** Returns Sidekiq's pid once it has started the job. */
     long startSidekiqJob(String name) {
+        enqueueForSidekiq(name);
+        return records.awaitStart(name);
+    }
+
+    void enqueueForSidekiq(String name) {
         run("redis-cli LPUSH queue:default '{\"class\":\"RecordedJob\",\"jid\":\"%s\",\"args\":[\"%s\"]}'"
                 .formatted(name, name));
-        return records.awaitStart(name);
     }
 
     /** Starts an nginx on port 80 with these lines in its server block. */

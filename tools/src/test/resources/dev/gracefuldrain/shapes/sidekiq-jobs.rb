@@ -4,7 +4,7 @@ class RecordedJob
 
   def perform(name)
     stem = File.join(__dir__, "records", name)
-    File.write("#{stem}.started", "#{Process.pid}\n")
+    File.write("#{stem}.started", "#{Process.pid}\n", mode: "a")
     sleep 0.05 until File.exist?("#{stem}.finish")
     leave_a_daemon if name == "daemonises"
     File.write("#{stem}.finished", "")

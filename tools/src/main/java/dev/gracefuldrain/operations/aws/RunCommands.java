@@ -1,5 +1,7 @@
 package dev.gracefuldrain.operations.aws;
 
+import software.amazon.awssdk.services.ssm.model.Command;
+import java.util.Comparator;
 import dev.gracefuldrain.contract.CommandParameters;
 import dev.gracefuldrain.contract.CommandRun;
 import dev.gracefuldrain.contract.ListedCommand;
@@ -32,6 +34,20 @@ public record RunCommands(Aws aws) {
     /** The drains that are running anywhere in the account. */
     public Reading<List<ListedCommand>> executing() {
         return list(ListCommandsRequest.builder().filters(filter(CommandFilterKey.EXECUTION_STAGE, "Executing")));
+    }
+
+    /** Returns the commands that were sent with a document since then, newest first. */
+    public Reading<List<Command>> ofDocument(String name, Instant start) {
+        ListCommandsRequest request = ListCommandsRequest.builder()
+                .filters(filter(CommandFilterKey.DOCUMENT_NAME, name),
+                        filter(CommandFilterKey.INVOKED_AFTER, start.truncatedTo(ChronoUnit.SECONDS).toString()))
+                .maxResults(50)
+                .build();
+        return Reading.of(
+                "ssm:ListCommands",
+                () -> aws.ssm().listCommandsPaginator(request).commands().stream()
+                        .sorted(Comparator.comparing(Command::requestedDateTime).reversed())
+                        .toList());
     }
 
     /** Empty while Run Command, which is eventually consistent, does not show it yet. */

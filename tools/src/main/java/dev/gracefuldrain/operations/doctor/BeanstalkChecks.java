@@ -87,7 +87,8 @@ final class BeanstalkChecks {
                     Check.DEPLOY_POLICY,
                     "the deployment policy is " + policy
                             + ", so each deploy restarts any worker in place, where no lifecycle hook can hold it back",
-                    "set DeploymentPolicy to Immutable under aws:elasticbeanstalk:command");
+                    "ship the hooks that deploy-hooks writes, or set DeploymentPolicy to Immutable under"
+ + " aws:elasticbeanstalk:command: see docs/deploys.md");
         }
     }
 }

@@ -96,7 +96,7 @@ record DrainLogs(Fleet fleet) {
                 .map(found -> found.orElse(List.of()));
     }
 
-    private static List<String> lines(@Nullable String text) {
+    static List<String> lines(@Nullable String text) {
         return Strings.nullToEmpty(text).lines().filter(line -> !line.isBlank()).toList();
     }
 

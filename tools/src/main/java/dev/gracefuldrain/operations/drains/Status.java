@@ -17,6 +17,7 @@ import java.util.Optional;
 public record Status(
         boolean ok,
         List<Draining> draining,
+        List<Quiet> quiet,
         List<OutcomeRecord> outcomes,
         Map<String, Long> counts,
         List<String> unknown) {
@@ -45,6 +46,14 @@ public record Status(
             return Ascii.toLowerCase(name()).replace('_', '-');
         }
     }
+
+    /**
+     * An instance in service that an operator has quieted.
+     *
+     * @param state {@code quieting}, {@code quiet}, {@code resuming}, or the outcome of a quiet that did not end clean
+     * @param until when its workers come back by themselves
+     */
+    public record Quiet(String environment, String instance, String state, Instant until, String detail) {}
 
     /** One instance. Its deadline is when waiting for work ends. */
     public record Draining(

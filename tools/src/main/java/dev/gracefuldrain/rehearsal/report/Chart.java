@@ -11,7 +11,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * One scale-in as an SVG: a row for the instance, and a bar for each job.
+ * One scale-in or deploy as an SVG: a row for the instance, and a bar for each job.
  *
  * @param seconds the width of the time axis, which two charts share so that they can be compared
  */
@@ -42,6 +42,8 @@ record Chart(EnvironmentResult result, double seconds) {
                         .mapToObj(i -> job(result.jobs().get(i), TOP + ROW * (i + 1)))),
                 Markup.join(Stream.of(
                         rule(Kind.SCALE_IN, "scale-in", "end", 26, bottom),
+                        rule(Kind.DEPLOY, "deploy", "end", 26, bottom),
+                        rule(Kind.RESTART, "restart", "start", 12, bottom),
                         rule(Kind.QUIET, "quiet", "start", 26, bottom),
                         rule(
                                 moments(Kind.RELEASED).isEmpty() ? Kind.POWERED_OFF : Kind.RELEASED,
@@ -64,7 +66,7 @@ record Chart(EnvironmentResult result, double seconds) {
 
     private Markup instance() {
         Stream<Markup> holds = moments(Kind.HELD).stream()
-                .map(held -> bar("held", held.seconds(), firstAfter(held.seconds(), Kind.RELEASED), TOP));
+                .map(held -> bar("held", held.seconds(), firstAfter(held.seconds(), moments(Kind.DEPLOY).isEmpty() ? Kind.RELEASED : Kind.RESTART), TOP));
         Stream<Markup> marks = Stream.of(Kind.HEARTBEAT, Kind.FAULT, Kind.TIME_SKIPPED)
                 .flatMap(kind -> moments(kind).stream())
                 .map(moment -> Markup.of(

@@ -40,14 +40,15 @@ public final class HtmlReport {
         EnvironmentResult undrained = result.withoutDrain();
         double seconds =
                 Math.max(1, Math.max(Chart.lengthOf(result), undrained == null ? 0 : Chart.lengthOf(undrained)));
+        boolean deploy = scenario.equals(Results.DEPLOY);
         String verdict = Ascii.toLowerCase(result.verdict().name());
         return Markup.of(
                 "<section><h2>%s <span class=\"verdict %s\">%s</span></h2>%s%s%s</section>",
                 result.key(),
                 verdict,
                 verdict,
-                panel(scenario.equals("without-drain") ? "Without the drain" : "With the drain", result, seconds),
-                undrained == null ? Markup.NONE : panel("Without it", undrained, seconds),
+                panel(deploy ? "With the hooks" : scenario.equals("without-drain") ? "Without the drain" : "With the drain", result, seconds),
+                undrained == null ? Markup.NONE : panel(deploy ? "Without them" : "Without it", undrained, seconds),
                 details(result));
     }
 

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param alarms the deployed alarms that this instance's metrics would raise
  * @param releaseSeconds from the end of the last job to the release; null unless the jobs finished first
  * @param notes how the rehearsal differs from the config
- * @param withoutDrain the same scale-in with no hook, if it was asked for
+ * @param withoutDrain the same scale-in with no hook, if it was asked for, or the same deploy with no hooks
  */
 public record EnvironmentResult(
         String key,

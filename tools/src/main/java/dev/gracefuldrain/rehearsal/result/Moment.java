@@ -5,6 +5,9 @@ public record Moment(double seconds, Kind kind, String text) {
     public enum Kind {
         JOB_STARTED,
         SCALE_IN,
+        DEPLOY,
+        /** A deploy stops the application. */
+        RESTART,
         HELD,
         /** Something that the dispatcher or SSM did with a command. */
         COMMAND,

@@ -6,9 +6,11 @@ import java.util.List;
 /**
  * A whole rehearsal.
  *
- * @param scenario {@code scale-in}, {@code without-drain} or a fault's name
+ * @param scenario {@code scale-in}, {@code without-drain}, {@code deploy} or a fault's name
  */
 public record Results(String scenario, List<EnvironmentResult> environments) {
+    public static final String DEPLOY = "deploy";
+
     public Results {
         environments = List.copyOf(environments);
     }

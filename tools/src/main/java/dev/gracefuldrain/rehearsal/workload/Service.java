@@ -51,7 +51,7 @@ final class Service {
         switch (supervision) {
             case BARE -> instance.startDaemon(Command.of("bash", script));
             case RESTARTING -> instance.startDaemon(Command.shell(RESTART_LOOP).with("SERVICE", script));
-            case SYSTEMD -> {
+            case SYSTEMD, ALL_IN_UNITS -> {
                 checkArgument(instance.options().systemd(), "the unit %s needs an instance with systemd", unit);
                 String file = unit.endsWith(".service") ? unit : unit + ".service";
                 instance.write("/etc/systemd/system/" + file, UNIT.formatted(script.replace("%", "%%")));

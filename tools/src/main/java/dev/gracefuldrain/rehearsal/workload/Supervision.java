@@ -7,5 +7,12 @@ public enum Supervision {
     /** Its parent, a plain loop, starts it again. */
     RESTARTING,
     /** It is a unit with {@code Restart=always}, as on Beanstalk. The instance needs systemd. */
-    SYSTEMD
+    SYSTEMD,
+    /** The same, and so are the application and a {@code command} step's worker, since a deploy restarts them too. */
+    ALL_IN_UNITS;
+
+    /** Returns what happens to those two. */
+    Supervision ofTheRest() {
+        return this == ALL_IN_UNITS ? this : BARE;
+    }
 }

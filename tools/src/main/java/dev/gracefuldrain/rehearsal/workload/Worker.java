@@ -118,7 +118,9 @@ final class Worker implements Intake {
         return new CommandStep(
                 step.quiet().map(line -> "rm -f " + handle + "/intake"),
                 step.idle().map(line -> "jobs=$(ls " + handle + "/running) && test -z \"$jobs\""),
-                step.optional());
+                Optional.empty(),
+                step.optional(),
+                step.resume().map(line -> "ln -sfn queue " + handle + "/intake"));
     }
 
     void linkTo(String handle, LocalInstance instance) {

@@ -56,6 +56,15 @@ public final class Workload {
         return refusesNewWork;
     }
 
+    /** Whether its work comes from callers who wait for an answer. */
+    public boolean answersRequests() {
+        return intake instanceof Requests;
+    }
+
+    public boolean isBehindSqsd() {
+        return intake instanceof Sqsd;
+    }
+
     /** Whether it has by now been told to take no more work. */
     public boolean isQuiet() {
         return intake.isClosed();

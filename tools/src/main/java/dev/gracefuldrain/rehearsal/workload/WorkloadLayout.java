@@ -144,7 +144,7 @@ final class WorkloadLayout {
         return owner.map(step -> Worker.start(home, step, supervision, Optional.of(application))
                         .service())
                 .orElseGet(() -> Service.start(
-                        home, home.newFolder(), application, Supervision.BARE, "the application", "ready"));
+                        home, home.newFolder(), application, supervision.ofTheRest(), "application-" + port, "ready"));
     }
 
     private void startWorker(DrainStep step) {
@@ -157,7 +157,7 @@ final class WorkloadLayout {
             boolean signalledAtOnce = steps.stream().noneMatch(WorkloadLayout::isWeb);
             add(step, new Workload("container", home, worker.service(), worker, signalledAtOnce));
         } else if (step instanceof CommandStep command) {
-            Worker worker = Worker.start(home, step, Supervision.BARE, Optional.empty());
+            Worker worker = Worker.start(home, step, supervision.ofTheRest(), Optional.empty());
             worker.linkTo(handle(index), home.instance());
             Workload workload = add(
                     step,

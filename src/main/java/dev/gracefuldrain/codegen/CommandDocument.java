@@ -1,0 +1,78 @@
+package dev.gracefuldrain.codegen;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.gracefuldrain.spec.DrainSpec;
+import dev.gracefuldrain.spec.DrainStep;
+import dev.gracefuldrain.spec.InvalidValueException;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Builds an SSM Command document that runs one script. */
+final class CommandDocument {
+    /** SSM's limit, which counts the values of the parameters too. */
+    private static final int MOST_BYTES = 64 * 1024;
+
+    private final ObjectNode document;
+    private final ObjectNode parameters;
+
+    CommandDocument(String description) {
+        document = JsonNodeFactory.instance.objectNode().put("schemaVersion", "2.2").put("description", description);
+        parameters = document.putObject("parameters");
+    }
+
+    ObjectNode parameter(String name, String description) {
+        return parameters.putObject(name).put("type", "String").put("description", description);
+    }
+
+    /** Adds the one step, and returns the document as JSON. */
+    String running(String stepName, String script, DrainSpec spec, int parameterBytes) {
+        ArrayNode commands = document.putArray("mainSteps")
+                .addObject()
+                .put("action", "aws:runShellScript")
+                .put("name", stepName)
+                .putObject("inputs")
+                .put("timeoutSeconds", spec.timing().stepTimeout().toSeconds())
+                .putArray("runCommand");
+        items(script).forEach(commands::add);
+        String json = document.toString();
+        checkSize(spec, json.getBytes(UTF_8).length + parameterBytes);
+        return json;
+    }
+
+    /**
+     * The agent joins the items with newlines. A placeholder is an item by itself, since inside a longer string the
+     * agent turns a value's "$$" into "$". Other lines share items, which saves two bytes on each.
+     */
+    private static List<String> items(String script) {
+        List<String> items = new ArrayList<>();
+        List<String> run = new ArrayList<>();
+        for (String line : script.lines().toList()) {
+            if (!line.startsWith("{{")) {
+                run.add(line);
+                continue;
+            }
+            if (!run.isEmpty()) {
+                items.add(String.join("\n", run));
+                run.clear();
+            }
+            items.add(line);
+        }
+        items.add(String.join("\n", run));
+        return items;
+    }
+
+    private static void checkSize(DrainSpec spec, int bytes) {
+        int excess = bytes - MOST_BYTES;
+        if (excess > 0) {
+            throw new InvalidValueException(
+                    "steps",
+                    spec.steps().stream().map(DrainStep::type).toList().toString(),
+                    "make an SSM document that is " + excess + " bytes over the limit of 64 KB: move long command"
+                            + " and after lines into a script on the instance, or use fewer steps");
+        }
+    }
+}

@@ -1,0 +1,30 @@
+package dev.gracefuldrain.codegen;
+
+import dev.gracefuldrain.contract.QuietCommand;
+import dev.gracefuldrain.spec.DrainSpec;
+import dev.gracefuldrain.spec.InvalidValueException;
+
+/** The SSM Command document of the {@code quiet} and {@code resume} commands. It depends on the spec alone. */
+public final class QuietDocument {
+    private static final int PARAMETER_BYTES = 64;
+
+    private QuietDocument() {}
+
+    /**
+     * Returns the document as JSON. Sent with its defaults, it resumes.
+     *
+     * @throws InvalidValueException if SSM would refuse it for its size
+     */
+    public static String of(DrainSpec spec) {
+        CommandDocument document = new CommandDocument(QuietScript.PURPOSE);
+        document.parameter(QuietCommand.MODE, "quiet stops the workers from taking jobs, and resume undoes that.")
+                .put("default", QuietCommand.RESUME_MODE)
+                .putArray("allowedValues")
+                .add(QuietCommand.QUIET_MODE)
+                .add(QuietCommand.RESUME_MODE);
+        document.parameter(QuietCommand.UNTIL, "When the workers come back by themselves, in epoch seconds.")
+                .put("default", "0")
+                .put("allowedPattern", "^[0-9]{1,12}$");
+        return document.running("quiet", QuietScript.packed(spec), spec, PARAMETER_BYTES);
+    }
+}

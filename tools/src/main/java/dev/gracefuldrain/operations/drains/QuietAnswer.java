@@ -1,0 +1,58 @@
+package dev.gracefuldrain.operations.drains;
+
+import com.google.common.base.Strings;
+import dev.gracefuldrain.contract.Outcome;
+import dev.gracefuldrain.contract.QuietCommand;
+import dev.gracefuldrain.contract.ScriptExit;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import software.amazon.awssdk.services.ssm.model.GetCommandInvocationResponse;
+
+/**
+ * What became of one command to quiet or resume an instance.
+ *
+ * @param outcome the script's own, or one of the constants here where the script has not said
+ */
+public record QuietAnswer(String outcome, String detail) {
+    static final String SENT = "sent";
+    static final String RUNNING = "running";
+    static final String UNREACHABLE = "unreachable";
+    static final String UNKNOWN = "unknown";
+
+    private static final Pattern LAST_LINE = Pattern.compile("(?m)^outcome: ([a-z-]+)(?:: (.*))?$");
+    private static final List<String> NEVER_DELIVERED = List.of("DeliveryTimedOut", "Undeliverable", "Terminated");
+
+    /** Reads a command that has ended. */
+    static QuietAnswer of(GetCommandInvocationResponse ended) {
+        Matcher last = LAST_LINE.matcher(Strings.nullToEmpty(ended.standardOutputContent()));
+        if (last.find()) {
+            return new QuietAnswer(last.group(1), Strings.nullToEmpty(last.group(2)));
+        }
+        String status = Strings.nullToEmpty(ended.statusDetails());
+        return NEVER_DELIVERED.contains(status.replace(" ", ""))
+                ? new QuietAnswer(UNREACHABLE, "SSM could not deliver the command (" + status + "): run doctor")
+                : new QuietAnswer(UNKNOWN, "the command ended (" + status + ") before its script reported");
+    }
+
+    public boolean hasEnded() {
+        return !outcome.equals(SENT) && !outcome.equals(RUNNING);
+    }
+
+    /** Whether the instance is as the command wanted it. */
+    public boolean succeeded() {
+        return isOneOf(QuietCommand.QUIET, QuietCommand.RESUMED, QuietCommand.NOT_QUIET);
+    }
+
+    /** Whether the instance is as it was before the command. */
+    boolean changedNothing() {
+        return outcome.equals(UNREACHABLE)
+                || outcome.equals(Outcome.NOTHING_FOUND.toString())
+                || isOneOf(QuietCommand.REFUSED, ScriptExit.BAD_PARAMETERS);
+    }
+
+    private boolean isOneOf(ScriptExit... exits) {
+        return Stream.of(exits).anyMatch(exit -> exit.name().equals(outcome));
+    }
+}
