@@ -25,16 +25,25 @@ handles_signal() {
 # Most runtimes catch TERM whether or not the program asked for it. The catalog names those that do not.
 surely_handles_signal() { handles_signal "$1" "$2" && [[ " ${trait[$recognised.honestSignals]} " == *" $2 "* ]]; }
 
-# signal_once STEP SIGNAL ID: a second TERM makes Celery and others drop their work.
+# signal_once STEP SIGNAL ID: a second TERM makes Celery and others drop their work. The mark and the signal come from
+# a process group of their own, so that a kill of this script cannot fall between them.
 signal_once() {
-  local pid=${3%:*}
-  is_running "$3" || return 0
-  before_change signal "$3" && mark_once "$3.$2" || return 0
-  if kill -s "$2" "$pid" 2>/dev/null; then
-    step_log "$1" "sent $2 to pid $pid"
+  local pid=${3%:*} status
+  ! is_marked "$3.$2" && is_running "$3" && before_change signal "$3" || return 0
+  set -m
+  (
+    mark_once "$3.$2" || exit 2
+    read_stat "$pid"
+    kill -s "$2" "$pid" || exit 1
     # A suspended process would never act on it.
-    [[ ${process_stat[STATE]} != T || $2 == STOP ]] || kill -s CONT "$pid" 2>/dev/null
-  elif is_running "$3"; then
+    [[ ${process_stat[STATE]} != T || $2 == STOP ]] || kill -s CONT "$pid" || true
+  ) 2>/dev/null &
+  set +m
+  wait $!
+  status=$? marks[$3.$2]=1
+  if ((status == 0)); then
+    step_log "$1" "sent $2 to pid $pid"
+  elif ((status == 1)) && is_running "$3"; then
     step_problem "$1" step-failed "could not send $2 to pid $pid"
   fi
 }

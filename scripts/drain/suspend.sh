@@ -74,6 +74,7 @@ stop_restarter() {
   is_restarter[$1]=stopped
   [[ ${option[${owner_of[$1]}.signal]} != none && $mode != probe ]] || return 0
   suspend "$1" || return 0
+  mark "$1.restarter"
   log "Suspended ${name_of[$1]}, which would start more work"
   [[ ${trait[${program_of[$1]}.role]} == supervisor && ! ${trait[${program_of[$1]}.relaysOutput]} ]] || read_output_for "$1"
   request_look

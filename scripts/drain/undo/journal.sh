@@ -1,5 +1,5 @@
 # shellcheck shell=bash disable=SC2004,SC2034,SC2154
-# requires: undo/ways.sh undo/timer.sh
+# requires: command.sh undo/ways.sh undo/timer.sh
 # Each change is written down before it is made, and is not made if it cannot be written. An entry is the name of the
 # function that undoes it, without undo_, and that function's arguments. An undo can safely run twice.
 declare -A is_journaled has_way_back

@@ -13,14 +13,16 @@ resume_find() {
     id=${entry_words[1]} role=${entry_words[2]} signal=${entry_words[4]}
     [[ $role != found ]] || continue
     # What a worker has left behind is under no root.
-    if [[ $role == job && ${parent_of[${id%:*}]} == 1 && ${id_of[${id%:*}]} == "$id" ]] && shares_a_unit_with_a_root "$id"; then resumed_roots[$id]=1; fi
+    if [[ $role == job && ${parent_of[${id%:*}]} == 1 ]] && { is_marked "$id.fork" || shares_a_unit_with_a_root "$id"; }; then
+      resumed_roots[$id]=1
+    fi
     if is_running "$id"; then
       is_spared "${id%:*}" && continue
     elif [[ $process_id != "$id" ]] || is_spared "${process_stat[PARENT]}"; then
       continue
     fi
     restore_line "$1" "resume_ ${line#* }"
-    [[ ${role_of[$id]} != worker ]] || set_signal "$id" "$signal"
+    [[ $role != worker ]] || set_signal "$id" "$signal"
   done
 }
 

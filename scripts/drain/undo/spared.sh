@@ -7,9 +7,12 @@ only_resumed_roots=''
 # It is asked in the middle of other questions, so it keeps their results as they are.
 is_spared() {
   local id=${id_of[$1]} process_id process_stat recognised recognised_role found_unit descendants
-  [[ $id ]] || return 1
-  [[ ! ${role_of[$id]} ]] && ! is_marked "$id.fork" || return 1
-  if [[ $only_resumed_roots ]]; then ! is_under_resumed_root "$1"; else only_serves "$1"; fi
+  [[ $id && ! ${role_of[$id]} ]] || return 1
+  if [[ $only_resumed_roots ]]; then
+    is_under_resumed_root "$1" && return 1
+    return 0
+  fi
+  ! is_marked "$id.fork" && only_serves "$1"
 }
 
 is_under_resumed_root() {

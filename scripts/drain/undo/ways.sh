@@ -9,12 +9,26 @@ can_resume() {
   refusal=''
   if [[ ${handler_of[$1]} == none ]]; then
     refusal="it has no handler for ${signal_of[$1]}, which would end its job"
+  elif [[ ${role_of[$1]} == worker ]] && supervises_a_program_with_no_handler "$1"; then
+    refusal="it seems to supervise a program that has no handler for ${signal_of[$1]}"
   elif is_under_pm2 "${1%:*}"; then
     refusal="pm2 restarts nothing, ever again, once it has been told to hold back"
   elif ! find_way_back "${1%:*}"; then
     : "${refusal:=it has no supervisor that could start it again}"
   fi
   [[ ! $refusal ]]
+}
+
+# It talks to no queue, and has run that program since it started.
+supervises_a_program_with_no_handler() {
+  local pid
+  if is_workload "${program_of[$1]}" || has_sockets "${1%:*}"; then return 1; fi
+  list_descendants "${1%:*}"
+  for pid in "${descendants[@]}"; do
+    if is_fork "$pid" || is_helper "$pid" || [[ $recognised_role == launcher || $recognised_role == pause ]]; then continue; fi
+    started_together "$1" "${id_of[$pid]}" && ! handles_signal "$pid" "${signal_of[$1]}" && return 0
+  done
+  return 1
 }
 
 is_under_pm2() {

@@ -181,6 +181,8 @@ final class Operated implements AutoCloseable {
         CommandLine line = Main.commandLine().setOut(new PrintWriter(out, true)).setErr(new PrintWriter(err, true));
         line.getSubcommands().get("drill").<DrillCommand>getCommand().confirmation.answers = typed;
         line.getSubcommands().get("release").<ReleaseCommand>getCommand().confirmation.answers = typed;
+        line.getSubcommands().get("quiet").<OrderCommand>getCommand().confirmation.answers = typed;
+        line.getSubcommands().get("resume").<OrderCommand>getCommand().confirmation.answers = typed;
         int status = line.execute(withStackFile(args).toArray(String[]::new));
         return new Ran(status, out.toString(), err.toString());
     }
@@ -221,6 +223,7 @@ final class Operated implements AutoCloseable {
 
     static Session operator(LocalAws aws, String... args) throws IOException {
         String sids = "(?i)every|" + args[0] + (args[0].equals("drill") ? "|doctor" : "")
+ + (args[0].matches("quiet|resume") ? "|quiet.*" : "")
                 + (List.of(args).contains("--probe") ? "|probe.*" : "")
                 + (List.of(args).contains("--from-aws") ? "|fromAws" : "");
         String manual = Files.readString(Path.of("docs/operations.md"));

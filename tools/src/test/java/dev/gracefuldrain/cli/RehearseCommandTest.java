@@ -61,6 +61,26 @@ class RehearseCommandTest {
     }
 
     @Test
+    void aDeployCutsJobsShortWithoutTheHooksAndTheReportDrawsBoth() throws IOException {
+        Stream.of("nginx", "sidekiq", "redis-server", "systemctl").forEach(Programs::require);
+        Path report = folder.resolve("report.html");
+        String entries = "shop: {}, tier: {steps: [beanstalkWorker]}, site: {steps: [nginx]},"
+                + " lines: {steps: [{type: command, quiet: pause, idle: idle}]}";
+
+        Ran ran = rehearse("--deploy", "--config", config(entries), "--report", report.toString());
+
+        if (ran.out().contains("SKIPPED shop")) {
+            Programs.missing(ran.out());
+        }
+        assertThat(ran.out())
+                .contains("PASSED shop", "the Sidekiq job finished, once", "nginx answered a request while the hook waited")
+                .contains("the new Sidekiq took the next job", "without the hooks, the deploy cut 1 of 1")
+                .contains("PASSED tier", "but will run again", "SKIPPED site", "FAILED lines", "no resume line");
+        assertThat(ran.status()).isOne();
+        assertThat(report).content().containsSubsequence("<h2>shop", "With the hooks", ">finished<", "Without them", ">lost<", "<h2>site");
+    }
+
+    @Test
     void anEntryWithNoStepsDrainsTheProgramsThatAreInstalled() throws IOException {
         Stream.of("nginx", "sidekiq", "redis-server").forEach(Programs::require);
 

@@ -1,5 +1,6 @@
 package dev.gracefuldrain.codegen;
 
+import org.junit.jupiter.api.Named;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -85,14 +86,32 @@ class DrainScriptTest {
                 .noneMatch(entry -> entry.matches(".*=(137|168|169|194)"));
     }
 
-    @Test
-    void noPieceRedefinesAnothersFunction() {
-        assertThat(functions(DrainScript.of(EVERYTHING))).isNotEmpty().doesNotHaveDuplicates();
+    static Stream<Named<String>> wholeScripts() {
+        return Stream.of(Named.of("drain", DrainScript.of(EVERYTHING)), Named.of("quiet", QuietScript.of(EVERYTHING)));
     }
 
-    @Test
-    void theWholeScriptPassesShellcheck(@TempDir Path folder) throws IOException, InterruptedException {
-        Path script = Files.writeString(folder.resolve("drain.sh"), DrainScript.of(EVERYTHING));
+    @ParameterizedTest
+    @MethodSource("steps")
+    void aStepAloneBringsEveryFunctionThatItsQuietScriptCalls(DrainStep step) {
+        String script = QuietScript.of(DrainSpec.of(step));
+        String code = script.replaceAll("(?m)^\\s*#.*", "");
+        List<String> own = functions(script);
+
+        assertThat(wholeScripts().flatMap(whole -> functions(whole.getPayload()).stream()))
+                .filteredOn(name -> name.contains("_") && !own.contains(name) && !code.contains("defined " + name))
+                .noneMatch(name -> Pattern.compile("\\b" + name + "\\b").matcher(code).find());
+    }
+
+    @ParameterizedTest
+    @MethodSource("wholeScripts")
+    void noPieceRedefinesAnothersFunction(String text) {
+        assertThat(functions(text)).isNotEmpty().doesNotHaveDuplicates();
+    }
+
+    @ParameterizedTest
+    @MethodSource("wholeScripts")
+    void theWholeScriptPassesShellcheck(String text, @TempDir Path folder) throws IOException, InterruptedException {
+        Path script = Files.writeString(folder.resolve("script.sh"), text);
 
         Process check = new ProcessBuilder(Programs.require("shellcheck").toString(), script.toString())
                 .redirectErrorStream(true)
@@ -116,7 +135,7 @@ class DrainScriptTest {
                 "%\\([^)]*\\)T'$"
             })
     void itUsesNothingThatCameAfterBash42(String feature) {
-        assertThat(DrainScript.of(EVERYTHING)).doesNotContainPattern("(?m)" + feature);
+        wholeScripts().forEach(script -> assertThat(script.getPayload()).doesNotContainPattern("(?m)" + feature));
     }
 
     private static Stream<String> exitCodesIn(String page, String cells) throws IOException {

@@ -23,13 +23,16 @@ record Pauses(Host host, DrainSpec spec) {
             shopt -s nullglob
             echo drop-ins: /run/systemd/system/*.service.d/*
             for unit in /etc/systemd/system/*.service; do
+              [[ -d /run/systemd/system ]] || break
               systemctl show --property=Id,ActiveState,Restart,KillMode,TimeoutStopUSec,RemainAfterExit,DropInPaths "${unit##*/}"
             done
             export DOCKER_HOST=unix:///run/docker.sock DOCKER_CONFIG=/run/docker-client
             [[ ! -e /etc/systemd/system/docker.service ]] ||
               docker inspect --format '{{.Name}} {{.State.Status}} {{.HostConfig.RestartPolicy}}' $(docker ps --all --quiet)
             echo suspended: $(pgrep --list-name --runstates T) readers: $(pgrep --exact tee) timers: $(pgrep --full 'scrip[t] timer')
-            echo workers: $(pgrep --count --full '^/usr/bin/python3 -S [^ ]*job-worker')
+            worker='^/usr/bin/python3 -S [^ ]*job-worker'
+            forks=$(pgrep --count --full --parent "$(pgrep --delimiter , --full "$worker" || echo 0)" "$worker")
+            echo workers: $(($(pgrep --count --full "$worker") - forks))
             """;
 
     Pauses(Host host, String steps) {

@@ -182,6 +182,30 @@ class QuietTest {
     }
 
     @ParameterizedTest
+    @CsvSource({"NONE, BUSY", "SH, IDLE"})
+    void aScaleInKnowsTheSupervisorThatAQuietHasFoundOut(Launcher launcher, Load load) {
+        try (Host host = Host.withSystemd()) {
+            Shape shape = new Shape(launcher, Supervisor.UNKNOWN, Kind.PLAIN, Step.UNIT, load);
+            shape.start(host.app);
+            Drain quiet = new Pauses(host, shape.stepIn(host.app)).quiet();
+            host.awaitWaiting(quiet);
+            if (!shape.isBusy()) {
+                quiet.endsWith(0, "quiet");
+            }
+            int started = host.records.pids("workers").size();
+
+            Drain drain = host.drain(shape.stepIn(host.app));
+
+            if (shape.isBusy()) {
+                host.assertFinishes(drain, "job");
+            } else {
+                host.assertDrained(drain);
+            }
+            assertThat(host.records.pids("workers")).hasSize(started);
+        }
+    }
+
+    @ParameterizedTest
     @CsvSource({"NONE, SYSTEMD_SIMPLE", "LOOP, NONE", "SH, RUNIT"})
     void aScaleInJustAfterAResumeWaitsForTheNewJob(Launcher launcher, Supervisor supervisor) {
         try (Host host = start(launcher, supervisor, Load.IDLE)) {
