@@ -42,9 +42,9 @@ is_quiet_for_a_deploy() {
 
 time_is_up() { ! is_ordered_quiet && ! is_quiet_for_a_deploy; }
 
-# has_running_command [AFTER_ID]
+# has_running_command AFTER_ID|any
 has_running_command() {
-  local other counts=${1:-yes}
+  local other counts=${1/any/yes}
   recall_all queue
   for other in "${recalled_lines[@]}"; do
     [[ $counts == yes ]] && is_running "$other" && return 0
@@ -57,7 +57,7 @@ run_timer() {
   local next_try=0
   while [[ -e $state/journal ]] && ! is_terminating; do
     read_clock
-    if ((epoch >= next_try)) && time_is_up && ! has_running_command; then
+    if ((epoch >= next_try)) && time_is_up && ! has_running_command any; then
       true >"$state/timer.log"
       "$BASH" "$state/script" expire >>"$state/timer.log" 2>&1
       # A try that was killed is repeated at once.

@@ -60,7 +60,7 @@ public final class GracefulDrainArgs {
         alarmTopic = builder.alarmTopic;
         alarmTags = builder.alarmTags;
         scriptLogs = builder.scriptLogs;
- allowQuiet = builder.allowQuiet;
+        allowQuiet = builder.allowQuiet;
         secret = builder.secret;
     }
 
@@ -77,7 +77,7 @@ public final class GracefulDrainArgs {
         alarmTopic = given.alarmTopic;
         alarmTags = given.alarmTags;
         scriptLogs = given.scriptLogs;
- allowQuiet = given.allowQuiet;
+        allowQuiet = given.allowQuiet;
         secret = given.secret;
     }
 
@@ -122,7 +122,7 @@ public final class GracefulDrainArgs {
         private Optional<AlarmTopic> alarmTopic = Optional.empty();
         private List<String> alarmTags = List.of();
         private boolean scriptLogs = true;
- private boolean allowQuiet;
+        private boolean allowQuiet;
         private boolean secret;
 
         private Builder(Target target, Optional<DrainSpec> spec) {

@@ -32,9 +32,10 @@ final class QuotaCheck {
         check.fits(shared ? 1 : fleet.size(), "EventBridge rules", quotas.rules(), share, "rules");
         check.fits(
                 fleet.stream()
-                        .map(e -> e.documentName(context.layout()))
-                        .distinct()
-                        .count() + quietDocuments,
+                                .map(e -> e.documentName(context.layout()))
+                                .distinct()
+                                .count()
+                        + quietDocuments,
                 "SSM documents",
                 quotas.documents(),
                 (shared ? "Give more environments the same steps and time limits, so that they share one" : share)

@@ -26,7 +26,7 @@ record ResolvedEnvironment(
         GroupRef roomiest,
         Output<String> group,
         String document,
- Optional<String> quietDocument) {
+        Optional<String> quietDocument) {
     String documentName(Layout layout) {
         return layout.document(id, document);
     }
@@ -57,7 +57,7 @@ record ResolvedEnvironment(
                         args.spec,
                         hooked(),
                         args.scriptLogs,
-args.allowQuiet,
+                        args.allowQuiet,
                         known.t3,
                         attributes));
     }

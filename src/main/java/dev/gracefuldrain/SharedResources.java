@@ -59,14 +59,18 @@ final class SharedResources {
                         .flatMap(user -> user.args().afterOutput.stream())
                         .toList())
                 .applyValue(lines -> first.document());
-        return commandDocument(context, part, first.documentName(context.layout()), secret ? content.asSecret() : content);
+        return commandDocument(
+                context, part, first.documentName(context.layout()), secret ? content.asSecret() : content);
     }
 
     /** Each environment has its own, so that IAM can say who may quiet which. */
     static Optional<Document> quietDocument(ResourceContext own, ResolvedEnvironment environment) {
         return environment
                 .quietDocument()
-                .map(text -> commandDocument(own, "quiet-document", own.layout().quietDocument(environment.id()),
+                .map(text -> commandDocument(
+                        own,
+                        "quiet-document",
+                        own.layout().quietDocument(environment.id()),
                         environment.args().secret ? Output.ofSecret(text) : Output.of(text)));
     }
 

@@ -1,11 +1,11 @@
 package dev.gracefuldrain;
 
-import dev.gracefuldrain.codegen.QuietDocument;
 import com.google.common.collect.Iterables;
 import com.pulumi.core.Output;
 import com.pulumi.deployment.Deployment;
 import com.pulumi.exceptions.RunException;
 import dev.gracefuldrain.codegen.DrainDocument;
+import dev.gracefuldrain.codegen.QuietDocument;
 import dev.gracefuldrain.spec.AlarmTags;
 import dev.gracefuldrain.spec.AwsValues;
 import dev.gracefuldrain.spec.DrainSpec;
@@ -106,7 +106,7 @@ final class TargetResolver {
                     + " whose own heartbeats fail. Raise it, or remove it");
         }
         String document = documents.computeIfAbsent(args.spec, DrainDocument::of);
- Optional<String> quiet = args.allowQuiet ? Optional.of(QuietDocument.of(args.spec)) : Optional.empty();
+        Optional<String> quiet = args.allowQuiet ? Optional.of(QuietDocument.of(args.spec)) : Optional.empty();
         if (args.target instanceof Target.Pending pending) {
             Output<GroupRef> ref = pending.name.applyValue(name -> new GroupRef(name, pending.beanstalk));
             GroupRef longest = new GroupRef("x".repeat(pending.beanstalk ? 40 : 255), pending.beanstalk);

@@ -20,7 +20,10 @@ final class CommandDocument {
     private final ObjectNode parameters;
 
     CommandDocument(String description) {
-        document = JsonNodeFactory.instance.objectNode().put("schemaVersion", "2.2").put("description", description);
+        document = JsonNodeFactory.instance
+                .objectNode()
+                .put("schemaVersion", "2.2")
+                .put("description", description);
         parameters = document.putObject("parameters");
     }
 

@@ -33,7 +33,7 @@ public final class DispatcherSettings {
             DrainSpec spec,
             boolean hooked,
             boolean scriptLogs,
-boolean allowQuiet,
+            boolean allowQuiet,
             Optional<String> alarmTopic,
             Map<String, String> alarmAttributes) {}
 

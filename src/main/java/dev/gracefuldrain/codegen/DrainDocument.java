@@ -1,6 +1,5 @@
 package dev.gracefuldrain.codegen;
 
-
 import dev.gracefuldrain.contract.CommandParameters;
 import dev.gracefuldrain.spec.DrainSpec;
 import dev.gracefuldrain.spec.InvalidValueException;
@@ -47,8 +46,8 @@ public final class DrainDocument {
                 .add("drain")
                 .add("spot")
                 .add("probe");
-        document.parameter(CommandParameters.DEADLINE,
-                        "When waiting ends, in epoch seconds. 0 is the timeout from now.")
+        document.parameter(
+                        CommandParameters.DEADLINE, "When waiting ends, in epoch seconds. 0 is the timeout from now.")
                 .put("default", "0")
                 .put("allowedPattern", "^[0-9]{1,12}$");
         document.parameter(CommandParameters.GROUP_BASE64, "Replaces GroupName, for a name that it cannot hold.")

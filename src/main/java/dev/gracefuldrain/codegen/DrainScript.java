@@ -9,8 +9,8 @@ import java.util.List;
  * is the environment's own. The rest is fixed, and holds only the step types that the spec uses.
  */
 public final class DrainScript {
-    private static final List<String> OWN = List.of(
-            "parameters.sh", "autoscaling.sh", "evidence.sh", "heartbeat.sh", "final.sh", "probe.sh");
+    private static final List<String> OWN =
+            List.of("parameters.sh", "autoscaling.sh", "evidence.sh", "heartbeat.sh", "final.sh", "probe.sh");
 
     private DrainScript() {}
 

@@ -13,7 +13,8 @@ import java.util.stream.Stream;
  * code with a journal of its changes, and without the parts that talk to Auto Scaling.
  */
 public final class QuietScript {
-    static final String PURPOSE = "Lets this instance's background workers finish their jobs, and brings them back later.";
+    static final String PURPOSE =
+            "Lets this instance's background workers finish their jobs, and brings them back later.";
 
     /** These steps drain nothing but requests, which an instance that stays goes on answering. */
     private static final Set<String> FOR_REQUESTS = Set.of("nginx", "port");
@@ -66,7 +67,8 @@ public final class QuietScript {
 
     private static String head(DrainSpec spec, String arguments) {
         return ScriptPlan.of(PURPOSE, spec.withAfter(List.of(), Duration.ZERO), stepsOf(spec), QuietCommand.exits())
-                + "\n# The timer runs a copy of this script with other arguments.\n(($#)) || set -- " + arguments + "\n";
+                + "\n# The timer runs a copy of this script with other arguments.\n(($#)) || set -- " + arguments
+                + "\n";
     }
 
     private static FixedPart fixedPart(DrainSpec spec) {

@@ -37,7 +37,8 @@ final class ScriptPlan {
     /** Returns the head of a script that runs only some of the spec's steps. */
     static String of(String purpose, DrainSpec spec, List<DrainStep> chosen, List<ScriptExit> exits) {
         Timing timing = spec.timing();
-        Stream<String> steps = chosen.isEmpty() ? Stream.of("  :") : chosen.stream().map(ScriptPlan::line);
+        Stream<String> steps =
+                chosen.isEmpty() ? Stream.of("  :") : chosen.stream().map(ScriptPlan::line);
         Stream<String> ignore = spec.ignore().stream().map(regex -> "  add_ignore " + ShellWord.of(regex));
         Stream<String> after = spec.after().stream().map(line -> "  add_after " + ShellWord.of(line));
         return HEAD.formatted(

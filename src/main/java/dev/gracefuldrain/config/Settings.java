@@ -1,9 +1,9 @@
 package dev.gracefuldrain.config;
 
-import dev.gracefuldrain.spec.StepType;
 import dev.gracefuldrain.spec.DrainSpec;
 import dev.gracefuldrain.spec.Mode;
 import dev.gracefuldrain.spec.OnMissing;
+import dev.gracefuldrain.spec.StepType;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;

@@ -50,7 +50,7 @@ public record ConfigArgs(StackConfig config, RawConfig raw, OutputSource outputs
                 .map(spec -> GracefulDrainArgs.builder(target(environment), spec))
                 .orElseGet(() -> GracefulDrainArgs.builder(target(environment)).steps(DrainStep.nginx()))
                 .scriptLogs(settings.scriptLogs())
-.allowQuiet(settings.allowQuiet())
+                .allowQuiet(settings.allowQuiet())
                 .mode(settings.mode())
                 .onMissing(settings.onMissing())
                 .tags(settings.tags())

@@ -15,7 +15,11 @@ import java.util.Optional;
         idle = "`idle` exits 0",
         atDeadline = "a running line is killed")
 public record CommandStep(
-        @ShellLine Optional<String> quiet, @ShellLine Optional<String> idle, Optional<String> user, boolean optional, @ShellLine Optional<String> resume)
+        @ShellLine Optional<String> quiet,
+        @ShellLine Optional<String> idle,
+        Optional<String> user,
+        boolean optional,
+        @ShellLine Optional<String> resume)
         implements DrainStep {
     public CommandStep {
         if (quiet.isEmpty() && idle.isEmpty()) {
@@ -25,7 +29,8 @@ public record CommandStep(
         idle.ifPresent(line -> Text.forScript("idle", line));
         resume.ifPresent(line -> Text.forScript("resume", line));
         if (resume.isPresent() && quiet.isEmpty()) {
-            throw new InvalidValueException("type", "command", "has a resume line with nothing to undo: give quiet too, or remove resume");
+            throw new InvalidValueException(
+                    "type", "command", "has a resume line with nothing to undo: give quiet too, or remove resume");
         }
         user.ifPresent(name ->
                 Text.matching("user", name, "\\w[\\w.@-]{0,255}", "is not a user's name: write it like webapp"));

@@ -209,8 +209,9 @@ class GracefulDrainComponentTest {
     @Test
     void badArgumentsFailAtTheCallThatIsWrong() {
         assertThatThrownBy(() -> Target.beanstalk("db")).isInstanceOf(InvalidValueException.class);
-        assertThatThrownBy(() ->
-                        GracefulDrainArgs.builder(Target.beanstalk("shop")).steps(List.of()).build())
+        assertThatThrownBy(() -> GracefulDrainArgs.builder(Target.beanstalk("shop"))
+                        .steps(List.of())
+                        .build())
                 .hasMessageStartingWith("steps:");
         assertThatThrownBy(() -> nginx(Target.beanstalk("shop"))
                         .timeout(Duration.ofHours(49))

@@ -31,7 +31,7 @@ class ImportsTest {
             .put("program", Set.of("spec", "codegen", "config", "lookup", "api"))
             .put("operations", Set.of("query", "spec", "codegen", "config"))
             .put("hooks", Set.of("spec", "codegen"))
-.put("rehearsal", Set.of("spec", "codegen", "config", "program", "hooks"))
+            .put("rehearsal", Set.of("spec", "codegen", "config", "program", "hooks"))
             .put("cli", Set.of("spec", "codegen", "config", "rehearsal", "operations", "hooks"))
             .build();
     private static final Map<String, Set<String>> USED_ONLY_BY = Map.of(

@@ -15,7 +15,7 @@ public final class QuietCommand {
     public static final String RESUME_MODE = "resume";
 
     /** {@code status} looks back this far for an order that still holds. */
-    public static final Duration LONGEST = Duration.ofHours(48);
+    public static final Duration LONGEST = Duration.ofDays(2);
 
     /** The workers have finished their jobs, and take no more. */
     public static final ScriptExit QUIET = new ScriptExit("quiet", 0);

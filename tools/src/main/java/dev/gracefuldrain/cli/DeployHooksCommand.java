@@ -41,8 +41,11 @@ final class DeployHooksCommand implements Callable<Integer> {
     @Option(names = "--for", paramLabel = "SERVICE", description = "beanstalk, which is the default, or codedeploy.")
     private Deployer deployer = Deployer.BEANSTALK;
 
-    @Option(names = "--deploy-timeout", paramLabel = "DURATION",
-            description = "The deploy's own limit, which the wait has to fit. Default: 600s on Beanstalk, 3600s on CodeDeploy.")
+    @Option(
+            names = "--deploy-timeout",
+            paramLabel = "DURATION",
+            description =
+                    "The deploy's own limit, which the wait has to fit. Default: 600s on Beanstalk, 3600s on CodeDeploy.")
     private @Nullable String deployTimeout;
 
     @Option(names = "--check", description = "Write nothing, and exit 1 if a file is missing or stale.")
@@ -54,7 +57,11 @@ final class DeployHooksCommand implements Callable<Integer> {
     public Integer call() {
         Duration limit = deployTimeout == null
                 ? deployer.usualLimit()
-                : DurationOption.read("--deploy-timeout", deployTimeout, Deployer.LONGEST_LIMIT, "3600s, the longest that a deploy may take");
+                : DurationOption.read(
+                        "--deploy-timeout",
+                        deployTimeout,
+                        Deployer.LONGEST_LIMIT,
+                        "3600s, the longest that a deploy may take");
         Environment environment = chosen();
         DeployHooks hooks = new DeployHooks(deployer, specOf(environment), limit);
         List<Found> found;
@@ -84,9 +91,11 @@ final class DeployHooksCommand implements Callable<Integer> {
         if (!options.narrowed()) {
             throw new ConfigException("hooks are for one environment: name its entry with --env");
         }
-        List<Environment> named = options.select(StackConfig.parse(options.read()).environments());
+        List<Environment> named =
+                options.select(StackConfig.parse(options.read()).environments());
         if (named.size() > 1) {
-            throw new ConfigException("--env names " + named.size() + " entries, and hooks are for one: name one, like " + named.get(0).key());
+            throw new ConfigException("--env names " + named.size() + " entries, and hooks are for one: name one, like "
+                    + named.get(0).key());
         }
         return named.get(0);
     }
@@ -102,10 +111,15 @@ final class DeployHooksCommand implements Callable<Integer> {
         }
         DrainSpec spec = environment.spec();
         if (QuietScript.stepsOf(spec).isEmpty()) {
-            options.warn(key + " has steps only for requests, which a deploy's hooks leave alone: add auto or a worker's step");
+            options.warn(key
+                    + " has steps only for requests, which a deploy's hooks leave alone: add auto or a worker's step");
         }
-        if (spec.steps().stream().anyMatch(step -> step instanceof CommandStep lines && lines.quiet().isPresent() && lines.resume().isEmpty())) {
-            options.warn(key + " has a command step with quiet and no resume, which the hooks will not run: add a resume line");
+        if (spec.steps().stream()
+                .anyMatch(step -> step instanceof CommandStep lines
+                        && lines.quiet().isPresent()
+                        && lines.resume().isEmpty())) {
+            options.warn(key
+                    + " has a command step with quiet and no resume, which the hooks will not run: add a resume line");
         }
         return spec;
     }
@@ -118,7 +132,8 @@ final class DeployHooksCommand implements Callable<Integer> {
             HookFile file = new HookFile(out.resolve(text.getKey()), text.getValue());
             State state = file.state();
             if (state == State.FOREIGN && !check) {
-                throw new ConfigException(file.path() + " was not written by graceful-drain, so nothing was changed: rename it");
+                throw new ConfigException(
+                        file.path() + " was not written by graceful-drain, so nothing was changed: rename it");
             }
             found.add(new Found(text.getKey(), state));
             if (state != State.CURRENT && !check) {
@@ -132,12 +147,17 @@ final class DeployHooksCommand implements Callable<Integer> {
     }
 
     private void print(DeployHooks hooks, List<Found> found, boolean ok) {
-        found.forEach(file -> options.out().printf("%-8s %s%n", check || file.state() == State.CURRENT ? file.state() : "wrote", out.resolve(file.path())));
+        found.forEach(file -> options.out()
+                .printf(
+                        "%-8s %s%n",
+                        check || file.state() == State.CURRENT ? file.state() : "wrote", out.resolve(file.path())));
         if (!ok) {
             options.out().println("Run this again without --check to write them.");
         } else if (!check) {
-            options.out().printf("A deploy waits up to %s for jobs. If it then fails, the workers come back within %s.%n",
-                    Durations.format(hooks.longestWait()), Durations.format(hooks.resumeAfter()));
+            options.out()
+                    .printf(
+                            "A deploy waits up to %s for jobs. If it then fails, the workers come back within %s.%n",
+                            Durations.format(hooks.longestWait()), Durations.format(hooks.resumeAfter()));
             hooks.appspec().ifPresent(lines -> options.out().printf("%nAdd these lines to appspec.yml:%n%n%s", lines));
         }
         options.out().flush();

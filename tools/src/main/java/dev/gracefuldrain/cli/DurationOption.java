@@ -19,7 +19,8 @@ final class DurationOption {
             throw new ConfigException(String.valueOf(e.getMessage()));
         }
         if (length.toSeconds() < 1 || length.compareTo(longest) > 0) {
-            throw new ConfigException(flag + ": " + Text.show(text) + " is out of range: use from 1s to " + longestInWords);
+            throw new ConfigException(
+                    flag + ": " + Text.show(text) + " is out of range: use from 1s to " + longestInWords);
         }
         return length;
     }

@@ -28,9 +28,9 @@ import picocli.CommandLine.UnmatchedArgumentException;
             StatusCommand.class,
             DrillCommand.class,
             ReleaseCommand.class,
- QuietWorkersCommand.class,
- ResumeWorkersCommand.class,
- DeployHooksCommand.class
+            QuietWorkersCommand.class,
+            ResumeWorkersCommand.class,
+            DeployHooksCommand.class
         })
 public final class Main {
     @Option(

@@ -32,7 +32,13 @@ abstract class OrderCommand extends AwsCommand {
     @Mixin
     Confirmation confirmation = new Confirmation();
 
-    private record Row(String environment, String instance, Optional<String> commandId, String outcome, String detail, List<String> lines) {}
+    private record Row(
+            String environment,
+            String instance,
+            Optional<String> commandId,
+            String outcome,
+            String detail,
+            List<String> lines) {}
 
     /** Returns what to ask before this many instances get the order. */
     abstract String question(String count);
@@ -51,7 +57,8 @@ abstract class OrderCommand extends AwsCommand {
     @Override
     final int run(Fleet fleet, List<Entry> entries) {
         List<Subject> subjects = choose(fleet, entries);
-        List<String> unread = fleet.gapsThatCount().stream().map(String::valueOf).toList();
+        List<String> unread =
+                fleet.gapsThatCount().stream().map(String::valueOf).toList();
         unread.forEach(options::warn);
         err().line(heading(fleet));
         subjects.forEach(subject -> err().line("  " + name(subject)));
@@ -63,7 +70,15 @@ abstract class OrderCommand extends AwsCommand {
         List<Order> seen = noWait ? sent : orders.follow(sent, this::showProgress);
         boolean ok = unread.isEmpty() && seen.stream().allMatch(OrderCommand::isFine);
         if (options.json()) {
-            printJson(fleet, ImmutableMap.of("ok", ok, "instances", seen.stream().map(OrderCommand::row).toList(), "unknown", unread),
+            printJson(
+                    fleet,
+                    ImmutableMap.of(
+                            "ok",
+                            ok,
+                            "instances",
+                            seen.stream().map(OrderCommand::row).toList(),
+                            "unknown",
+                            unread),
                     ImmutableMap.of("until", QuietCommand.until(parameters)));
         } else {
             seen.forEach(this::print);
@@ -82,12 +97,15 @@ abstract class OrderCommand extends AwsCommand {
                 throw new OperationException(id + " is not in service in " + searched(fleet) + ", so nothing was done");
             }
         }
-        List<Subject> allowed = named.stream().filter(subject -> subject.entry().quietDocument().isPresent()).toList();
+        List<Subject> allowed = named.stream()
+                .filter(subject -> subject.entry().quietDocument().isPresent())
+                .toList();
         if (allowed.size() < named.size() && (needsEveryEntry() || !instances.isEmpty() || allowed.isEmpty())) {
             throw new ConfigException(named.stream()
                     .filter(subject -> subject.entry().quietDocument().isEmpty())
-                    .map(subject -> subject.entry().key()
-                            + " does not allow this, so nothing was done: set allowQuiet: true on its entry, and run `pulumi up`")
+                    .map(
+                            subject -> subject.entry().key()
+                                    + " does not allow this, so nothing was done: set allowQuiet: true on its entry, and run `pulumi up`")
                     .distinct()
                     .toList());
         }
@@ -104,8 +122,11 @@ abstract class OrderCommand extends AwsCommand {
 
     private void print(Order order) {
         String detail = order.answer().detail();
-        out().line(isFine(order) ? Colour.GREEN : Colour.RED, order.answer().outcome(), WORD,
-                name(order.subject()) + (detail.isEmpty() ? "" : ": " + detail));
+        out().line(
+                        isFine(order) ? Colour.GREEN : Colour.RED,
+                        order.answer().outcome(),
+                        WORD,
+                        name(order.subject()) + (detail.isEmpty() ? "" : ": " + detail));
         // An operator must see what was taken for a server, since that goes on working.
         order.lines().stream()
                 .filter(line -> line.contains(" Left pid "))
@@ -117,8 +138,13 @@ abstract class OrderCommand extends AwsCommand {
     }
 
     private static Row row(Order order) {
-        return new Row(order.subject().entry().key(), order.subject().instance(), order.commandId(),
-                order.answer().outcome(), order.answer().detail(), order.lines());
+        return new Row(
+                order.subject().entry().key(),
+                order.subject().instance(),
+                order.commandId(),
+                order.answer().outcome(),
+                order.answer().detail(),
+                order.lines());
     }
 
     private static String name(Subject subject) {

@@ -17,7 +17,10 @@ import picocli.CommandLine.Option;
                 + " when the time is up, or at resume. The entry needs allowQuiet.",
         footer = "%nExit status: 0 all are quiet, 1 some are not, 2 bad usage, config or credentials.")
 final class QuietWorkersCommand extends OrderCommand {
-    @Option(names = "--for", required = true, paramLabel = "DURATION",
+    @Option(
+            names = "--for",
+            required = true,
+            paramLabel = "DURATION",
             description = "How long until the workers come back by themselves, like 30m. At most 48h.")
     private String length = "";
 

@@ -1,7 +1,6 @@
 package dev.gracefuldrain.cli;
 
 import com.google.common.base.CharMatcher;
-import dev.gracefuldrain.rehearsal.Options;
 import dev.gracefuldrain.rehearsal.RehearsalListener;
 import dev.gracefuldrain.rehearsal.result.Check;
 import dev.gracefuldrain.rehearsal.result.EnvironmentResult;

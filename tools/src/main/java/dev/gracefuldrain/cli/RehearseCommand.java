@@ -1,11 +1,11 @@
 package dev.gracefuldrain.cli;
 
-import dev.gracefuldrain.rehearsal.DeployRehearsal;
 import com.google.common.collect.ImmutableList;
 import dev.gracefuldrain.config.ConfigException;
 import dev.gracefuldrain.config.Environment;
 import dev.gracefuldrain.config.RawConfig;
 import dev.gracefuldrain.config.Suggestion;
+import dev.gracefuldrain.rehearsal.DeployRehearsal;
 import dev.gracefuldrain.rehearsal.Options;
 import dev.gracefuldrain.rehearsal.RehearsedStack;
 import dev.gracefuldrain.rehearsal.Scenario;
@@ -48,7 +48,9 @@ final class RehearseCommand implements Callable<Integer> {
     @Option(names = "--without-drain", description = "Show the same scale-in with no drain, which loses the job.")
     private boolean withoutDrain;
 
-    @Option(names = "--deploy", description = "Deploy in place instead, as Beanstalk does, with the deploy's hooks and without them.")
+    @Option(
+            names = "--deploy",
+            description = "Deploy in place instead, as Beanstalk does, with the deploy's hooks and without them.")
     private boolean deploy;
 
     @Option(
@@ -114,7 +116,9 @@ final class RehearseCommand implements Callable<Integer> {
         printer.begin(deploy ? Results.DEPLOY : how.scenario().label(), how.parallel());
         Results results;
         try {
-            results = deploy ? DeployRehearsal.run(chosen, runCommands, parallel, printer) : rehearsed.rehearse(chosen, how, printer);
+            results = deploy
+                    ? DeployRehearsal.run(chosen, runCommands, parallel, printer)
+                    : rehearsed.rehearse(chosen, how, printer);
         } catch (IsolationUnavailableException e) {
             throw new ConfigException(String.valueOf(e.getMessage()));
         }

@@ -50,7 +50,8 @@ final class RenderIndex {
                                 .formatted(file)));
         IN_EACH_FOLDER.forEach((file, meaning) -> page.append("| `KEY/" + file + "` | " + meaning + " |\n"));
         if (files.stream().anyMatch(file -> file.endsWith("/quiet.sh"))) {
-            page.append("| `KEY/quiet.sh`, `KEY/quiet-document.json` | With allowQuiet: the script of quiet and resume, and its document |\n");
+            page.append(
+                    "| `KEY/quiet.sh`, `KEY/quiet-document.json` | With allowQuiet: the script of quiet and resume, and its document |\n");
         }
         page.append("\n| Key | Target | Mode | Steps | Timeout |\n|---|---|---|---|---|\n");
         environments.forEach(environment -> page.append(row(environment)));

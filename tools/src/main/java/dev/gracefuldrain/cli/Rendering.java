@@ -1,11 +1,11 @@
 package dev.gracefuldrain.cli;
 
-import dev.gracefuldrain.codegen.QuietScript;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import dev.gracefuldrain.codegen.DrainScript;
+import dev.gracefuldrain.codegen.QuietScript;
 import dev.gracefuldrain.config.Environment;
 import dev.gracefuldrain.rehearsal.stack.DeployedStack;
 import dev.gracefuldrain.rehearsal.stack.RegisteredResource;

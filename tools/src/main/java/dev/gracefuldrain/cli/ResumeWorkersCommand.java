@@ -8,8 +8,9 @@ import picocli.CommandLine.Command;
 @Command(
         name = "resume",
         header = "Bring back the workers that a quiet, or a deploy that failed, has stopped.",
-        description = "Asks first. A worker that still has a job finishes it before it is restarted. An instance that is"
-                + " not quiet is left as it is.",
+        description =
+                "Asks first. A worker that still has a job finishes it before it is restarted. An instance that is"
+                        + " not quiet is left as it is.",
         footer = "%nExit status: 0 all work again, 1 some may not, 2 bad usage, config or credentials.")
 final class ResumeWorkersCommand extends OrderCommand {
     @Override

@@ -100,7 +100,11 @@ final class StatusCommand extends AwsCommand {
             out().line("Quieted by an operator:");
         }
         for (Status.Quiet quiet : status.quiet()) {
-            out().line(Colour.YELLOW, quiet.state(), WORD, quiet.environment() + " " + quiet.instance() + until(quiet.until()));
+            out().line(
+                            Colour.YELLOW,
+                            quiet.state(),
+                            WORD,
+                            quiet.environment() + " " + quiet.instance() + until(quiet.until()));
             if (!quiet.detail().isEmpty()) {
                 detail(quiet.detail());
             }

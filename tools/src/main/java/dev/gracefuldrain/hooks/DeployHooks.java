@@ -54,13 +54,17 @@ public record DeployHooks(Deployer deployer, DrainSpec spec, Duration limit) {
         String capped = "a deploy waits " + Durations.format(longestWait()) + " for jobs, not the entry's "
                 + Durations.format(timeout) + ", to fit its own limit of " + Durations.format(limit) + ". ";
         if (limit.equals(Deployer.LONGEST_LIMIT)) {
-            return Optional.of(capped + "No deploy in place can wait longer: replace the instances instead, so that the lifecycle hook holds them");
+            return Optional.of(
+                    capped
+                            + "No deploy in place can wait longer: replace the instances instead, so that the lifecycle hook holds them");
         }
-        long needed = Comparators.min(timeout.plus(deployer.ownShare()), Deployer.LONGEST_LIMIT).toSeconds();
+        long needed = Comparators.min(timeout.plus(deployer.ownShare()), Deployer.LONGEST_LIMIT)
+                .toSeconds();
         String setting = deployer == Deployer.BEANSTALK
                 ? "Timeout under aws:elasticbeanstalk:command"
                 : "the hook's timeout in appspec.yml";
-        return Optional.of(capped + "For longer, raise " + setting + " to " + needed + ", and pass --deploy-timeout " + needed + "s");
+        return Optional.of(capped + "For longer, raise " + setting + " to " + needed + ", and pass --deploy-timeout "
+                + needed + "s");
     }
 
     /** The lines for CodeDeploy's {@code appspec.yml}. Beanstalk finds its hooks by their folders. */
@@ -77,6 +81,9 @@ public record DeployHooks(Deployer deployer, DrainSpec spec, Duration limit) {
                             - location: %s  # after your own scripts
                               timeout: 300
                               runas: root
-                        """.formatted(deployer.before().get(0), limit.toSeconds(), deployer.after().get(0)));
+                        """.formatted(
+                                deployer.before().get(0),
+                                limit.toSeconds(),
+                                deployer.after().get(0)));
     }
 }

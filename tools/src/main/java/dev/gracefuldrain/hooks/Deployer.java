@@ -6,7 +6,7 @@ import java.util.List;
 /** A service that deploys in place. */
 public enum Deployer {
     /** Its limit also covers the build and the wait for health. Hooks run in the order of their names. */
-    BEANSTALK(Duration.ofSeconds(600), Duration.ofSeconds(240)) {
+    BEANSTALK(Duration.ofMinutes(10), Duration.ofMinutes(4)) {
         @Override
         List<String> before() {
             return inBothFolders("predeploy/zz-graceful-drain.sh");
@@ -19,7 +19,7 @@ public enum Deployer {
     },
 
     /** Its limit is for the one event that stops the application. */
-    CODEDEPLOY(Duration.ofSeconds(3600), Duration.ofSeconds(120)) {
+    CODEDEPLOY(Duration.ofHours(1), Duration.ofMinutes(2)) {
         @Override
         List<String> before() {
             return List.of("graceful-drain/before-stop.sh");
@@ -32,7 +32,7 @@ public enum Deployer {
     };
 
     /** Neither service allows more. */
-    public static final Duration LONGEST_LIMIT = Duration.ofSeconds(3600);
+    public static final Duration LONGEST_LIMIT = Duration.ofHours(1);
 
     private final Duration usualLimit;
     private final Duration ownShare;

@@ -45,7 +45,7 @@ public record HookFile(Path path, String text) {
     }
 
     public void write() throws IOException {
-        Files.createDirectories(path.toAbsolutePath().resolveSibling("."). normalize());
+        Files.createDirectories(path.toAbsolutePath().resolveSibling(".").normalize());
         Files.writeString(path, text);
         Files.setPosixFilePermissions(path, PosixFilePermissions.fromString("rwxr-xr-x"));
     }

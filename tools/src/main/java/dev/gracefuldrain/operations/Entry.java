@@ -1,6 +1,5 @@
 package dev.gracefuldrain.operations;
 
-import java.util.Optional;
 import dev.gracefuldrain.codegen.Layout;
 import dev.gracefuldrain.config.Environment;
 import dev.gracefuldrain.spec.DrainSpec;
@@ -8,6 +7,7 @@ import dev.gracefuldrain.spec.GroupRef;
 import dev.gracefuldrain.spec.Mode;
 import dev.gracefuldrain.spec.OnMissing;
 import java.util.List;
+import java.util.Optional;
 import software.amazon.awssdk.services.autoscaling.model.AutoScalingGroup;
 
 /**

@@ -12,7 +12,8 @@ import java.util.function.Consumer;
 public final class DeployRehearsal {
     private DeployRehearsal() {}
 
-    public static Results run(List<Environment> environments, boolean runCommands, int parallel, RehearsalListener listener) {
+    public static Results run(
+            List<Environment> environments, boolean runCommands, int parallel, RehearsalListener listener) {
         return new Results(Results.DEPLOY, Rehearsal.sideBySide(environments, parallel, environment -> {
             EnvironmentResult result = both(environment, runCommands, listener);
             listener.finished(result);
@@ -25,7 +26,8 @@ public final class DeployRehearsal {
         if (environment.isOff()) {
             return EnvironmentResult.notRun(key, Verdict.SKIPPED, "its mode is off");
         }
-        RehearsedEnvironment subject = new RehearsedEnvironment(key, environment.spec()).adaptedTo(Scenario.SCALE_IN, runCommands);
+        RehearsedEnvironment subject =
+                new RehearsedEnvironment(key, environment.spec()).adaptedTo(Scenario.SCALE_IN, runCommands);
         EnvironmentResult hooked = one(subject, true, moment -> listener.saw(key, moment));
         return hooked.timeline().isEmpty() ? hooked : hooked.comparedWith(one(subject, false, moment -> {}));
     }

@@ -46,10 +46,13 @@ final class DeployRunner {
     }
 
     static EnvironmentResult run(RehearsedEnvironment subject, boolean withHooks, Consumer<Moment> listener) {
-        try (LocalInstance machine = LocalInstance.start(InstanceOptions.defaults().withSystemd(true))) {
-            List<Workload> all = Workloads.start(machine, subject.stepsWithWorkloads(), Supervision.ALL_IN_UNITS).all();
+        try (LocalInstance machine =
+                LocalInstance.start(InstanceOptions.defaults().withSystemd(true))) {
+            List<Workload> all = Workloads.start(machine, subject.stepsWithWorkloads(), Supervision.ALL_IN_UNITS)
+                    .all();
             if (all.stream().allMatch(Workload::answersRequests)) {
-                throw ScenarioStopped.skipped("its steps give it no background worker, and the hooks leave web servers alone");
+                throw ScenarioStopped.skipped(
+                        "its steps give it no background worker, and the hooks leave web servers alone");
             }
             return new DeployRunner(subject, listener).deploy(new InPlaceDeploy(machine), all, withHooks);
         }
@@ -68,8 +71,11 @@ final class DeployRunner {
         }
         timeline.add(Kind.RESTART, "Beanstalk stops the application, and starts the new code");
         deploy.stopApplication();
-        List<JobState> fates = jobs.inFlight().stream().map(each -> each.job().state()).toList();
-        long cut = fates.stream().filter(state -> state != JobState.FINISHED && state != JobState.UNACKNOWLEDGED).count();
+        List<JobState> fates =
+                jobs.inFlight().stream().map(each -> each.job().state()).toList();
+        long cut = fates.stream()
+                .filter(state -> state != JobState.FINISHED && state != JobState.UNACKNOWLEDGED)
+                .count();
         if (!withHooks) {
             return result("without the hooks, the deploy cut " + cut + " of " + fates.size() + " running jobs short");
         }
@@ -77,7 +83,8 @@ final class DeployRunner {
         deploy.startApplication();
         awaitHook(follow(deploy.startHook("postdeploy", hooks.after())), "postdeploy");
         jobs.workloads().forEach(this::checkTakesJobs);
-        return result("the running jobs finished before the deploy stopped their workers, and the new code took the next");
+        return result(
+                "the running jobs finished before the deploy stopped their workers, and the new code took the next");
     }
 
     private void predeploy(InPlaceDeploy deploy, List<Workload> servers) {
@@ -85,7 +92,9 @@ final class DeployRunner {
         RunningCommand hook = follow(deploy.startHook("predeploy", hooks.before()));
         until("the hook to wait", () -> !hook.isAlive() || hook.stdout().contains("waiting for"));
         for (Workload workload : jobs.closable()) {
-            until(workload.name() + " to stop taking work", () -> !hook.isAlive() || workload.isBehindSqsd() || workload.isQuiet());
+            until(
+                    workload.name() + " to stop taking work",
+                    () -> !hook.isAlive() || workload.isBehindSqsd() || workload.isQuiet());
         }
         if (hook.isAlive()) {
             timeline.add(Kind.QUIET, "the workers take no new work");
@@ -106,7 +115,9 @@ final class DeployRunner {
     private void checkFinished(Jobs.Given each) {
         String job = "the " + each.workload().name() + " job finished";
         if (each.workload().isBehindSqsd()) {
-            check(each.job().state() == JobState.UNACKNOWLEDGED, job + ", but will run again, since Beanstalk stops sqsd before any hook");
+            check(
+                    each.job().state() == JobState.UNACKNOWLEDGED,
+                    job + ", but will run again, since Beanstalk stops sqsd before any hook");
         } else {
             check(each.job().state() == JobState.FINISHED && each.job().record().runs() == 1, job + ", once");
         }
@@ -128,7 +139,10 @@ final class DeployRunner {
         List<String> shown = new ArrayList<>();
         showOutput = () -> {
             String output = hook.stdout();
-            for (String line : output.substring(0, output.lastIndexOf('\n') + 1).lines().skip(shown.size()).toList()) {
+            for (String line : output.substring(0, output.lastIndexOf('\n') + 1)
+                    .lines()
+                    .skip(shown.size())
+                    .toList()) {
                 shown.add(line);
                 timeline.add(Kind.SCRIPT, line);
                 if (line.startsWith("outcome: ")) {
@@ -144,7 +158,9 @@ final class DeployRunner {
         int exitCode = hook.await().exitCode();
         showOutput.run();
         String last = outcomes.isEmpty() ? "no outcome" : outcomes.get(outcomes.size() - 1);
-        check(exitCode == 0 && (last.equals("drained") || last.equals("resumed")), "the " + name + " hook ended clean (" + last + ")");
+        check(
+                exitCode == 0 && (last.equals("drained") || last.equals("resumed")),
+                "the " + name + " hook ended clean (" + last + ")");
     }
 
     private void pass(Duration time, BooleanSupplier orUntil) {

@@ -40,6 +40,7 @@ public record InPlaceDeploy(LocalInstance machine) {
     }
 
     private void ifPresent(String verb, String unit) {
-        machine.run(Command.shell("[[ ! -e /etc/systemd/system/$2.service ]] || systemctl \"$1\" \"$2\"", verb, unit)).orThrow();
+        machine.run(Command.shell("[[ ! -e /etc/systemd/system/$2.service ]] || systemctl \"$1\" \"$2\"", verb, unit))
+                .orThrow();
     }
 }

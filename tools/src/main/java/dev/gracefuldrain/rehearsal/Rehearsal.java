@@ -1,21 +1,16 @@
 package dev.gracefuldrain.rehearsal;
 
-import java.util.function.Function;
 import com.google.common.base.Throwables;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.gracefuldrain.rehearsal.aws.DeploymentException;
 import dev.gracefuldrain.rehearsal.aws.LocalAws;
 import dev.gracefuldrain.rehearsal.aws.lambda.LambdaFunction;
-import dev.gracefuldrain.rehearsal.instance.MissingProgramException;
 import dev.gracefuldrain.rehearsal.instance.Program;
-import dev.gracefuldrain.rehearsal.instance.SystemdUnavailableException;
 import dev.gracefuldrain.rehearsal.result.EnvironmentResult;
 import dev.gracefuldrain.rehearsal.result.Results;
 import dev.gracefuldrain.rehearsal.result.Verdict;
 import dev.gracefuldrain.rehearsal.stack.DeployedStack;
 import dev.gracefuldrain.rehearsal.workload.Workloads;
-import dev.gracefuldrain.spec.InvalidValueException;
-import java.io.UncheckedIOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -26,6 +21,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
@@ -115,11 +111,13 @@ public final class Rehearsal {
         }));
     }
 
-    static <T> List<EnvironmentResult> sideBySide(List<T> subjects, int parallel, Function<T, EnvironmentResult> rehearse) {
+    static <T> List<EnvironmentResult> sideBySide(
+            List<T> subjects, int parallel, Function<T, EnvironmentResult> rehearse) {
         ExecutorService threads = Executors.newFixedThreadPool(parallel);
         try {
-            List<Future<EnvironmentResult>> results =
-                    subjects.stream().map(subject -> threads.submit(() -> rehearse.apply(subject))).toList();
+            List<Future<EnvironmentResult>> results = subjects.stream()
+                    .map(subject -> threads.submit(() -> rehearse.apply(subject)))
+                    .toList();
             return results.stream().map(Rehearsal::join).toList();
         } finally {
             threads.shutdownNow();

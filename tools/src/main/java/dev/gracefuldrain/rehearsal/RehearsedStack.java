@@ -94,7 +94,7 @@ public record RehearsedStack(
                         settings.alarmTopic(),
                         settings.alarmTags(),
                         settings.scriptLogs(),
- settings.allowQuiet(),
+                        settings.allowQuiet(),
                         settings.secret()));
     }
 }

@@ -1,12 +1,12 @@
 package dev.gracefuldrain.rehearsal;
 
-import dev.gracefuldrain.rehearsal.instance.SystemdUnavailableException;
 import dev.gracefuldrain.rehearsal.instance.MissingProgramException;
+import dev.gracefuldrain.rehearsal.instance.SystemdUnavailableException;
+import dev.gracefuldrain.rehearsal.result.Verdict;
 import dev.gracefuldrain.spec.InvalidValueException;
 import java.io.UncheckedIOException;
 import java.util.concurrent.CancellationException;
 import java.util.function.Supplier;
-import dev.gracefuldrain.rehearsal.result.Verdict;
 
 /** Ends one environment's rehearsal early. */
 final class ScenarioStopped extends RuntimeException {

@@ -37,9 +37,10 @@ final class BusyHost {
     private BusyHost() {}
 
     /** The worst of each figure. */
-    static Figures drainWorkers() {
-        List<Figures> runs =
-                IntStream.range(0, RUNS).mapToObj(BusyHost::drainWorkersOnce).toList();
+    static Figures drainWorkers(DrainSpec spec) {
+        List<Figures> runs = IntStream.range(0, RUNS)
+                .mapToObj(run -> drainWorkersOnce(spec, run))
+                .toList();
         return new Figures(
                 runs.stream().mapToDouble(Figures::cpuSeconds).max().orElseThrow(),
                 runs.stream().mapToDouble(Figures::lagSeconds).max().orElseThrow());
@@ -53,13 +54,13 @@ final class BusyHost {
                 .orElseThrow();
     }
 
-    private static Figures drainWorkersOnce(int run) {
+    private static Figures drainWorkersOnce(DrainSpec spec, int run) {
         try (Scene scene = Scene.start()) {
             Application app = crowd(scene, SOCKETS);
             app.records.start("job");
             Path pidFile = scene.file("script.pid");
             // The command that enters the instance would suspend itself with its child, so setsid stands between.
-            Command script = scene.command(DrainSpec.of(DrainStep.processMatching("job-worker")), Map.of())
+            Command script = scene.command(spec, Map.of())
                     .under(Command.shell("echo $$ >\"$1\"; shift; exec \"$@\"", pidFile.toString()))
                     .under(Command.of("setsid", "--fork", "--wait"));
             scene.scaleIn();
@@ -107,7 +108,9 @@ final class BusyHost {
         int holders = sockets / SOCKETS_PER_HOLDER;
         startMany(app, PROCESSES, "sleep 1h");
         startMany(app, holders, app.python("hold-sockets.py"));
-        startMany(app, WORKERS, "sh -c '" + app.worker("plain") + "; true'");
+        // The workers have Celery's command line, so that auto finds them too.
+        app.run("echo 'import runpy, sys; sys.argv[1] = \"plain\"; runpy.run_path(\"job-worker.py\")' >celery");
+        startMany(app, WORKERS, "sh -c '" + app.python("celery worker") + "; true'");
         app.records.awaitPids("holders", holders);
         app.records.awaitPids("workers", WORKERS);
         return app;

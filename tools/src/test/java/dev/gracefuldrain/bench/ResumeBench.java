@@ -22,7 +22,8 @@ public final class ResumeBench {
     public static void main(String[] arguments) {
         Map<String, String> settings = System.getenv();
         Pattern filter = Pattern.compile(settings.getOrDefault("SHAPES_FILTER", ""));
-        ExecutorService threads = Executors.newFixedThreadPool(4 * Runtime.getRuntime().availableProcessors());
+        ExecutorService threads =
+                Executors.newFixedThreadPool(4 * Runtime.getRuntime().availableProcessors());
         List<CompletableFuture<String>> trials = ResumeTrial.all()
                 .limit(Integer.parseInt(settings.getOrDefault("SHAPES_COUNT", "" + TRIALS)))
                 .filter(trial -> filter.matcher(trial.toString()).find())

@@ -36,8 +36,10 @@ public final class ScriptBench {
     private static final Duration WAIT = Duration.ofSeconds(155);
 
     private static final DrainSpec NGINX = DrainSpec.of(DrainStep.nginx());
+    private static final DrainSpec AUTO = DrainSpec.of(DrainStep.auto());
     private static final List<DrainSpec> WAITING = List.of(
             NGINX,
+            AUTO,
             DrainSpec.of(DrainStep.sidekiq()),
             DrainSpec.of(DrainStep.port(8000)),
             DrainSpec.of(DrainStep.beanstalkWorker()),
@@ -83,40 +85,53 @@ public final class ScriptBench {
     }
 
     private void release() {
-        double ours = median(run -> secondsToRelease(Script.OURS, run));
-        double plain = median(run -> secondsToRelease(Script.PLAIN, run));
+        double plain = median(run -> secondsToRelease(Script.PLAIN, NGINX, run));
         double floor = secondsForOneCall();
-        show(
-                plain / ours >= 40 && ours / floor < 3,
-                "work finished to completion: %.3f s, plain %.2f s: %.0fx shorter (target 40x); %.1fx one signed call of %.3f s (target 3x)",
-                ours,
-                plain,
-                plain / ours,
-                ours / floor,
-                floor);
+        for (DrainSpec spec : List.of(NGINX, AUTO)) {
+            double ours = median(run -> secondsToRelease(Script.OURS, spec, run));
+            show(
+                    plain / ours >= 40 && ours / floor < 3,
+                    "work finished to completion, %s: %.3f s, plain %.2f s: %.0fx shorter (target 40x); %.1fx one signed call of %.3f s (target 3x)",
+                    typesOf(spec),
+                    ours,
+                    plain,
+                    plain / ours,
+                    ours / floor,
+                    floor);
+        }
     }
 
     private void idle() {
-        double ours = median(run -> secondsToReleaseWhenIdle(Script.OURS));
-        double plain = median(run -> secondsToReleaseWhenIdle(Script.PLAIN));
-        show(
-                plain / ours >= 3,
-                "idle instance, start to completion: %.3f s, plain %.2f s: %.1fx sooner (target 3x)",
-                ours,
-                plain,
-                plain / ours);
+        double plain = median(run -> secondsToReleaseWhenIdle(Script.PLAIN, NGINX));
+        for (DrainSpec spec : List.of(NGINX, AUTO)) {
+            double ours = median(run -> secondsToReleaseWhenIdle(Script.OURS, spec));
+            show(
+                    plain / ours >= 3,
+                    "idle instance, start to completion, %s: %.3f s, plain %.2f s: %.1fx sooner (target 3x)",
+                    typesOf(spec),
+                    ours,
+                    plain,
+                    plain / ours);
+        }
     }
 
     private void busyHost() {
-        BusyHost.Figures workers = BusyHost.drainWorkers();
-        show(
-                workers.cpuSeconds() < 1 && workers.lagSeconds() < 2,
-                "busy host, worst of %d runs: %.2f s of CPU before the first signal (target 1), release after %.2f s (2)",
-                BusyHost.RUNS,
-                workers.cpuSeconds(),
-                workers.lagSeconds());
+        for (DrainSpec spec : List.of(DrainSpec.of(DrainStep.processMatching("celery worker")), AUTO)) {
+            BusyHost.Figures workers = BusyHost.drainWorkers(spec);
+            show(
+                    workers.cpuSeconds() < 1 && workers.lagSeconds() < 2,
+                    "busy host, %s, worst of %d runs: %.2f s of CPU before the first signal (target 1), release after %.2f s (2)",
+                    typesOf(spec),
+                    BusyHost.RUNS,
+                    workers.cpuSeconds(),
+                    workers.lagSeconds());
+        }
         portBeside(3_000, 1);
         portBeside(BusyHost.SOCKETS, 2);
+    }
+
+    private static List<String> typesOf(DrainSpec spec) {
+        return spec.steps().stream().map(DrainStep::type).toList();
     }
 
     private void portBeside(int sockets, int target) {
@@ -131,11 +146,11 @@ public final class ScriptBench {
     }
 
     /** The runs end their work at even steps through the plain script's cycle. */
-    private static double secondsToRelease(Script script, int run) {
+    private static double secondsToRelease(Script script, DrainSpec spec, int run) {
         try (Scene scene = crowdedScene()) {
             Workload nginx = scene.workloads(NGINX).get(0);
             Job job = nginx.start(Work.untilTold());
-            RunningCommand command = scene.machine.start(command(script, scene, NGINX, nginx));
+            RunningCommand command = scene.machine.start(command(script, scene, spec, nginx));
             Await.until("a heartbeat", () -> !scene.calls(Scene.HEARTBEAT).isEmpty() || !command.isAlive());
             Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(250 + 5_500L * run / RUNS));
             job.finish();
@@ -145,10 +160,10 @@ public final class ScriptBench {
         }
     }
 
-    private static double secondsToReleaseWhenIdle(Script script) {
+    private static double secondsToReleaseWhenIdle(Script script, DrainSpec spec) {
         try (Scene scene = crowdedScene()) {
             Command command =
-                    command(script, scene, NGINX, scene.workloads(NGINX).get(0));
+                    command(script, scene, spec, scene.workloads(NGINX).get(0));
             Path started = scene.machine.folder().resolve("started");
             scene.machine
                     .run(command.under(
@@ -208,7 +223,7 @@ public final class ScriptBench {
                     show(
                             calls <= 1.5 && cpu < 2 && footprint.residentMib() < 20,
                             "waiting, %s: %.1f calls a minute (target 1.5), %.2f%% of a core (2%%), %.1f MiB resident (20)",
-                            waiter.spec().steps().stream().map(DrainStep::type).toList(),
+                            typesOf(waiter.spec()),
                             calls,
                             cpu,
                             footprint.residentMib());

@@ -25,12 +25,18 @@ class DeployHooksCommandTest {
     void beanstalkGetsFourProgramsThatHoldNeitherAfterLinesNorACallToAutoScaling() throws IOException {
         Ran ran = run("{timeout: 20m, after: {secure: AAAB}}").exited(0);
 
-        assertThat(written()).containsExactlyInAnyOrder(BEFORE, AFTER, BEFORE.replace("hooks", "confighooks"), AFTER.replace("confighooks", "hooks"))
+        assertThat(written())
+                .containsExactlyInAnyOrder(
+                        BEFORE, AFTER, BEFORE.replace("hooks", "confighooks"), AFTER.replace("confighooks", "hooks"))
                 .allMatch(path -> Files.isExecutable(file(path)));
-        assertThat(file(BEFORE)).content().contains("set -- predeploy 360 600").doesNotContain("add_after", "LifecycleAction");
+        assertThat(file(BEFORE))
+                .content()
+                .contains("set -- predeploy 360 600")
+                .doesNotContain("add_after", "LifecycleAction");
         assertThat(ran.err()).contains("waits 6m", "aws:elasticbeanstalk:command to 1440", "--deploy-timeout 1440s");
 
-        assertThat(run("{timeout: 20m}", "--deploy-timeout", "1440s").exited(0).err()).isEmpty();
+        assertThat(run("{timeout: 20m}", "--deploy-timeout", "1440s").exited(0).err())
+                .isEmpty();
         assertThat(file(BEFORE)).content().contains("set -- predeploy 1200 600");
     }
 
@@ -39,7 +45,8 @@ class DeployHooksCommandTest {
         Ran ran = run("{}", "--for", "codedeploy").exited(0);
 
         assertThat(written()).hasSize(2).allMatch(path -> ran.out().contains("location: " + path));
-        assertThat(ran.out()).containsSubsequence("ApplicationStop", "before-stop.sh", "timeout: 3600", "ApplicationStart");
+        assertThat(ran.out())
+                .containsSubsequence("ApplicationStop", "before-stop.sh", "timeout: 3600", "ApplicationStart");
     }
 
     @Test
@@ -49,7 +56,10 @@ class DeployHooksCommandTest {
         run("{}").exited(0);
         run("{}", "--check").exited(0);
 
-        assertThat(run("{steps: [sidekiq]}", "--check", "--json").exited(1).json().findValuesAsText("state"))
+        assertThat(run("{steps: [sidekiq]}", "--check", "--json")
+                        .exited(1)
+                        .json()
+                        .findValuesAsText("state"))
                 .containsExactly("stale", "stale", "current", "current");
         run("{}", "--check").exited(0);
         assertThat(file(AFTER).toFile().setExecutable(false, false)).isTrue();
@@ -70,13 +80,15 @@ class DeployHooksCommandTest {
     }
 
     @ParameterizedTest
-    @CsvSource(delimiter = '|', value = {
-        "{steps: [{type: command, quiet: pause, resume: {secure: AAAB}}]} | --check | secure:",
-        "{steps: [{type: command, idle: idle, resume: go}]} | --check | nothing to undo",
-        "{mode: off} | --json | mode is off",
-        "{} | --deploy-timeout=2h | 3600s",
-        "{} | --env=other | name one",
-    })
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "{steps: [{type: command, quiet: pause, resume: {secure: AAAB}}]} | --check | secure:",
+                "{steps: [{type: command, idle: idle, resume: go}]} | --check | nothing to undo",
+                "{mode: off} | --json | mode is off",
+                "{} | --deploy-timeout=2h | 3600s",
+                "{} | --env=other | name one",
+            })
     void whatItCannotDoIsRefusedWithTheFix(String entry, String flag, String fix) throws IOException {
         assertThat(run(entry, flag).exited(2).err()).contains(fix);
         assertThat(folder.resolve("app")).doesNotExist();
@@ -88,16 +100,32 @@ class DeployHooksCommandTest {
 
     private List<String> written() throws IOException {
         try (Stream<Path> files = Files.walk(file(""))) {
-            return files.filter(Files::isRegularFile).map(path -> file("").relativize(path).toString()).toList();
+            return files.filter(Files::isRegularFile)
+                    .map(path -> file("").relativize(path).toString())
+                    .toList();
         }
     }
 
     private Ran run(String entry, String... flags) throws IOException {
-        Path config = Files.writeString(folder.resolve("Pulumi.test.yaml"), "config:\n  graceful-drain:environments: {other: {}, shop: " + entry + "}\n");
+        Path config = Files.writeString(
+                folder.resolve("Pulumi.test.yaml"),
+                "config:\n  graceful-drain:environments: {other: {}, shop: " + entry + "}\n");
         StringWriter out = new StringWriter();
         StringWriter err = new StringWriter();
-        int status = Main.commandLine().setOut(new PrintWriter(out, true)).setErr(new PrintWriter(err, true))
-                .execute(Stream.concat(Stream.of("deploy-hooks", "--env", "shop", "--config", config.toString(), "--out", file("").toString()), Stream.of(flags)).toArray(String[]::new));
+        int status = Main.commandLine()
+                .setOut(new PrintWriter(out, true))
+                .setErr(new PrintWriter(err, true))
+                .execute(Stream.concat(
+                                Stream.of(
+                                        "deploy-hooks",
+                                        "--env",
+                                        "shop",
+                                        "--config",
+                                        config.toString(),
+                                        "--out",
+                                        file("").toString()),
+                                Stream.of(flags))
+                        .toArray(String[]::new));
         return new Ran(status, out.toString(), err.toString());
     }
 }

@@ -223,7 +223,7 @@ final class Operated implements AutoCloseable {
 
     static Session operator(LocalAws aws, String... args) throws IOException {
         String sids = "(?i)every|" + args[0] + (args[0].equals("drill") ? "|doctor" : "")
- + (args[0].matches("quiet|resume") ? "|quiet.*" : "")
+                + (args[0].matches("quiet|resume") ? "|quiet.*" : "")
                 + (List.of(args).contains("--probe") ? "|probe.*" : "")
                 + (List.of(args).contains("--from-aws") ? "|fromAws" : "");
         String manual = Files.readString(Path.of("docs/operations.md"));

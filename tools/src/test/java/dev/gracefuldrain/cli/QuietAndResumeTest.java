@@ -38,11 +38,14 @@ class QuietAndResumeTest {
             Instance other = on.group("jobs").launch(on.aws.iam().role("app"));
             Job running = worker.start(Work.untilTold());
 
-            assertThat(on.answering("no\n", "quiet", "--env", "jobs", "--for", "1h").exited(1).err())
+            assertThat(on.answering("no\n", "quiet", "--env", "jobs", "--for", "1h")
+                            .exited(1)
+                            .err())
                     .contains(chosen.id(), other.id(), "2 instances for 1h");
             assertThat(on.calls()).doesNotContain("SendCommand");
 
-            var quieting = CompletableFuture.supplyAsync(() -> on.run("quiet", chosen.id(), "--for", "1h", "--yes", "--json"));
+            var quieting =
+                    CompletableFuture.supplyAsync(() -> on.run("quiet", chosen.id(), "--for", "1h", "--yes", "--json"));
             Await.until("the worker's signal", () -> worker.isQuiet() || quieting.isDone());
             assertThat(quieting).isNotDone();
             Job waiting = worker.offer(Work.untilTold());
@@ -51,15 +54,29 @@ class QuietAndResumeTest {
             assertThat(report.path("instances").findValuesAsText("outcome")).containsExactly("quiet");
             assertThat(running.state()).isEqualTo(JobState.FINISHED);
             Instant until = Instant.parse(report.path("until").asText());
-            assertThat(until).isBetween(Instant.now().plus(Duration.ofMinutes(50)), Instant.now().plus(Duration.ofHours(1)));
+            assertThat(until)
+                    .isBetween(
+                            Instant.now().plus(Duration.ofMinutes(50)),
+                            Instant.now().plus(Duration.ofHours(1)));
 
-            assertThat(on.run("status").exited(0).out()).containsPattern("quiet +jobs " + chosen.id() + ", until " + until).doesNotContain(other.id());
-            assertThat(on.run("status", "--from-aws", "--json").exited(0).json().at("/quiet/0/instance").asText()).isEqualTo(chosen.id());
+            assertThat(on.run("status").exited(0).out())
+                    .containsPattern("quiet +jobs " + chosen.id() + ", until " + until)
+                    .doesNotContain(other.id());
+            assertThat(on.run("status", "--from-aws", "--json")
+                            .exited(0)
+                            .json()
+                            .at("/quiet/0/instance")
+                            .asText())
+                    .isEqualTo(chosen.id());
             assertThat(waiting.state()).isEqualTo(JobState.QUEUED);
 
-            assertThat(on.answering("yes\n", "resume", chosen.id(), "--from-aws").exited(0).out()).containsPattern("resumed +jobs " + chosen.id());
+            assertThat(on.answering("yes\n", "resume", chosen.id(), "--from-aws")
+                            .exited(0)
+                            .out())
+                    .containsPattern("resumed +jobs " + chosen.id());
             waiting.await(JobState.RUNNING);
-            assertThat(on.run("status", "--json").exited(0).json().path("quiet")).isEmpty();
+            assertThat(on.run("status", "--json").exited(0).json().path("quiet"))
+                    .isEmpty();
         }
     }
 
@@ -78,24 +95,36 @@ class QuietAndResumeTest {
                     .containsPattern("refused +jobs " + bare.id() + ": nothing was touched.*no supervisor")
                     .containsPattern("quiet +jobs " + supervised.id())
                     .containsPattern("unreachable +jobs " + unregistered.id() + ".*not registered");
-            assertThat(on.run("status", "--json").json().path("quiet").findValuesAsText("instance")).containsExactly(supervised.id());
+            assertThat(on.run("status", "--json").json().path("quiet").findValuesAsText("instance"))
+                    .containsExactly(supervised.id());
         }
     }
 
     @Test
     void nothingIsSentForAMistakeOrWithoutAllowQuiet() throws IOException {
         try (Operated on = new Operated(STACK)) {
-            assertThat(on.run("quiet", "--all", "--for", "1h", "--yes").exited(2).err()).contains("web does not allow", "allowQuiet");
-            assertThat(on.run("resume", "--env", "web", "--yes").exited(2).err()).contains("allowQuiet");
+            assertThat(on.run("quiet", "--all", "--for", "1h", "--yes")
+                            .exited(2)
+                            .err())
+                    .contains("web does not allow", "allowQuiet");
+            assertThat(on.run("resume", "--env", "web", "--yes").exited(2).err())
+                    .contains("allowQuiet");
             assertThat(on.run("quiet", "--for", "1h", "--yes").exited(2).err()).contains("--env");
-            assertThat(on.run("quiet", "--env", "jobs", "--for", "49h", "--yes").exited(2).err()).contains("--for", "48h");
-            assertThat(on.run("quiet", "i-0123456789abcdef0", "--for", "1h", "--yes").exited(1).err()).contains("not in service");
+            assertThat(on.run("quiet", "--env", "jobs", "--for", "49h", "--yes")
+                            .exited(2)
+                            .err())
+                    .contains("--for", "48h");
+            assertThat(on.run("quiet", "i-0123456789abcdef0", "--for", "1h", "--yes")
+                            .exited(1)
+                            .err())
+                    .contains("not in service");
 
             assertThat(on.calls()).doesNotContain("SendCommand");
         }
     }
 
     private static Workload worker(LocalInstance machine, Supervision supervision) {
-        return Workloads.start(machine, List.of(DrainStep.processByPidFile("/run/worker.pid")), supervision).get(0);
+        return Workloads.start(machine, List.of(DrainStep.processByPidFile("/run/worker.pid")), supervision)
+                .get(0);
     }
 }

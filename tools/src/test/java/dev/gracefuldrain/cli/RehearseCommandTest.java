@@ -73,11 +73,16 @@ class RehearseCommandTest {
             Programs.missing(ran.out());
         }
         assertThat(ran.out())
-                .contains("PASSED shop", "the Sidekiq job finished, once", "nginx answered a request while the hook waited")
+                .contains(
+                        "PASSED shop",
+                        "the Sidekiq job finished, once",
+                        "nginx answered a request while the hook waited")
                 .contains("the new Sidekiq took the next job", "without the hooks, the deploy cut 1 of 1")
                 .contains("PASSED tier", "but will run again", "SKIPPED site", "FAILED lines", "no resume line");
         assertThat(ran.status()).isOne();
-        assertThat(report).content().containsSubsequence("<h2>shop", "With the hooks", ">finished<", "Without them", ">lost<", "<h2>site");
+        assertThat(report)
+                .content()
+                .containsSubsequence("<h2>shop", "With the hooks", ">finished<", "Without them", ">lost<", "<h2>site");
     }
 
     @Test

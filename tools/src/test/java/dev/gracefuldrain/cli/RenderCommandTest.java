@@ -120,7 +120,17 @@ class RenderCommandTest {
     @Test
     void everyCommandHasHelpWithTheCommonOptionsAndNoColour() {
         assertThat(Main.commandLine().getSubcommands())
-                .containsOnlyKeys("init", "rehearse", "render", "doctor", "status", "drill", "release", "quiet", "resume", "deploy-hooks");
+                .containsOnlyKeys(
+                        "init",
+                        "rehearse",
+                        "render",
+                        "doctor",
+                        "status",
+                        "drill",
+                        "release",
+                        "quiet",
+                        "resume",
+                        "deploy-hooks");
         for (String command : Main.commandLine().getSubcommands().keySet()) {
             out.getBuffer().setLength(0);
             assertThat(run(command, "--help")).isZero();

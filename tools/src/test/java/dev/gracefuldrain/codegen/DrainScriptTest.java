@@ -1,6 +1,5 @@
 package dev.gracefuldrain.codegen;
 
-import org.junit.jupiter.api.Named;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -16,6 +15,7 @@ import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Named;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -99,7 +99,8 @@ class DrainScriptTest {
 
         assertThat(wholeScripts().flatMap(whole -> functions(whole.getPayload()).stream()))
                 .filteredOn(name -> name.contains("_") && !own.contains(name) && !code.contains("defined " + name))
-                .noneMatch(name -> Pattern.compile("\\b" + name + "\\b").matcher(code).find());
+                .noneMatch(name ->
+                        Pattern.compile("\\b" + name + "\\b").matcher(code).find());
     }
 
     @ParameterizedTest

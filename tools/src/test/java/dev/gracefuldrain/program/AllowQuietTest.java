@@ -22,7 +22,8 @@ class AllowQuietTest {
     @ParameterizedTest
     @ValueSource(strings = {"perEnvironment", "shared"})
     void itAddsOneDocumentThatNeitherAProberNorTheDispatcherMaySend(String dispatcher) {
-        String keys = "aws:region: eu-west-1\ndispatcher: %s\nenvironments: {shop: {attachPolicyToRole: app, allowQuiet: %s}}";
+        String keys =
+                "aws:region: eu-west-1\ndispatcher: %s\nenvironments: {shop: {attachPolicyToRole: app, allowQuiet: %s}}";
         DeployedStack without = Stacks.deploy(keys.formatted(dispatcher, false));
         DeployedStack with = Stacks.deploy(keys.formatted(dispatcher, true));
         JsonNode names = with.outputs().at("/environments/shop");
@@ -35,16 +36,21 @@ class AllowQuietTest {
                 .extracting(document -> document.inputs().path("name").asText())
                 .contains(names.path("quietDocument").asText());
 
-        List<Policy> senders = policies(with).stream().filter(text -> text.contains("ssm:SendCommand")).map(Policy::parse).toList();
+        List<Policy> senders = policies(with).stream()
+                .filter(text -> text.contains("ssm:SendCommand"))
+                .map(Policy::parse)
+                .toList();
         assertThat(senders).hasSize(1);
         for (Policy policy : List.of(RELEASED_PROBER, senders.get(0))) {
             assertThat(policy.allows(sending(with, names.path("document")))).isTrue();
-            assertThat(policy.allows(sending(with, names.path("quietDocument")))).isFalse();
+            assertThat(policy.allows(sending(with, names.path("quietDocument"))))
+                    .isFalse();
         }
     }
 
     private static Access sending(DeployedStack stack, JsonNode document) {
-        return Access.to("ssm:SendCommand", "arn:aws:ssm:" + stack.region() + ":111122223333:document/" + document.asText());
+        return Access.to(
+                "ssm:SendCommand", "arn:aws:ssm:" + stack.region() + ":111122223333:document/" + document.asText());
     }
 
     private static List<String> policies(DeployedStack stack) {

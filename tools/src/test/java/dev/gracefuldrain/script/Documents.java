@@ -1,18 +1,18 @@
 package dev.gracefuldrain.script;
 
-import dev.gracefuldrain.testing.Stacks;
-import dev.gracefuldrain.codegen.QuietDocument;
-import com.google.common.collect.Maps;
-import java.util.List;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.google.common.collect.Maps;
 import dev.gracefuldrain.codegen.DrainDocument;
+import dev.gracefuldrain.codegen.QuietDocument;
 import dev.gracefuldrain.spec.DrainSpec;
+import dev.gracefuldrain.testing.Stacks;
 import java.io.UncheckedIOException;
+import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
 
@@ -45,7 +45,9 @@ final class Documents {
         Map<String, String> given = Maps.transformValues(values, value -> value.get(0));
         return document.at("/mainSteps/0/inputs/runCommand")
                 .valueStream()
-                .map(item -> PLACEHOLDER.matcher(item.asText()).replaceAll(name -> fill(name.group(), document.path("parameters"), given)))
+                .map(item -> PLACEHOLDER
+                        .matcher(item.asText())
+                        .replaceAll(name -> fill(name.group(), document.path("parameters"), given)))
                 .collect(joining("\n", "", "\n"));
     }
 

@@ -108,8 +108,10 @@ public final class Application {
     /** Starts a unit as Beanstalk does for a line of the Procfile, but with a stop timeout of 2 s. */
     void startProcfileUnit(String name, String line) {
         machine.write("/etc/systemd/system/eb-app.target", "[Unit]\nDescription=eb-app\n");
-        writeUnit(name, "ExecStart=/bin/sh -c \"exec " + line + "\"\nRestart=always\nTimeoutStopSec=2\n"
-                + "[Unit]\nPartOf=eb-app.target\n[Install]\nWantedBy=eb-app.target");
+        writeUnit(
+                name,
+                "ExecStart=/bin/sh -c \"exec " + line + "\"\nRestart=always\nTimeoutStopSec=2\n"
+                        + "[Unit]\nPartOf=eb-app.target\n[Install]\nWantedBy=eb-app.target");
         run("systemctl --quiet enable " + name + " && systemctl start eb-app.target");
     }
 

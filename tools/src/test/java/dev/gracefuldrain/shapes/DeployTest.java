@@ -1,7 +1,5 @@
 package dev.gracefuldrain.shapes;
 
-import org.junit.jupiter.params.provider.EnumSource;
-import org.junit.jupiter.params.ParameterizedTest;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
@@ -16,6 +14,8 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** A deploy's hooks, on Procfile units under a real systemd. */
 @Execution(CONCURRENT)
@@ -28,14 +28,17 @@ class DeployTest {
             Application app = host.app;
             app.startRedis();
             app.startProcfileUnit("sidekiq", app.sidekiq());
-            app.startProcfileUnit("celery", Programs.require("celery") + " -A tasks worker --concurrency=1 --without-mingle --without-gossip");
+            app.startProcfileUnit(
+                    "celery",
+                    Programs.require("celery") + " -A tasks worker --concurrency=1 --without-mingle --without-gossip");
             Site site = Site.start(host);
             Pauses hooks = new Pauses(host, Host.spec("after: touch " + app.file("after")));
             InPlaceDeploy deploy = new InPlaceDeploy(app.machine);
 
             enqueue(app, "cut-").forEach(host.records::awaitStart);
             deploy.stopApplication();
-            assertThat(host.records.unfinishedAt(Instant.now())).containsExactlyInAnyOrder("cut-sidekiq-job", "cut-celery-job");
+            assertThat(host.records.unfinishedAt(Instant.now()))
+                    .containsExactlyInAnyOrder("cut-sidekiq-job", "cut-celery-job");
             // Sidekiq may have put its job back.
             app.run("redis-cli FLUSHALL");
             deploy.startApplication();
@@ -53,7 +56,8 @@ class DeployTest {
             assertThat(hook.endsWith(0, "drained")).contains("Left pid");
             site.assertAlwaysAnswered();
             assertThat(host.records.started()).doesNotContainAnyElementsOf(next);
-            assertThat(app.run("systemctl show --value --property=TimeoutStopUSec sidekiq celery web")).containsPattern("(2s\\s+){3}");
+            assertThat(app.run("systemctl show --value --property=TimeoutStopUSec sidekiq celery web"))
+                    .containsPattern("(2s\\s+){3}");
 
             deploy.stopApplication();
             deploy.startApplication();
@@ -61,7 +65,8 @@ class DeployTest {
             hooks.postdeploy().endsWith(0, "resumed");
 
             next.forEach(host.records::awaitStart);
-            assertThat(app.run("systemctl show --property=MainPID sidekiq celery")).isEqualTo(newCode);
+            assertThat(app.run("systemctl show --property=MainPID sidekiq celery"))
+                    .isEqualTo(newCode);
             assertThat(running).allSatisfy(job -> {
                 assertThat(host.records.finishedAt(job)).isPresent();
                 assertThat(host.records.pids(job + ".started")).hasSize(1);
@@ -108,7 +113,13 @@ class DeployTest {
             host.awaitWaiting(hook);
 
             hook.kill();
-            Await.until("the timer to wait", () -> host.app.begin("cat /run/graceful-drain/@quiet/timer.log").await().stdout().contains("waiting for"));
+            Await.until(
+                    "the timer to wait",
+                    () -> host.app
+                            .begin("cat /run/graceful-drain/@quiet/timer.log")
+                            .await()
+                            .stdout()
+                            .contains("waiting for"));
             host.records.finish("job");
 
             hooks.assertTakesAJob("next");
@@ -140,7 +151,9 @@ class DeployTest {
             host.app.start(host.app.worker("plain"));
             List<Long> workers = host.records.awaitPids("workers", 2);
 
-            String log = new Pauses(host, "{type: process, match: job-worker}").predeploy().endsWith(0, "refused");
+            String log = new Pauses(host, "{type: process, match: job-worker}")
+                    .predeploy()
+                    .endsWith(0, "refused");
 
             assertThat(log).contains("pid " + workers.get(1), "no supervisor");
             assertThat(host.records.signals()).extracting(Records.Received::pid).containsExactly(workers.get(0));
@@ -157,7 +170,10 @@ class DeployTest {
             hooks.predeploy().endsWith(0, "drained");
 
             hooks.assertTakesNoJob("short-early");
-            host.app.run("rm queue/short-early; " + (supervisor == Supervisor.RUNIT ? "sv restart ./service/main" : Supervisor.supervisorctl(host.app) + " restart main"));
+            host.app.run("rm queue/short-early; "
+                    + (supervisor == Supervisor.RUNIT
+                            ? "sv restart ./service/main"
+                            : Supervisor.supervisorctl(host.app) + " restart main"));
             long restarted = host.records.start("new-code");
             hooks.postdeploy().endsWith(0, "resumed");
             assertThat(host.records.signals()).noneMatch(signal -> signal.pid() == restarted);
@@ -175,7 +191,9 @@ class DeployTest {
 
             Drain drain = host.scene.drain(hooks.spec(), Map.of());
             hook.awaitOutput("terminating");
-            assertThat(Host.awaitEnd(hook, Duration.ofSeconds(8))).as("the hook ended at its own limit").isFalse();
+            assertThat(Host.awaitEnd(hook, Duration.ofSeconds(8)))
+                    .as("the hook ended at its own limit")
+                    .isFalse();
             host.assertFinishes(drain, "job");
             hook.endsWith(0, "terminating");
             InPlaceDeploy deploy = new InPlaceDeploy(host.app.machine);

@@ -3,12 +3,12 @@ package dev.gracefuldrain.shapes;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.util.concurrent.Uninterruptibles;
-import dev.gracefuldrain.script.Scene;
 import dev.gracefuldrain.codegen.QuietScript;
 import dev.gracefuldrain.contract.QuietCommand;
 import dev.gracefuldrain.rehearsal.instance.Await;
 import dev.gracefuldrain.rehearsal.instance.Command;
 import dev.gracefuldrain.script.Drain;
+import dev.gracefuldrain.script.Scene;
 import dev.gracefuldrain.spec.DrainSpec;
 import java.time.Duration;
 import java.time.Instant;
@@ -76,20 +76,24 @@ record Pauses(Host host, DrainSpec spec) {
     }
 
     void awaitSettings(String wanted) {
-        Await.until(() -> "these settings:\n" + wanted + "in place of:\n" + settings() + timerLog(), Host.PATIENCE, () -> {
-            boolean same = settings().equals(wanted);
-            if (!same) {
-                Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(300));
-            }
-            return same;
-        });
+        Await.until(
+                () -> "these settings:\n" + wanted + "in place of:\n" + settings() + timerLog(), Host.PATIENCE, () -> {
+                    boolean same = settings().equals(wanted);
+                    if (!same) {
+                        Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(300));
+                    }
+                    return same;
+                });
     }
 
     /** Offers a job to the queue of job-worker.py, and waits until it has been done. */
     void assertTakesAJob(String name) {
         host.records.offer(name);
         host.records.finish(name);
-        Await.until(() -> "job " + name + " to be done. " + settings() + timerLog(), Host.PATIENCE, () -> host.records.finishedAt(name).isPresent());
+        Await.until(
+                () -> "job " + name + " to be done. " + settings() + timerLog(),
+                Host.PATIENCE,
+                () -> host.records.finishedAt(name).isPresent());
     }
 
     /** Offers a job, and asserts that it stays in the queue for now. */
@@ -100,6 +104,9 @@ record Pauses(Host host, DrainSpec spec) {
     }
 
     private String timerLog() {
-        return host.app.begin("cd /run/graceful-drain/@quiet && tail -n 30 timer.log journal").await().stdout();
+        return host.app
+                .begin("cd /run/graceful-drain/@quiet && tail -n 30 timer.log journal")
+                .await()
+                .stdout();
     }
 }

@@ -54,7 +54,9 @@ class QuietTest {
 
             Drain quiet = orders.start(orders.quietCommand(Duration.ofSeconds(15)));
             quiet.command().await();
-            assertThat(host.records.signalsTo("worker")).as(quiet.command().stdout()).containsExactly("TERM");
+            assertThat(host.records.signalsTo("worker"))
+                    .as(quiet.command().stdout())
+                    .containsExactly("TERM");
 
             orders.assertTakesAJob("next");
             orders.awaitSettings(before);
@@ -103,11 +105,15 @@ class QuietTest {
     @Test
     void aWorkerThatSharesItsUnitWithAServerIsRefused() {
         try (Host host = Host.withSystemd()) {
-            host.app.startUnit("both", "ExecStart=/bin/sh -c '" + host.app.worker("plain") + " & /usr/bin/python3 -m http.server --bind 127.0.0.1 8000 & wait'");
+            host.app.startUnit(
+                    "both",
+                    "ExecStart=/bin/sh -c '" + host.app.worker("plain")
+                            + " & /usr/bin/python3 -m http.server --bind 127.0.0.1 8000 & wait'");
             host.records.awaitPids("workers", 1);
             host.app.awaitPort(8000);
 
-            assertThat(new Pauses(host, "{type: systemd, unit: both}").quiet().endsWith(20, "refused")).contains("it shares both.service with pid");
+            assertThat(new Pauses(host, "{type: systemd, unit: both}").quiet().endsWith(20, "refused"))
+                    .contains("it shares both.service with pid");
             assertThat(host.records.signals()).isEmpty();
         }
     }
@@ -117,7 +123,8 @@ class QuietTest {
         try (Host host = Host.start()) {
             String note = "echo %s >>" + host.app.file("lines");
             String quietLine = "{type: command, quiet: " + note.formatted("quiet");
-            assertThat(new Pauses(host, quietLine + "}").quiet().endsWith(20, "refused")).contains("no resume line");
+            assertThat(new Pauses(host, quietLine + "}").quiet().endsWith(20, "refused"))
+                    .contains("no resume line");
             Pauses orders = new Pauses(host, quietLine + ", resume: " + note.formatted("resume") + "}");
 
             orders.quiet().endsWith(0, "quiet");
@@ -134,7 +141,8 @@ class QuietTest {
     @Test
     void aResumeLineThatFailsIsReportedAndCanBeTriedAgain() {
         try (Host host = Host.start()) {
-            Pauses orders = new Pauses(host, "{type: command, quiet: 'true', resume: rm " + host.app.file("mended") + "}");
+            Pauses orders =
+                    new Pauses(host, "{type: command, quiet: 'true', resume: rm " + host.app.file("mended") + "}");
             orders.quiet().endsWith(0, "quiet");
 
             assertThat(orders.resume().endsWith(11, "step-failed")).contains("cannot remove", "tries again");

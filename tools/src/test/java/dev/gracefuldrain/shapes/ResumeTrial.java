@@ -28,12 +28,18 @@ public record ResumeTrial(Shape shape, String container, int killQuietAt, int ki
     private static final int MOST_CHANGES = 36;
     private static final int KILLED = 137;
 
-    private static final List<String> CONTAINERS =
-            List.of("--restart=always", "--restart=unless-stopped --init", "--restart=on-failure:3", "--restart=no", "--rm");
+    private static final List<String> CONTAINERS = List.of(
+            "--restart=always", "--restart=unless-stopped --init", "--restart=on-failure:3", "--restart=no", "--rm");
 
     /** The others need users or packages that the empty image lacks. */
-    private static final List<Launcher> IN_CONTAINERS =
-            List.of(Launcher.NONE, Launcher.SH, Launcher.BASH_TRAP, Launcher.DASH, Launcher.TIMEOUT, Launcher.LOOP, Launcher.UNKNOWN);
+    private static final List<Launcher> IN_CONTAINERS = List.of(
+            Launcher.NONE,
+            Launcher.SH,
+            Launcher.BASH_TRAP,
+            Launcher.DASH,
+            Launcher.TIMEOUT,
+            Launcher.LOOP,
+            Launcher.UNKNOWN);
 
     /** How a trial that kept the promise went. */
     public enum Course {
@@ -45,15 +51,20 @@ public record ResumeTrial(Shape shape, String container, int killQuietAt, int ki
     /** The shapes of the benchmark in their order, and after every fifth a container. */
     public static Stream<ResumeTrial> all() {
         Random random = new Random(SEED);
-        return Streams.mapWithIndex(Shape.all(), (shape, index) -> index % 5 < 4
-                        ? Stream.of(of(shape, "", random))
-                        : Stream.of(of(shape, "", random), inAContainer(shape, (int) index / 5, random)))
+        return Streams.mapWithIndex(
+                        Shape.all(),
+                        (shape, index) -> index % 5 < 4
+                                ? Stream.of(of(shape, "", random))
+                                : Stream.of(of(shape, "", random), inAContainer(shape, (int) index / 5, random)))
                 .flatMap(trials -> trials);
     }
 
     private static ResumeTrial inAContainer(Shape like, int number, Random random) {
         Launcher launcher = IN_CONTAINERS.get(number % IN_CONTAINERS.size());
-        return of(new Shape(launcher, Supervisor.NONE, like.kind(), Shape.Step.MATCH, like.load()), CONTAINERS.get(number % CONTAINERS.size()), random);
+        return of(
+                new Shape(launcher, Supervisor.NONE, like.kind(), Shape.Step.MATCH, like.load()),
+                CONTAINERS.get(number % CONTAINERS.size()),
+                random);
     }
 
     private static ResumeTrial of(Shape shape, String container, Random random) {
@@ -68,9 +79,14 @@ public record ResumeTrial(Shape shape, String container, int killQuietAt, int ki
     public boolean mustBeAccepted() {
         Supervisor supervisor = shape.supervisor();
         boolean supervised = container.isEmpty()
-                ? supervisor.isSystemd() || supervisor == Supervisor.SUPERVISORD || supervisor == Supervisor.RUNIT || shape.step() == Shape.Step.UNIT
+                ? supervisor.isSystemd()
+                        || supervisor == Supervisor.SUPERVISORD
+                        || supervisor == Supervisor.RUNIT
+                        || shape.step() == Shape.Step.UNIT
                 : !container.equals("--rm");
-        return shape.kind() != Kind.NO_HANDLER && supervisor != Supervisor.PM2 && (supervised || shape.launcher() == Launcher.LOOP);
+        return shape.kind() != Kind.NO_HANDLER
+                && supervisor != Supervisor.PM2
+                && (supervised || shape.launcher() == Launcher.LOOP);
     }
 
     /** Asserts that the instance ends up working, with its settings as they were, and that no job was lost. */
@@ -104,7 +120,11 @@ public record ResumeTrial(Shape shape, String container, int killQuietAt, int ki
             CommandResult resumed = resume.command().await();
             if (resumed.exitCode() != KILLED) {
                 resume.endsWith(0, "");
-            } else if (host.app.begin("test -e /run/graceful-drain/@quiet/ordered-until").await().exitCode() == 0) {
+            } else if (host.app
+                            .begin("test -e /run/graceful-drain/@quiet/ordered-until")
+                            .await()
+                            .exitCode()
+                    == 0) {
                 // It was killed before it could end the order, so the timer would wait for the whole hour.
                 pauses.resume().endsWith(0, "");
             }
@@ -116,7 +136,9 @@ public record ResumeTrial(Shape shape, String container, int killQuietAt, int ki
             } catch (IllegalStateException | AssertionError e) {
                 throw new AssertionError(log + e.getMessage(), e);
             }
-            return resumed.exitCode() == KILLED || quiet.command().await().exitCode() == KILLED ? Course.RESUMED_AFTER_A_KILL : Course.RESUMED;
+            return resumed.exitCode() == KILLED || quiet.command().await().exitCode() == KILLED
+                    ? Course.RESUMED_AFTER_A_KILL
+                    : Course.RESUMED;
         }
     }
 
@@ -127,7 +149,8 @@ public record ResumeTrial(Shape shape, String container, int killQuietAt, int ki
             shape.start(app);
             return shape.stepIn(app);
         }
-        String program = app.startScript(Supervisor.MAIN, shape.launcher().around(app, app.worker(Shape.word(shape.kind()))));
+        String program =
+                app.startScript(Supervisor.MAIN, shape.launcher().around(app, app.worker(Shape.word(shape.kind()))));
         Instances.orSkip(() -> Docker.start(app.machine))
                 .startContainer(app.folder, List.of((container + " --network=none").split(" ", -1)), List.of(program));
         host.records.awaitPids("workers", 1);
@@ -151,7 +174,10 @@ public record ResumeTrial(Shape shape, String container, int killQuietAt, int ki
         return change == 0
                 ? script
                 : script.with("KILL_AT", Integer.toString(change))
-                        .with("BASH_ENV", TextFiles.unpack(ResumeTrial.class, "kill-at.sh", host.app.folder).toString());
+                        .with(
+                                "BASH_ENV",
+                                TextFiles.unpack(ResumeTrial.class, "kill-at.sh", host.app.folder)
+                                        .toString());
     }
 
     @Override

@@ -17,7 +17,8 @@ record Site(Application app) {
 
     void startAsking() {
         app.awaitPort(8000);
-        app.start("bash -c 'while sleep 0.2; do curl -s -o /dev/null -w \"%{http_code}\\n\" http://127.0.0.1/; done >answers'");
+        app.start(
+                "bash -c 'while sleep 0.2; do curl -s -o /dev/null -w \"%{http_code}\\n\" http://127.0.0.1/; done >answers'");
         Await.until("a first answer", () -> !answers().isEmpty());
     }
 

@@ -1,15 +1,15 @@
 package dev.gracefuldrain.operations.aws;
 
-import software.amazon.awssdk.services.ssm.model.Command;
-import java.util.Comparator;
 import dev.gracefuldrain.contract.CommandParameters;
 import dev.gracefuldrain.contract.CommandRun;
 import dev.gracefuldrain.contract.ListedCommand;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
+import software.amazon.awssdk.services.ssm.model.Command;
 import software.amazon.awssdk.services.ssm.model.CommandFilter;
 import software.amazon.awssdk.services.ssm.model.CommandFilterKey;
 import software.amazon.awssdk.services.ssm.model.GetCommandInvocationResponse;
@@ -39,8 +39,11 @@ public record RunCommands(Aws aws) {
     /** Returns the commands that were sent with a document since then, newest first. */
     public Reading<List<Command>> ofDocument(String name, Instant start) {
         ListCommandsRequest request = ListCommandsRequest.builder()
-                .filters(filter(CommandFilterKey.DOCUMENT_NAME, name),
-                        filter(CommandFilterKey.INVOKED_AFTER, start.truncatedTo(ChronoUnit.SECONDS).toString()))
+                .filters(
+                        filter(CommandFilterKey.DOCUMENT_NAME, name),
+                        filter(
+                                CommandFilterKey.INVOKED_AFTER,
+                                start.truncatedTo(ChronoUnit.SECONDS).toString()))
                 .maxResults(50)
                 .build();
         return Reading.of(

@@ -50,7 +50,7 @@ record DeployedEnvironment(Layout layout, String key, String hook, ObjectNode ke
                 .put("lifecycleActionResult", served.path("result").asText())
                 .put("drainOnSpotInterruption", served.path("spot").asBoolean())
                 .put("scriptLogs", served.path("scriptLogs").asBoolean(true))
-.put("allowQuiet", served.path("allowQuiet").asBoolean());
+                .put("allowQuiet", served.path("allowQuiet").asBoolean());
         long afterSeconds = served.path("graceSeconds").asLong() - Timing.LAST_CALL.toSeconds();
         if (afterSeconds > 0) {
             keys.put("after", UNREAD_LINE).put("afterTimeout", afterSeconds + "s");

@@ -88,7 +88,7 @@ final class BeanstalkChecks {
                     "the deployment policy is " + policy
                             + ", so each deploy restarts any worker in place, where no lifecycle hook can hold it back",
                     "ship the hooks that deploy-hooks writes, or set DeploymentPolicy to Immutable under"
- + " aws:elasticbeanstalk:command: see docs/deploys.md");
+                            + " aws:elasticbeanstalk:command: see docs/deploys.md");
         }
     }
 }

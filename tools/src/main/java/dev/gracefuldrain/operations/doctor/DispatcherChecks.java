@@ -93,7 +93,7 @@ final class DispatcherChecks {
                                 entry.spec(),
                                 entry.enforced(),
                                 entry.scriptLogs(),
-entry.environment().settings().allowQuiet(),
+                                entry.environment().settings().allowQuiet(),
                                 entry.environment()
                                         .settings()
                                         .alarmTopic()

@@ -59,7 +59,8 @@ public final class QuietOrders {
                 pause = Comparators.min(pause.multipliedBy(2), LONGEST_PAUSE)) {
             Pause.of(pause);
             List<Order> before = orders;
-            orders = silent.map("commands read", before, order -> order.answer().hasEnded() ? order : read(order, began));
+            orders = silent.map(
+                    "commands read", before, order -> order.answer().hasEnded() ? order : read(order, began));
             for (int i = 0; i < orders.size(); i++) {
                 if (!orders.get(i).equals(before.get(i))) {
                     changed.accept(orders.get(i));
@@ -83,7 +84,10 @@ public final class QuietOrders {
         }
         Reading<String> id = Reading.of(
                 "ssm:SendCommand",
-                () -> Reading.required("Command", fleet.aws().ssm().sendCommand(command.build()).command()).commandId());
+                () -> Reading.required(
+                                "Command",
+                                fleet.aws().ssm().sendCommand(command.build()).command())
+                        .commandId());
         QuietAnswer answer = id.failure()
                 .map(failure -> new QuietAnswer(QuietAnswer.UNREACHABLE, whyNotSent(entry, failure)))
                 .orElse(new QuietAnswer(QuietAnswer.SENT, ""));
@@ -106,16 +110,26 @@ public final class QuietOrders {
         var reading = new RunCommands(fleet.aws()).invocation(command, instance);
         if (reading.failure().isPresent()) {
             return order.with(
-                    new QuietAnswer(QuietAnswer.UNKNOWN, "the command goes on, but " + reading.failure().get()), order.lines());
+                    new QuietAnswer(
+                            QuietAnswer.UNKNOWN,
+                            "the command goes on, but " + reading.failure().get()),
+                    order.lines());
         }
         var invocation = reading.require();
-        if (invocation.filter(found -> RunCommands.hasEnded(found.statusAsString())).isPresent()) {
-            return order.with(QuietAnswer.of(invocation.get()), DrainLogs.lines(invocation.get().standardOutputContent()));
+        if (invocation
+                .filter(found -> RunCommands.hasEnded(found.statusAsString()))
+                .isPresent()) {
+            return order.with(
+                    QuietAnswer.of(invocation.get()),
+                    DrainLogs.lines(invocation.get().standardOutputContent()));
         }
         if (Instant.now().isAfter(began.plus(entry.spec().timing().longestHold()))) {
-            return order.with(new QuietAnswer(QuietAnswer.UNKNOWN, "the instance has not answered: run doctor"), order.lines());
+            return order.with(
+                    new QuietAnswer(QuietAnswer.UNKNOWN, "the instance has not answered: run doctor"), order.lines());
         }
-        if (invocation.filter(found -> "InProgress".equals(found.statusAsString())).isEmpty()) {
+        if (invocation
+                .filter(found -> "InProgress".equals(found.statusAsString()))
+                .isEmpty()) {
             return order;
         }
         // SSM has a script's output only at its end. The log has it sooner, for whoever may read that.
@@ -125,6 +139,7 @@ public final class QuietOrders {
                         .flatMap(output -> output.lines().stream())
                         .toList()
                 : List.of();
-        return order.with(new QuietAnswer(QuietAnswer.RUNNING, lines.isEmpty() ? "" : lines.get(lines.size() - 1)), lines);
+        return order.with(
+                new QuietAnswer(QuietAnswer.RUNNING, lines.isEmpty() ? "" : lines.get(lines.size() - 1)), lines);
     }
 }

@@ -39,7 +39,9 @@ record QuietReader(Aws aws, Consumer<Failure> unread) {
             Optional<Instant> until = QuietCommand.until(order.parameters());
             if (until.isPresent()) {
                 String state = resume.isPresent() ? "resuming" : answer.hasEnded() ? answer.outcome() : "quieting";
-                String detail = answer.succeeded() && resume.isEmpty() ? "" : resume.orElse(answer).detail();
+                String detail = answer.succeeded() && resume.isEmpty()
+                        ? ""
+                        : resume.orElse(answer).detail();
                 return until.filter(Instant.now()::isBefore)
                         .map(end -> new Status.Quiet(entry.key(), instance, state, end, detail));
             }

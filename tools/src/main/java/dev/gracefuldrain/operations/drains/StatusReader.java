@@ -66,8 +66,12 @@ public final class StatusReader {
                                 each.entry(),
                                 each.outcome().commandId(),
                                 each.outcome().instance())));
-        List<Status.Quiet> quiet = parallel.map("quiets read",
-                        entries.stream().filter(entry -> entry.quietDocument().isPresent()).toList(),
+        List<Status.Quiet> quiet = parallel
+                .map(
+                        "quiets read",
+                        entries.stream()
+                                .filter(entry -> entry.quietDocument().isPresent())
+                                .toList(),
                         new QuietReader(fleet.aws(), this::unread)::of)
                 .stream()
                 .flatMap(List::stream)
@@ -77,7 +81,7 @@ public final class StatusReader {
                         && outcomes.stream().noneMatch(OutcomeRecord::alarms)
                         && draining.stream().noneMatch(drain -> drain.state() == Status.State.OVERDUE),
                 draining,
- quiet,
+                quiet,
                 shown,
                 outcomes.stream()
                         .collect(Collectors.groupingBy(OutcomeRecord::outcome, TreeMap::new, Collectors.counting())),

@@ -66,7 +66,11 @@ record Chart(EnvironmentResult result, double seconds) {
 
     private Markup instance() {
         Stream<Markup> holds = moments(Kind.HELD).stream()
-                .map(held -> bar("held", held.seconds(), firstAfter(held.seconds(), moments(Kind.DEPLOY).isEmpty() ? Kind.RELEASED : Kind.RESTART), TOP));
+                .map(held -> bar(
+                        "held",
+                        held.seconds(),
+                        firstAfter(held.seconds(), moments(Kind.DEPLOY).isEmpty() ? Kind.RELEASED : Kind.RESTART),
+                        TOP));
         Stream<Markup> marks = Stream.of(Kind.HEARTBEAT, Kind.FAULT, Kind.TIME_SKIPPED)
                 .flatMap(kind -> moments(kind).stream())
                 .map(moment -> Markup.of(

@@ -47,7 +47,12 @@ public final class HtmlReport {
                 result.key(),
                 verdict,
                 verdict,
-                panel(deploy ? "With the hooks" : scenario.equals("without-drain") ? "Without the drain" : "With the drain", result, seconds),
+                panel(
+                        deploy
+                                ? "With the hooks"
+                                : scenario.equals("without-drain") ? "Without the drain" : "With the drain",
+                        result,
+                        seconds),
                 undrained == null ? Markup.NONE : panel(deploy ? "Without them" : "Without it", undrained, seconds),
                 details(result));
     }
