@@ -85,12 +85,8 @@ only_waits_for() {
 }
 
 has_pending_signal() {
-  local name mask
   find_signal_number CHLD
-  while read -r name mask; do
-    [[ $name == ShdPnd: ]] && ((16#${mask: -8} & ~(1 << (signal_number - 1)) & ~(1 << 18))) && return 0
-  done 2>/dev/null <"/proc/$1/status"
-  return 1
+  read_status "$1" ShdPnd && ((16#${status_value: -8} & ~(1 << (signal_number - 1)) & ~(1 << 18)))
 }
 
 # take_for_launcher ID CHILD_ID

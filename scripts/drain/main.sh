@@ -46,7 +46,7 @@ main() {
   prepare_calls
   read_clock
   [[ $mode == probe ]] || open_state
-  choose_deadline
+  choose_deadline "$given_deadline"
   [[ $mode != probe ]] || probe
 
   trap clean_up EXIT
@@ -55,7 +55,7 @@ main() {
   # A completed action takes no heartbeat, so this is another hold.
   if [[ $completed_before && $aws_answer == ok ]]; then
     remember expires 0
-    choose_deadline
+    choose_deadline "$given_deadline"
   fi
   # A command with no evidence may join a drain that had some, but never starts a drain or moves its deadline.
   if [[ $instance_fate == going ]]; then

@@ -54,10 +54,4 @@ find_writer() {
   [[ $pid_in_file ]]
 }
 
-has_inner_pid() {
-  local name pids
-  while read -r name pids; do
-    [[ $name == NSpid: && $pids == *$'\t'"$2" ]] && return 0
-  done 2>/dev/null <"/proc/$1/status"
-  return 1
-}
+has_inner_pid() { read_status "$1" NSpid && [[ $status_value == *$'\t'"$2" ]]; }

@@ -1,6 +1,6 @@
 # shellcheck shell=bash disable=SC2004,SC2034,SC2154
 # Pids are reused, so a process is known by an id: PID:START_TIME.
-process_id='' process_stat=() process_title='' process_command='' process_variable=''
+process_id='' process_stat=() process_title='' process_command='' process_variable='' status_value=''
 
 # These are places in process_stat.
 readonly STATE=0 PARENT=1 GROUP=2 TERMINAL=4 FLAGS=6 THREADS=17 STARTED=19 BLOCKED=29 IGNORED=30 CAUGHT=31 EXIT_STATUS=49
@@ -42,16 +42,25 @@ read_title() {
 }
 
 # Sets process_command. A program that sets its title may pad it with thousands of empty arguments.
+# If the process exits meanwhile, read fails and leaves its variable as it was.
 read_command() {
   local word empty=0
   process_command=''
-  while IFS= read -r -d '' word || [[ $word ]]; do
+  while word=''; IFS= read -r -d '' word || [[ $word ]]; do
     if [[ $word ]]; then
       process_command+=${process_command:+ }$word empty=0
     elif ((++empty > 3)); then
       break
     fi
   done 2>/dev/null <"/proc/${1%:*}/cmdline"
+}
+
+# read_status PID FIELD: sets status_value. The file is read whole: if its process exits, bash cannot seek back in it,
+# and would hand the unread lines to the next read of any file.
+read_status() {
+  local text=''
+  IFS= read -r -d '' text 2>/dev/null <"/proc/$1/status"
+  [[ $text =~ $'\n'$2:$'\t'([^$'\n']*) ]] && status_value=${BASH_REMATCH[1]}
 }
 
 # Sets process_variable from the environment that a process was started with: read_variable PID NAME
@@ -66,11 +75,11 @@ read_variable() {
 
 # run_program_of PID ARGUMENT...: runs a process's program again, as its own user, since any user can take any title.
 run_program_of() {
-  local name number user='' as_user=()
-  while read -r name number _; do
-    [[ $name != [UG]id: ]] || user+=${user:+:}$number
-  done 2>/dev/null <"/proc/$1/status"
-  [[ $user ]] || return 1
+  local field user='' as_user=()
+  for field in Uid Gid; do
+    read_status "$1" "$field" || return 1
+    user+=${user:+:}${status_value%%$'\t'*}
+  done
   [[ $user == "$EUID":* ]] || as_user=(chroot --userspec="$user" --groups="${user#*:}" /)
   timeout --signal=KILL 10 "${as_user[@]}" "/proc/$1/exe" "${@:2}" </dev/null 2>&1
 }

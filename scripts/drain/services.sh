@@ -48,7 +48,7 @@ claim_unit() {
   unit_main[$unit]=${id_of[$main]}
   read_unit_once "$unit"
   if [[ $first_time && $2 == named && ${unit_has_stop_command[$unit]} ]] && needs_own_stop "$step" "$unit" "$main"; then
-    unit_stage[$unit]=own-stop
+    unit_stage[$unit]='own-stop'
   fi
   claim_processes_of "$step" "$unit" "$main" "$reached" "$first_time"
 }

@@ -16,6 +16,7 @@ read_shell_script() {
   shell_script=$'\n'
   if [[ ${command_of[$pid]} =~ ^[^\ ]+(\ -[^\ ]+)*\ -[a-z]*c\ (.*) ]]; then
     shell_script+=${BASH_REMATCH[2]}
+    leave_out_arguments "$pid"
   elif [[ ${command_of[$pid]} =~ ^[^\ ]+(\ -[^\ ]+)*\ ([^\ ]+) ]]; then
     for file in fd/255 "cwd/${BASH_REMATCH[2]}" "root/${BASH_REMATCH[2]}" fd/10; do
       [[ -f /proc/$pid/$file ]] && mapfile -t -n 2000 lines <"/proc/$pid/$file" && break
@@ -25,6 +26,18 @@ read_shell_script() {
     done
   fi
   scripts_read[$key]=$shell_script
+}
+
+# In `sh -c SCRIPT NAME ARGUMENT...`, only the first word after the options is script, unless it runs the others.
+leave_out_arguments() {
+  local word first=''
+  {
+    read -r -d '' _
+    while [[ ! $first ]] && IFS= read -r -d '' word; do
+      [[ $word == -* ]] || first=$word
+    done
+  } 2>/dev/null <"/proc/$1/cmdline"
+  [[ ! $first || $shell_script != $'\n'"$first"* || $first == *eval* ]] || shell_script=$'\n'$first
 }
 
 # shell_traps PID SIGNAL CAUGHT_MASK: the mask misleads in two ways. With an EXIT trap, or in a `read -t`, bash catches

@@ -29,7 +29,7 @@ has_sqsd() { [[ $sqsd && ! $sqsd_stopped_at ]] && is_running "$sqsd"; }
 read_sqsd_patience() {
   local line
   local -A limit=([visibility]=300 [inactivity]=299)
-  while read -r line || [[ $line ]]; do
+  while line=''; read -r line || [[ $line ]]; do
     [[ $line =~ ^(visibility|inactivity)_timeout:[\ \"\']*([1-9][0-9]{0,5}) ]] && limit[${BASH_REMATCH[1]}]=${BASH_REMATCH[2]}
   done 2>/dev/null <"$SQSD_SETTINGS"
   sqsd_patience=$((100 * (limit[visibility] < limit[inactivity] ? limit[visibility] : limit[inactivity])))

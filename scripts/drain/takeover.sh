@@ -20,12 +20,12 @@ forget_an_old_drain() {
   done
 }
 
-# `timeout` may have been lowered since a drain began. Only a deadline that was given can shorten that drain.
+# choose_deadline GIVEN|0: `timeout` may have been lowered since a drain began. Only a given deadline can shorten that drain.
 choose_deadline() {
   if recall clock; then use_clock_offset "$recalled"; fi
   deadline=$((epoch + 1 + TIMEOUT))
   if drain_has_begun "$state" && recall deadlines; then deadline=$recalled; fi
-  ((given_deadline == 0)) || shorten_deadline "$given_deadline"
+  (($1 == 0)) || shorten_deadline "$1"
 }
 
 shorten_deadline() { (($1 >= deadline)) || deadline=$1; }

@@ -8,17 +8,17 @@ hand_over() {
 
 give_units_their_stop_back() {
   local unit
-  local -A units=()
-  for unit in "${!protected_units[@]}"; do units[$unit]=1; done
+  local -A changed_units=()
+  for unit in "${!protected_units[@]}"; do changed_units[$unit]=1; done
   for unit in "${journal[@]}"; do
     split_entry "$unit"
     case ${entry_words[0]} in
-      drop_in) units[${entry_words[1]}]=1 ;;
-      restart_unit) units[${entry_words[2]}]=1 ;;
+      drop_in) changed_units[${entry_words[1]}]=1 ;;
+      restart_unit) changed_units[${entry_words[2]}]=1 ;;
     esac
   done
-  ((${#units[@]})) || return 0
-  for unit in "${!units[@]}"; do
+  ((${#changed_units[@]})) || return 0
+  for unit in "${!changed_units[@]}"; do
     write_drop_in 1 "$unit" "${NO_RESTART[@]}"
     guard_start "$unit"
   done

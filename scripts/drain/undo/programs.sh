@@ -40,11 +40,9 @@ list_programs_of() {
 
 # find_way_under_supervisord PID CHILD_PID: in a container it knows the child by another pid.
 find_way_under_supervisord() {
-  local name pids own=$2
+  local own=$2
   list_programs_of "$1"
-  while read -r name pids; do
-    [[ $name != NSpid: ]] || own=${pids##*[[:space:]]}
-  done 2>/dev/null <"/proc/$2/status"
+  if read_status "$2" NSpid; then own=${status_value##*[[:space:]]}; fi
   if [[ ! ${programs_of[${id_of[$1]}]} =~ $'\n'$own\ ([^\ ]+)\ ([^$'\n']+) ]]; then
     refusal="its supervisord does not answer on a Unix socket without a password"
     return 1

@@ -1,5 +1,8 @@
 package dev.gracefuldrain.rehearsal;
 
+import com.google.common.collect.Iterables;
+import static java.util.stream.Collectors.toCollection;
+
 import dev.gracefuldrain.hooks.DeployHooks;
 import dev.gracefuldrain.hooks.Deployer;
 import dev.gracefuldrain.rehearsal.instance.Await;
@@ -29,6 +32,9 @@ import java.util.function.Consumer;
 final class DeployRunner {
     /** Longer than a unit's own stop would wait. */
     private static final Duration LONG_JOB = Duration.ofSeconds(4);
+
+    /** The second hook prints nothing if the first has changed nothing. */
+    private static final String NOTHING_TO_UNDO = "nothing to undo";
 
     private final RehearsedEnvironment subject;
     private final DeployHooks hooks;
@@ -124,14 +130,20 @@ final class DeployRunner {
     }
 
     private void checkTakesJobs(Workload workload) {
-        Job next = jobs.offered().stream()
+        List<Job> next = jobs.offered().stream()
                 .filter(each -> each.workload() == workload)
                 .map(Jobs.Given::job)
-                .findFirst()
-                .orElseGet(() -> workload.offer(Work.untilTold()));
-        next.finish();
-        pass(Await.PATIENCE, () -> next.record().endedAt().isPresent());
-        check(next.record().runs() > 0, "the new " + workload.name() + " took the next job");
+                .collect(toCollection(ArrayList::new));
+        next.forEach(Job::finish);
+        BooleanSupplier taken = () -> next.stream().anyMatch(job -> job.record().endedAt().isPresent());
+        pass(Await.PATIENCE, () -> {
+            // Each poll that the old sqsd has left open hides a message, so the new one needs more.
+            if (next.isEmpty() || (workload.isBehindSqsd() && next.get(next.size() - 1).receives() > 0)) {
+                next.add(workload.offer(Work.lasting(Duration.ZERO)));
+            }
+            return taken.getAsBoolean();
+        });
+        check(taken.getAsBoolean(), "the new " + workload.name() + " took the next job");
     }
 
     /** Puts a hook's lines on the timeline as they come. */
@@ -157,9 +169,9 @@ final class DeployRunner {
         until("the " + name + " hook to end", () -> !hook.isAlive());
         int exitCode = hook.await().exitCode();
         showOutput.run();
-        String last = outcomes.isEmpty() ? "no outcome" : outcomes.get(outcomes.size() - 1);
+        String last = hook.stdout().isEmpty() ? NOTHING_TO_UNDO : Iterables.getLast(outcomes, "no outcome");
         check(
-                exitCode == 0 && (last.equals("drained") || last.equals("resumed")),
+                exitCode == 0 && List.of("drained", "resumed", NOTHING_TO_UNDO).contains(last),
                 "the " + name + " hook ended clean (" + last + ")");
     }
 

@@ -41,10 +41,10 @@ public final class DeployBench {
     public static void main(String[] arguments) {
         System.out.printf(
                 "Seconds in both hooks: medians of %d deploys, with auto and %d other processes%n", RUNS, BYSTANDERS);
-        boolean met = idle("a first deploy", List.of(), true)
-                & idle("nginx and its application", List.of(DrainStep.nginx()), true)
-                & idle("the same, and an idle worker", List.of(DrainStep.nginx(), LIKE_CELERY), true)
-                & idle("an idle Sidekiq, with its title's refresh", List.of(DrainStep.sidekiq()), false);
+        boolean met = idle("a first deploy", List.of(), true);
+        met &= idle("nginx and its application", List.of(DrainStep.nginx()), true);
+        met &= idle("the same, and an idle worker", List.of(DrainStep.nginx(), LIKE_CELERY), true);
+        met &= idle("an idle Sidekiq, with its title's refresh", List.of(DrainStep.sidekiq()), false);
         System.out.println(
                 "\nA Beanstalk worker on the model of sqsd, with 2 jobs running and 3 that come in the deploy");
         workerTier(false);

@@ -26,7 +26,7 @@ import org.junit.jupiter.api.parallel.ExecutionMode;
 class QuietAndResumeTest {
     private static final String STACK = """
             environments:
-              jobs: {autoScalingGroup: jobs, attachPolicyToRole: app, allowQuiet: true, steps: [{type: process, pidFile: /run/worker.pid}]}
+              jobs: {autoScalingGroup: jobs, attachPolicyToRole: app, allowQuiet: true, timeout: 90s, steps: [{type: process, pidFile: /run/worker.pid}]}
               web: {autoScalingGroup: web, attachPolicyToRole: app}
             """;
 
