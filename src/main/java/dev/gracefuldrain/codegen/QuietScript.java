@@ -17,7 +17,8 @@ public final class QuietScript {
             "Lets this instance's background workers finish their jobs, and brings them back later.";
 
     /** Users keep the hooks in their own repositories, which may be linted. */
-    private static final String UNUSED_SETTINGS = "\n# shellcheck disable=SC2034 # Some settings are only for a scale-in.";
+    private static final String UNUSED_SETTINGS =
+            "\n# shellcheck disable=SC2034 # Some settings are only for a scale-in.";
 
     /** These steps drain nothing but requests, which an instance that stays goes on answering. */
     private static final Set<String> FOR_REQUESTS = Set.of("nginx", "port");
@@ -69,7 +70,11 @@ public final class QuietScript {
     }
 
     private static String head(DrainSpec spec, String arguments) {
-        return ScriptPlan.of(PURPOSE + UNUSED_SETTINGS, spec.withAfter(List.of(), Duration.ZERO), stepsOf(spec), QuietCommand.exits())
+        return ScriptPlan.of(
+                        PURPOSE + UNUSED_SETTINGS,
+                        spec.withAfter(List.of(), Duration.ZERO),
+                        stepsOf(spec),
+                        QuietCommand.exits())
                 + "\n# The timer runs a copy of this script with other arguments.\n(($#)) || set -- " + arguments
                 + "\n";
     }

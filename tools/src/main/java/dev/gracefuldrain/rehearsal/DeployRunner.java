@@ -1,8 +1,8 @@
 package dev.gracefuldrain.rehearsal;
 
-import com.google.common.collect.Iterables;
 import static java.util.stream.Collectors.toCollection;
 
+import com.google.common.collect.Iterables;
 import dev.gracefuldrain.hooks.DeployHooks;
 import dev.gracefuldrain.hooks.Deployer;
 import dev.gracefuldrain.rehearsal.instance.Await;
@@ -135,10 +135,12 @@ final class DeployRunner {
                 .map(Jobs.Given::job)
                 .collect(toCollection(ArrayList::new));
         next.forEach(Job::finish);
-        BooleanSupplier taken = () -> next.stream().anyMatch(job -> job.record().endedAt().isPresent());
+        BooleanSupplier taken =
+                () -> next.stream().anyMatch(job -> job.record().endedAt().isPresent());
         pass(Await.PATIENCE, () -> {
             // Each poll that the old sqsd has left open hides a message, so the new one needs more.
-            if (next.isEmpty() || (workload.isBehindSqsd() && next.get(next.size() - 1).receives() > 0)) {
+            if (next.isEmpty()
+                    || (workload.isBehindSqsd() && next.get(next.size() - 1).receives() > 0)) {
                 next.add(workload.offer(Work.lasting(Duration.ZERO)));
             }
             return taken.getAsBoolean();

@@ -37,7 +37,8 @@ class ExitingProcessTest {
         try (LocalInstance machine = Instances.start(InstanceOptions.defaults())) {
             Path script = TextFiles.write(machine.folder().resolve("reads.sh"), functions + EXIT_AFTER_ONE_READ);
 
-            assertThat(machine.run(Command.of("bash", script.toString(), function)).orThrow())
+            assertThat(machine.run(Command.of("bash", script.toString(), function))
+                            .orThrow())
                     .isEqualToIgnoringNewLines("it ended");
         }
     }
