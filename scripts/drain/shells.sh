@@ -30,14 +30,14 @@ read_shell_script() {
 
 # In `sh -c SCRIPT NAME ARGUMENT...`, only the first word after the options is script, unless it runs the others.
 leave_out_arguments() {
-  local word first=''
+  local word script=''
   {
     read -r -d '' _
-    while [[ ! $first ]] && IFS= read -r -d '' word; do
-      [[ $word == -* ]] || first=$word
+    while [[ ! $script ]] && IFS= read -r -d '' word; do
+      [[ $word == -* ]] || script=$word
     done
   } 2>/dev/null <"/proc/$1/cmdline"
-  [[ ! $first || $shell_script != $'\n'"$first"* || $first == *eval* ]] || shell_script=$'\n'$first
+  [[ ! $script || $shell_script != $'\n'"$script"* || $script == *eval* ]] || shell_script=$'\n'$script
 }
 
 # shell_traps PID SIGNAL CAUGHT_MASK: the mask misleads in two ways. With an EXIT trap, or in a `read -t`, bash catches

@@ -309,7 +309,7 @@ class DoctorChecksTest {
                 when(
                         "a worker is deployed in place",
                         on -> on.beanstalk.deploymentPolicies.put("mail-worker", "RollingWithAdditionalBatch"),
-                        "mail warn deploy-policy: .*RollingWithAdditionalBatch.*fix: set DeploymentPolicy to Immutable"),
+                        "mail warn deploy-policy: .*RollingWithAdditionalBatch.*fix: .*deploy-hooks.*Immutable.*deploys.md"),
                 when(
                         "a web server that runs Sidekiq is deployed in place",
                         on -> {

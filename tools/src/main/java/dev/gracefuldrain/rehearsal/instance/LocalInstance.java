@@ -15,7 +15,9 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
+import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,6 +25,7 @@ import org.jspecify.annotations.Nullable;
  * shares the host's temporary files. Commands run as its root. All of it ends on {@link #close}, or with the JVM.
  */
 public final class LocalInstance implements AutoCloseable {
+    private static final Pattern FILE_PART = Pattern.compile("(?s).{1,30000}");
     private final InstanceOptions options;
     private final Path folder;
     private final Deque<Runnable> cleanUps = new ArrayDeque<>();
@@ -165,7 +168,11 @@ public final class LocalInstance implements AutoCloseable {
     /** Claims a path and writes a file there. */
     public void write(String path, String content) {
         claim(path);
-        run(Command.shell("printf %s \"$2\" >\"$1\"", path, content)).orThrow();
+        // Linux allows one argument 128 KiB, so the content goes as several.
+        String[] arguments = Stream.concat(
+                        Stream.of(path), FILE_PART.matcher(content).results().map(MatchResult::group))
+                .toArray(String[]::new);
+        run(Command.shell("exec >\"$1\" && shift && printf %s \"$@\"", arguments)).orThrow();
     }
 
     /** The state letter of a process inside, as ps shows it: T is stopped, Z a zombie. Empty if there is none. */
