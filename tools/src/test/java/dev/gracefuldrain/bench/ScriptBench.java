@@ -190,7 +190,8 @@ public final class ScriptBench {
     private record Waiter(Script script, DrainSpec spec, Scene scene, RunningCommand command, Instant since) {
         static Waiter start(Script script, DrainSpec spec) {
             Scene scene = crowdedScene();
-            Workloads workloads = scene.workloads(spec);
+            Workloads workloads = scene.workloads(
+ spec.equals(AUTO) ? DrainSpec.of(DrainStep.nginx(), DrainStep.sidekiq()) : spec);
             workloads.all().forEach(workload -> workload.start(Work.untilTold()));
             Instant since = Instant.now();
             return new Waiter(
