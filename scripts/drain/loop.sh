@@ -69,14 +69,16 @@ go_round() {
 }
 
 wait_for_change() {
-  local polls=$((50 / POLL)) seconds
+  local pause=$POLL polls seconds
   [[ ! $look_is_due ]] || return 0
   if ((now < eager_until)); then
     sleep_for 1
   elif [[ $look_soon ]] || ((${#watched[@]} == 0)); then
     sleep_for 10
   else
-    printf -v seconds 0.%02d "$POLL"
+    [[ ${watched[0]} != has_program ]] || pause=$EXIT_POLL
+    polls=$((50 / pause))
+    printf -v seconds 0.%02d "$pause"
     while sleep_seconds "$seconds"; ((--polls)) && "${watched[@]}"; do :; done
   fi
 }

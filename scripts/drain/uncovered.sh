@@ -39,14 +39,22 @@ is_covered_by_a_drain() { [[ ${role_of[$1]} ]] || { [[ $state ]] && compgen -G "
 
 check_for_uncovered_work() {
   local row name pid step until=$now
+  local -A others
   ! has_step command || until=$((now + QUIET_SHOWS_WITHIN))
   while list_uncovered worker runner; ((${#uncovered_rows[@]} && now < until)) && [[ ! $in_last_call ]]; do
     sleep_for 25
     read_clock
   done
   for row in "${uncovered_rows[@]}"; do
-    name=${row%% *} step=${row##* } pid=${row#* }
-    problem uncovered "No step covers $name (pid ${pid% *}), which may lose a job: add $step to steps, or set ignore: ['^$name\$']"
+    name=${row%% *}
+    others[$name]=$((${others[$name]:--1} + 1))
+  done
+  for row in "${uncovered_rows[@]}"; do
+    name=${row%% *} step=${row##* } pid=${row#* } pid=${pid% *}
+    [[ ${others[$name]} ]] || continue
+    ((${others[$name]} == 0)) || pid+=" and ${others[$name]} more"
+    others[$name]=''
+    problem uncovered "No step covers $name (pid $pid), which may lose a job: add $step to steps, or set ignore: ['^$name\$']"
   done
 }
 

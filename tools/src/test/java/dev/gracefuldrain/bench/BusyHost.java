@@ -87,7 +87,7 @@ final class BusyHost {
             DrainSpec spec = DrainSpec.of(DrainStep.port(8000));
             Job request = scene.workloads(spec).get(0).start(Work.untilTold());
             crowd(scene, sockets);
-            Drain drain = scene.drain(spec);
+            Drain drain = scene.drain(spec.withIgnore(List.of("^celery$")));
 
             letWorkGoOn(drain, run);
             request.finish();

@@ -82,6 +82,28 @@ class UncoveredWorkTest {
         }
     }
 
+    @Test
+    void severalWorkersOfOneProgramAreReportedTogether() {
+        try (Scene scene = Scene.start()) {
+            App app = new App(scene.machine);
+            app.startRedis();
+            app.startNginx("return 200;");
+            for (String job : List.of("first", "second")) {
+                app.start(Programs.require("rq") + " worker");
+                app.run(SetUps.TO_RQ + " " + job);
+                Await.until("a worker to take the job", () -> app.hasStarted(job));
+            }
+
+            String log = scene.drain(NGINX).endsWith(18, "uncovered");
+
+            assertThat(log.lines().toList())
+                    .last()
+                    .asString()
+                    .containsOnlyOnce("No step covers")
+                    .contains("and 1 more");
+        }
+    }
+
     private static Workload sidekiqBesideNginx(Scene scene) {
         return scene.workloads(DrainSpec.of(DrainStep.sidekiq(), DrainStep.nginx()))
                 .get(0);
