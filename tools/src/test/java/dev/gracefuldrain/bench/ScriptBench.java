@@ -21,6 +21,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -85,10 +86,15 @@ public final class ScriptBench {
     }
 
     private void release() {
-        double plain = median(run -> secondsToRelease(Script.PLAIN, NGINX, run));
-        double floor = secondsForOneCall();
+        double[] seconds = mediansInTurn(
+                run -> secondsToRelease(Script.OURS, NGINX, run),
+                run -> secondsToRelease(Script.OURS, AUTO, run),
+                run -> secondsToRelease(Script.PLAIN, NGINX, run),
+                run -> secondsForOneCall());
+        double plain = seconds[2];
+        double floor = seconds[3];
         for (DrainSpec spec : List.of(NGINX, AUTO)) {
-            double ours = median(run -> secondsToRelease(Script.OURS, spec, run));
+            double ours = seconds[spec.equals(NGINX) ? 0 : 1];
             show(
                     plain / ours >= 40 && ours / floor < 3,
                     "work finished to completion, %s: %.3f s, plain %.2f s: %.0fx shorter (target 40x); %.1fx one signed call of %.3f s (target 3x)",
@@ -102,9 +108,13 @@ public final class ScriptBench {
     }
 
     private void idle() {
-        double plain = median(run -> secondsToReleaseWhenIdle(Script.PLAIN, NGINX));
+        double[] seconds = mediansInTurn(
+                run -> secondsToReleaseWhenIdle(Script.OURS, NGINX),
+                run -> secondsToReleaseWhenIdle(Script.OURS, AUTO),
+                run -> secondsToReleaseWhenIdle(Script.PLAIN, NGINX));
+        double plain = seconds[2];
         for (DrainSpec spec : List.of(NGINX, AUTO)) {
-            double ours = median(run -> secondsToReleaseWhenIdle(Script.OURS, spec));
+            double ours = seconds[spec.equals(NGINX) ? 0 : 1];
             show(
                     plain / ours >= 3,
                     "idle instance, start to completion, %s: %.3f s, plain %.2f s: %.1fx sooner (target 3x)",
@@ -297,6 +307,16 @@ public final class ScriptBench {
     private static double median(IntToDoubleFunction run) {
         return Quantiles.median()
                 .compute(IntStream.range(0, RUNS).mapToDouble(run).toArray());
+    }
+
+    /** The median of each measure. They take turns, so that a slow spell of the machine falls on all of them. */
+    private static double[] mediansInTurn(IntToDoubleFunction... measures) {
+        List<double[]> runs = IntStream.range(0, RUNS)
+                .mapToObj(run -> Arrays.stream(measures).mapToDouble(measure -> measure.applyAsDouble(run)).toArray())
+                .toList();
+        return IntStream.range(0, measures.length)
+                .mapToDouble(measure -> median(run -> runs.get(run)[measure]))
+                .toArray();
     }
 
     @FormatMethod
