@@ -31,7 +31,7 @@ import java.util.stream.IntStream;
 /** The drain script beside the plain one (a 5 s poll with the AWS CLI), on instances that run many other processes. */
 public final class ScriptBench {
     private static final int BYSTANDERS = 300;
-    private static final int RUNS = 11;
+    private static final int RUNS = 21;
 
     /** Long enough for at least one heartbeat after the guard's, at the default timeout. */
     private static final Duration WAIT = Duration.ofSeconds(155);
@@ -200,8 +200,8 @@ public final class ScriptBench {
     private record Waiter(Script script, DrainSpec spec, Scene scene, RunningCommand command, Instant since) {
         static Waiter start(Script script, DrainSpec spec) {
             Scene scene = crowdedScene();
-            Workloads workloads = scene.workloads(
- spec.equals(AUTO) ? DrainSpec.of(DrainStep.nginx(), DrainStep.sidekiq()) : spec);
+            Workloads workloads =
+                    scene.workloads(spec.equals(AUTO) ? DrainSpec.of(DrainStep.nginx(), DrainStep.sidekiq()) : spec);
             workloads.all().forEach(workload -> workload.start(Work.untilTold()));
             Instant since = Instant.now();
             return new Waiter(
@@ -312,7 +312,9 @@ public final class ScriptBench {
     /** The median of each measure. They take turns, so that a slow spell of the machine falls on all of them. */
     private static double[] mediansInTurn(IntToDoubleFunction... measures) {
         List<double[]> runs = IntStream.range(0, RUNS)
-                .mapToObj(run -> Arrays.stream(measures).mapToDouble(measure -> measure.applyAsDouble(run)).toArray())
+                .mapToObj(run -> Arrays.stream(measures)
+                        .mapToDouble(measure -> measure.applyAsDouble(run))
+                        .toArray())
                 .toList();
         return IntStream.range(0, measures.length)
                 .mapToDouble(measure -> median(run -> runs.get(run)[measure]))

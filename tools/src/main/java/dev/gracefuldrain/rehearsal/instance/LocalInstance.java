@@ -172,7 +172,8 @@ public final class LocalInstance implements AutoCloseable {
         String[] arguments = Stream.concat(
                         Stream.of(path), FILE_PART.matcher(content).results().map(MatchResult::group))
                 .toArray(String[]::new);
-        run(Command.shell("exec >\"$1\" && shift && printf %s \"$@\"", arguments)).orThrow();
+        run(Command.shell("exec >\"$1\" && shift && printf %s \"$@\"", arguments))
+                .orThrow();
     }
 
     /** The state letter of a process inside, as ps shows it: T is stopped, Z a zombie. Empty if there is none. */
