@@ -103,8 +103,15 @@ job_is_busy() {
   if [[ ${trait[${program_of[$1]}.role]} == pause ]]; then
     if [[ ${is_restarter[${parent_in_plan[$1]}]} ]] || ! is_running "${parent_in_plan[$1]}"; then return 1; fi
   fi
+  ! may_be_a_restart "$1" || request_look_soon
   watch_process "$1"
   return 0
+}
+
+# A launcher that has just been started again looks like a job until its worker is there.
+may_be_a_restart() {
+  local parent=${parent_in_plan[$1]}
+  [[ ${had_worker[$parent]} ]] && ! is_older_than "$1" "$STARTING_TIME" && may_repeat "$parent"
 }
 
 watch_process() { watch has_program "$1"; }
