@@ -80,8 +80,15 @@ public record LoggedOutcome(
     }
 
     private boolean sameTermination(LoggedOutcome other) {
-        Duration slack = fromHistory && other.fromHistory ? RACE : BETWEEN_HOLDS;
-        if (start().isBefore(other.end().plus(slack)) && other.start().isBefore(end().plus(slack))) {
+        if (repeatsDeathOf(other) || other.repeatsDeathOf(this)) {
+            return true;
+        }
+        boolean commandsRaced = commandId.isPresent() && other.commandId.isPresent()
+                && Duration.between(start(), other.start()).abs().compareTo(RACE) < 0;
+        if (commandsRaced) {
+            return true;
+        }
+        if (start().isBefore(other.end().plus(BETWEEN_HOLDS)) && other.start().isBefore(end().plus(BETWEEN_HOLDS))) {
             return true;
         }
         if (commandId.isPresent() || other.commandId.isPresent()) {
@@ -91,6 +98,14 @@ public record LoggedOutcome(
         return (began.isEmpty() || other.began.isEmpty())
                 && outcome.equals(other.outcome)
                 && Duration.between(time, other.time).abs().compareTo(is(Outcome.SKIPPED) ? RACE : LONGEST_REPEAT) < 0;
+    }
+
+    /** When a dead instance's release fails and EC2 then does not answer, the instance is sent a command as if it lived. */
+    private boolean repeatsDeathOf(LoggedOutcome earlier) {
+        return earlier.is(Outcome.GONE)
+                && (is(Outcome.GONE) || is(Outcome.UNCONFIRMED))
+                && !start().isBefore(earlier.start())
+                && start().isBefore(earlier.time.plus(LONGEST_REPEAT));
     }
 
     private Instant start() {
