@@ -53,10 +53,11 @@ shell_traps() {
   mask_has "$3" QUIT || [[ ! ${children_of[$1]} ]]
 }
 
-# Succeeds if the script has a loop that may never end. A `for` loop ends by itself.
+# Succeeds if the script has a loop that may never end, or ends by starting itself again. A `for` loop ends by itself.
 has_loop() {
   read_shell_script "$1"
-  [[ $shell_script =~ (^|[\;\&\({[:space:]])(while|until)$SPACE ]]
+  [[ $shell_script =~ (^|[\;\&\({[:space:]])(while|until)$SPACE ||
+    $shell_script =~ exec\ [^\;[:cntrl:]]*\$\{?(0|BASH_SOURCE)[^\;[:cntrl:]]*[\;[:space:]]*$ ]]
 }
 
 # Succeeds if only a signal can end the script's loop.

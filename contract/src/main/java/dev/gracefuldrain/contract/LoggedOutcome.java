@@ -83,7 +83,8 @@ public record LoggedOutcome(
         if (repeatsDeathOf(other) || other.repeatsDeathOf(this)) {
             return true;
         }
-        boolean commandsRaced = commandId.isPresent() && other.commandId.isPresent()
+        boolean commandsRaced = commandId.isPresent()
+                && other.commandId.isPresent()
                 && Duration.between(start(), other.start()).abs().compareTo(RACE) < 0;
         if (commandsRaced) {
             return true;

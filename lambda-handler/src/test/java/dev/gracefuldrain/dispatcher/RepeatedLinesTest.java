@@ -12,7 +12,8 @@ import org.junit.jupiter.api.Test;
 class RepeatedLinesTest {
     @Test
     void aSpotDrainThatComesJustAfterTheReleaseIsTheSameTermination() {
-        assertThat(shown(line(0, "drained", "first"), line(56, "drained", "spot"))).hasSize(1);
+        assertThat(shown(line(0, "drained", "first"), line(56, "drained", "spot")))
+                .hasSize(1);
     }
 
     @Test
@@ -24,8 +25,10 @@ class RepeatedLinesTest {
 
     @Test
     void anInstanceThatWentBackIntoServiceHasATerminationForEachHold() {
-        assertThat(shown(line(0, "drained", "first"), line(300, "drained", "second"))).hasSize(2);
-        assertThat(shown(line(0, "unconfirmed", "first"), line(300, "gone", ""))).hasSize(2);
+        assertThat(shown(line(0, "drained", "first"), line(300, "drained", "second")))
+                .hasSize(2);
+        assertThat(shown(line(0, "unconfirmed", "first"), line(300, "gone", "")))
+                .hasSize(2);
     }
 
     private static List<LoggedOutcome> shown(LoggedOutcome... lines) {

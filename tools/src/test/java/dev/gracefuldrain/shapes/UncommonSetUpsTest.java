@@ -63,6 +63,13 @@ class UncommonSetUpsTest {
             SUPERVISORD :: match :: exec WORKER chatty
             FOREMAN :: match :: exec WORKER chatty
             RUNIT :: match :: exec WORKER plain 143
+            NONE :: pid :: exec find . -maxdepth 0 -exec WORKER plain ';'
+            NONE :: pid :: exec awk 'BEGIN { system("WORKER plain") }'
+            NONE :: pid :: exec php -r 'passthru("WORKER plain");'
+            NONE :: pid :: output=$(WORKER plain); echo "$output"
+            NONE :: script :: WORKER plain; exec bash "$0"
+            RUNIT :: pid :: exec nice nohup timeout 1h sh -c 'WORKER pool | cat'
+            SUPERVISORD :: pid :: coproc WORKER plain; wait
             """)
     @Tag("large")
     void aBusyWorkerFinishes(Supervisor supervisor, String steps, String script) {
