@@ -35,7 +35,7 @@ public record LoggedOutcome(
     private static final Duration BETWEEN_HOLDS = Duration.ofSeconds(45);
 
     /** Two invocations can each send a command, or each record a release, this far apart. */
-    private static final Duration RACE = Duration.ofMinutes(2);
+    public static final Duration RACE = Duration.ofMinutes(2);
 
     /** A release that keeps failing is recorded again by each sweep that gets that far. */
     private static final Duration LONGEST_REPEAT = Duration.ofHours(2);

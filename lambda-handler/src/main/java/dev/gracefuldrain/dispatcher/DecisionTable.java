@@ -74,7 +74,9 @@ final class DecisionTable {
         if (running.isPresent()
                 && now.isBefore(
                         drain.environment().holdRules().reportDue(running.get().command(), drain.deadline(now)))) {
-            boolean join = !drain.has(CommandMode.DRAIN) && facts.refusal().isEmpty();
+            boolean join = result.isEmpty()
+                    && !drain.has(CommandMode.DRAIN)
+                    && facts.refusal().isEmpty();
             return join ? new Send(CommandMode.DRAIN, drain.deadline(now)) : new Wait("the script is running");
         }
         if (result.isPresent()) {

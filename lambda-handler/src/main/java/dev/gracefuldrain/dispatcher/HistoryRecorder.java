@@ -1,7 +1,9 @@
 package dev.gracefuldrain.dispatcher;
 
+import dev.gracefuldrain.contract.CommandMode;
 import dev.gracefuldrain.contract.Limits;
 import dev.gracefuldrain.contract.ListedCommand;
+import dev.gracefuldrain.contract.LoggedOutcome;
 import dev.gracefuldrain.contract.Member;
 import dev.gracefuldrain.contract.ScalingActivity;
 import java.time.Duration;
@@ -107,7 +109,10 @@ final class HistoryRecorder {
     private void recordSuccesses(EnrolledInstance enrolled, List<ListedCommand> listed, Optional<Member> member) {
         boolean waiting = member.filter(Member::waiting).isPresent();
         for (ListedCommand each : listed) {
-            if (each.succeeded() && !recorded.has(each.command()) && (!waiting || releaseIsLongDue(enrolled, each))) {
+            if (each.succeeded()
+                    && !recorded.has(each.command())
+                    && !mayHaveJoined(each, listed)
+                    && (!waiting || releaseIsLongDue(enrolled, each))) {
                 actions.act(
                         enrolled,
                         new Facts.Past(
@@ -116,6 +121,13 @@ final class HistoryRecorder {
                                 Optional.empty()));
             }
         }
+    }
+
+    /** A spot drain can join a drain at any time, and only the scaling activity tells that from a later termination. */
+    private static boolean mayHaveJoined(ListedCommand success, List<ListedCommand> listed) {
+        Instant earlier = success.command().requested().minus(LoggedOutcome.RACE);
+        return success.command().mode() == CommandMode.SPOT
+                && listed.stream().anyMatch(each -> !each.command().requested().isAfter(earlier));
     }
 
     /** Leaves out commands sent by hand, which have no deadline, and every command of a hold that is too old. */

@@ -217,6 +217,12 @@ class DecisionTableTest {
     }
 
     @Test
+    void aSpotDrainThatHasReportedIsNotJoinedThoughItsTwinStillShowsAsRunning() {
+        assertThat(summary(held(30, spot(CommandRun.State.ENDED, 0), spot(CommandRun.State.RUNNING, -1))))
+                .isEqualTo("wait");
+    }
+
+    @Test
     void aSpotDrainIsServedBeforeItsHook() {
         assertThat(summary(beforeHook(90, spot(CommandRun.State.ENDED, 10)))).isEqualTo("report timed-out");
         assertThat(decide(beforeHook(20, spot(CommandRun.State.ENDED, 137))))

@@ -26,6 +26,26 @@ class HistoryTest {
         assertThat(termination.fromHistory).containsExactly(outcome);
     }
 
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aSpotDrainThatJoinsALongDrainIsNoTerminationOfItsOwn(boolean alwaysCold) {
+        Story story = Story.withoutEvents(Story.timeout(600));
+        Cloud cloud = story.cloud;
+        cloud.lambda.alwaysCold = alwaysCold;
+        Plan plan = Plan.busyFor(6 * MINUTE);
+        plan.spotWarning = 330 * SECOND;
+        Termination termination = story.terminate(plan);
+        cloud.lambda.deliver(Story.HOLD + 331 * SECOND, () -> Events.spotWarning("i-0", cloud.timeline.instant()));
+
+        story.finish();
+
+        assertThat(termination.script.commands).hasSize(2);
+        assertThat(termination.fromHistory).containsOnly("drained");
+        assertThat(cloud.lambda.lines("outcome"))
+                .extracting(line -> Json.text(line, "began").orElseThrow())
+                .containsOnly(termination.script.commands.get(0).listed.requested().toString());
+    }
+
     @Test
     void anOperatorsReleaseIsRecordedThoughItsEventIsLost() {
         Story story = Story.withoutEvents(Story.timeout(600));

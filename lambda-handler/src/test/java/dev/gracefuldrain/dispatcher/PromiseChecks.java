@@ -213,6 +213,11 @@ final class PromiseChecks {
         }
         if (termination.releaser == Termination.Releaser.OPERATOR || termination.keepsProcesses()) {
             right.add("skipped");
+            // An operator can release an instance that only waits for a second command, after the first has reported.
+            script.commands.stream()
+                    .map(command -> command.status.get().exitCode())
+                    .filter(EXIT_CODES::containsKey)
+                    .forEach(code -> right.add(EXIT_CODES.get(code)));
         } else if (script.result >= 0) {
             boolean lost = plan.reportLost && termination.releaser == Termination.Releaser.SCRIPT;
             right.add(lost ? "unconfirmed" : EXIT_CODES.get(script.result));

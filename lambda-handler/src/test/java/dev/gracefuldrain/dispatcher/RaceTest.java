@@ -65,6 +65,23 @@ class RaceTest {
     }
 
     @Test
+    void anOperatorsReleaseJustAfterTheReportLeavesTheDrainItsOutcome() {
+        Story story = Story.withoutEvents(Story.timeout(600));
+        Plan plan = Plan.busyFor(0);
+        plan.mayCallAutoScaling = false;
+        plan.operatorReleases = 11 * SECOND;
+        Termination termination = story.terminate(plan);
+        // A stale listing makes a second command, which is still running at the release.
+        story.cloud.lag = action -> 15 * SECOND;
+        story.checkOnlyAt(1, 8);
+
+        story.finish();
+
+        assertThat(termination.releaser).isEqualTo(Termination.Releaser.OPERATOR);
+        assertThat(termination.fromHistory).containsOnly("drained");
+    }
+
+    @Test
     void aSpotDrainBeforeItsHookDoesNotTakeAnEarlierHoldsOutcome() {
         Story story = Story.withEvents(Story.timeout(1800));
         story.instance.group.warmPoolState = "Stopped";
