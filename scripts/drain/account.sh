@@ -11,7 +11,7 @@ set_exit() { exit_kind=$1 exit_number=$2; }
 
 # Sets exit_kind and exit_number, which are empty if nobody kept them. A zombie keeps its own.
 find_exit() {
-  local id=$1 unit=${unit_of[$1]}
+  local id=$1
   set_exit '' ''
   identify "${id%:*}"
   if [[ $process_id == "$id" && ${process_stat[EXIT_STATUS]} ]]; then
@@ -19,18 +19,27 @@ find_exit() {
       set_exit signal $((process_stat[EXIT_STATUS] & 127))
     else
       set_exit code $((process_stat[EXIT_STATUS] >> 8))
+      # systemd collects its own zombies before it answers, and the unit may allow this code.
+      ((exit_number == 0 || process_stat[PARENT] != 1)) || find_exit_in_unit "$id"
     fi
   elif [[ ${pm2_exit_log[$id]} ]]; then
     find_exit_under_pm2 "$id"
-  elif find_exit_of_container "$id"; then
-    return
-  elif [[ $unit ]] && show_unit "$unit" ExecMainPID,ExecMainCode,ExecMainStatus,Result && [[ ${property[ExecMainPID]} == "${id%:*}" ]]; then
-    case ${property[ExecMainCode]} in
-      # The unit may count this code as a success.
-      1) if [[ ${property[Result]} == success ]]; then set_exit code 0; else set_exit code "${property[ExecMainStatus]}"; fi ;;
-      2 | 3) set_exit signal "${property[ExecMainStatus]}" ;;
-    esac
+  else
+    find_exit_of_container "$id" || find_exit_in_unit "$id"
   fi
+}
+
+# A unit may count some codes as a success. One whose ExecStart begins with a dash counts all, which shows nothing.
+find_exit_in_unit() {
+  [[ ${unit_of[$1]} ]] && show_unit "${unit_of[$1]}" ExecMainPID,ExecMainCode,ExecMainStatus,Result,ExecStart || return 0
+  [[ ${property[ExecMainPID]} == "${1%:*}" ]] || return 0
+  case ${property[ExecMainCode]} in
+    1)
+      set_exit code "${property[ExecMainStatus]}"
+      [[ ${property[Result]} != success || ${property[ExecStart]} == *ignore_errors=yes* ]] || set_exit code 0
+      ;;
+    2 | 3) set_exit signal "${property[ExecMainStatus]}" ;;
+  esac
 }
 
 account_for_idle() { record_ending "$1" clean "was idle, and takes no more work"; }

@@ -44,6 +44,9 @@ call_once() {
   esac
 }
 
+# use_answer ANSWER CREDENTIALS: takes over from a call that another process has made.
+use_answer() { aws_answer=$1 credentials=$2; }
+
 # Credentials that expired in a long drain are replaced at once.
 call_autoscaling() {
   local had=$credentials

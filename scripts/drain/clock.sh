@@ -5,15 +5,23 @@ now=0 epoch=0 clock_offset='' jittered=0
 declare -A rested_at
 
 # A read that times out, on a pipe that nobody writes to, waits without starting a process. Before bash 5.2 it can
-# lose its alarm and block for good, so there we start `sleep`, and poll less often. Both times are in hundredths of
-# a second. Seeing whether a process has exited costs less than any other check, so it can be done more often.
+# lose its alarm and block for good, so there we start `sleep`, and poll less often. POLL is in hundredths of a second.
+# await_exit ID HUNDREDTHS: a long drain spends most of its CPU in this loop, so the loop calls no function.
 if ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 502)); then
-  readonly POLL=3 EXIT_POLL=2
+  readonly POLL=4
   exec 8<> <(:)
   sleep_seconds() { read -r -t "$1" -u 8 _; }
+  await_exit() {
+    local polls=$(($2 / 2)) program=/proc/${1%:*}/exe
+    while ! read -r -t 0.02 -u 8 && [[ -e $program ]] && ((--polls)); do :; done
+  }
 else
-  readonly POLL=10 EXIT_POLL=10
+  readonly POLL=10
   sleep_seconds() { sleep "$1"; } >/dev/null 2>&1
+  await_exit() {
+    local polls=$(($2 / POLL))
+    while sleep_for "$POLL" && has_program "$1" && ((--polls)); do :; done
+  }
 fi
 
 # sleep_for HUNDREDTHS

@@ -2,7 +2,22 @@
 # Nothing is touched without evidence that this instance is going. instance_fate is `going`, or the outcome to leave with.
 instance_fate='' evidence=''
 
+# seek_evidence COMMAND: the questions wait for curl, so another process asks them while this one runs the command.
 seek_evidence() {
+  local value answers=()
+  {
+    "$1"
+    while IFS= read -r -d '' value; do answers+=("$value"); done
+  } < <(
+    ask_until_answered
+    printf '%s\0' "$instance_fate" "$evidence" "$aws_answer" "$credentials" "$deadline"
+  )
+  instance_fate=${answers[0]:-no-witness} evidence=${answers[1]:-the process that asked for evidence was killed}
+  use_answer "${answers[2]}" "${answers[3]}"
+  shorten_deadline "${answers[4]:-$deadline}"
+}
+
+ask_until_answered() {
   local pause
   for pause in 50 150 0; do
     "ask_about_$mode"

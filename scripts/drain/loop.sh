@@ -69,16 +69,17 @@ go_round() {
 }
 
 wait_for_change() {
-  local pause=$POLL polls seconds
+  local polls seconds
   [[ ! $look_is_due ]] || return 0
   if ((now < eager_until)); then
     sleep_for 1
   elif [[ $look_soon ]] || ((${#watched[@]} == 0)); then
     sleep_for 10
+  elif [[ ${watched[0]} == has_program ]]; then
+    await_exit "${watched[1]}" 50
   else
-    [[ ${watched[0]} != has_program ]] || pause=$EXIT_POLL
-    polls=$((50 / pause))
-    printf -v seconds 0.%02d "$pause"
+    polls=$((50 / POLL))
+    printf -v seconds 0.%02d "$POLL"
     while sleep_seconds "$seconds"; ((--polls)) && "${watched[@]}"; do :; done
   fi
 }

@@ -51,7 +51,7 @@ main() {
 
   trap clean_up EXIT
   recall completed && completed_before=yes
-  seek_evidence
+  seek_evidence scan_ahead
   # A completed action takes no heartbeat, so this is another hold.
   if [[ $completed_before && $aws_answer == ok ]]; then
     remember expires 0

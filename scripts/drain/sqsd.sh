@@ -42,7 +42,7 @@ pause_sqsd() {
   if [[ $sqsd_guarded != "$sqsd" ]]; then
     set -m
     {
-      while is_running "$SELF"; do sleep_for 25; done
+      while is_running "$SELF"; do sleep_for 50; done
       is_running "$sqsd" && kill -s CONT "${sqsd%:*}"
     } </dev/null >/dev/null 2>&1 &
     set +m

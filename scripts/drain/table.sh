@@ -2,20 +2,44 @@
 # LOOK. This is the one table of the instance's processes, by pid. Everything else asks it.
 # A process keeps the parent that it was first seen with. changed_pids are new since the last scan, or have a new title.
 declare -A command_of parent_of children_of group_of id_of fingerprint_of
-changed_pids=() descendants=() own_ancestors='' control_group=''
+changed_pids=() descendants=() own_ancestors='' control_group='' scanned_ahead_at=''
 
 # One read for each process shows whether it has changed, which keeps a scan of thousands cheap.
 scan_processes() {
   local folders=(/proc/[1-9]*) pid fingerprint
   changed_pids=()
-  if ((${#fingerprint_of[@]} > 2 * ${#folders[@]} + 500)); then
-    command_of=() parent_of=() children_of=() group_of=() id_of=() fingerprint_of=()
-  fi
+  ((${#fingerprint_of[@]} <= 2 * ${#folders[@]} + 500)) || clear_table
+  [[ ! $scanned_ahead_at ]] || forget_what_is_stale
   for pid in "${folders[@]#/proc/}"; do
     fingerprint=''
     IFS= read -r fingerprint <"/proc/$pid/cmdline"
     [[ ${fingerprint_of[$pid]} == ":$fingerprint" ]] || add_to_table "$pid" "$fingerprint"
   done 2>/dev/null
+  [[ $scanned_ahead_at ]] || return 0
+  scanned_ahead_at='' changed_pids=()
+  for pid in "${folders[@]#/proc/}"; do
+    [[ ${fingerprint_of[$pid]} == : || ! ${id_of[$pid]} ]] || changed_pids+=("$pid")
+  done
+}
+
+clear_table() { command_of=() parent_of=() children_of=() group_of=() id_of=() fingerprint_of=(); }
+
+# The first scan costs most, so it can be made early. Nothing acts on it: the next scan gives every process as new.
+scan_ahead() {
+  scan_processes
+  scanned_ahead_at=$now
+}
+
+# A process whose parent has exited has a new parent by now, and after a long wait a pid may be another process's.
+forget_what_is_stale() {
+  local parent pid
+  read_clock
+  ((now < scanned_ahead_at + 200)) || clear_table
+  for parent in "${!children_of[@]}"; do
+    ! has_program "$parent" || continue
+    for pid in ${children_of[$parent]}; do unset "fingerprint_of[$pid]" "id_of[$pid]"; done
+    unset "children_of[$parent]"
+  done
 }
 
 # Kernel threads and zombies have no command line.

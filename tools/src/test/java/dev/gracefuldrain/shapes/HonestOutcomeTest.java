@@ -4,7 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
 import dev.gracefuldrain.rehearsal.aws.autoscaling.Hook;
+import dev.gracefuldrain.rehearsal.aws.wire.Fault;
+import dev.gracefuldrain.rehearsal.instance.Await;
 import dev.gracefuldrain.script.Drain;
+import dev.gracefuldrain.script.Scene;
 import java.time.Duration;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -27,6 +30,59 @@ class HonestOutcomeTest {
 
             drain.endsWith(17, "cut-short");
             assertThat(host.scene.isHeld()).isTrue();
+        }
+    }
+
+    @Test
+    void anExitCodeThatTheUnitAllowsIsCleanThoughSystemdIsSlowToCollectIt() {
+        try (Host host = Host.withSystemd()) {
+            Drain drain = drainBusyUnit(host, "SuccessExitStatus=1\nExecStart=");
+            // systemd collects no exit while a generator runs.
+            String generator = host.app.write("slow", "#!/bin/sh\ntouch /run/generating\nsleep 3");
+            host.app.run("ln -s " + generator + " /run/no-generators/");
+            host.app.begin("systemctl daemon-reload");
+            host.app.run("until [ -e /run/generating ]; do sleep 0.05; done");
+
+            host.records.finish("job");
+
+            host.assertDrained(drain);
+        }
+    }
+
+    @Test
+    void aUnitThatIgnoresEveryFailureDoesNotMakeOneClean() {
+        try (Host host = Host.withSystemd()) {
+            Drain drain = drainBusyUnit(host, "ExecStart=-");
+
+            host.records.finish("job");
+
+            assertThat(host.awaitRelease(drain).outcome()).isEqualTo("cut-short");
+        }
+    }
+
+    /** The unit's settings end where its command begins. Its worker exits with 1. */
+    private static Drain drainBusyUnit(Host host, String settings) {
+        host.app.startUnit("jobs", settings + host.app.startScript("main", host.app.worker("plain 1")));
+        host.records.start("job");
+        Drain drain = host.drain("{type: systemd, unit: jobs}");
+        host.awaitWaiting(drain);
+        return drain;
+    }
+
+    @Test
+    void aWorkerWhoseParentExitsWhileTheScriptSeeksEvidenceIsWaitedFor() {
+        try (Host host = Host.withSystemd()) {
+            String parent = host.app.write("parent.sh", "trap 'exit 0' USR1; " + host.app.worker("plain") + " & wait");
+            host.app.startUnit("jobs", "RemainAfterExit=yes\nTimeoutStopSec=1\nExecStart=" + host.app.startScript("main", "bash " + parent));
+            host.records.start("job");
+            var hang = host.scene.aws.faults().add(Fault.hang(Scene.HEARTBEAT));
+            Drain drain = host.drain("{type: systemd, unit: jobs}");
+            Await.until("the script's first heartbeat", () -> hang.strikes() > 0);
+
+            host.app.run("sleep 0.3; kill -USR1 $(cat main.pid); while [ -e /proc/$(cat main.pid) ]; do sleep 0.02; done");
+            hang.remove();
+
+            host.assertFinishes(drain, "job");
         }
     }
 
