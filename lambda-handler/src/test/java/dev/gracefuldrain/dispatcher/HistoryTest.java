@@ -43,7 +43,8 @@ class HistoryTest {
         assertThat(termination.fromHistory).containsOnly("drained");
         assertThat(cloud.lambda.lines("outcome"))
                 .extracting(line -> Json.text(line, "began").orElseThrow())
-                .containsOnly(termination.script.commands.get(0).listed.requested().toString());
+                .containsOnly(
+                        termination.script.commands.get(0).listed.requested().toString());
     }
 
     @Test

@@ -159,9 +159,7 @@ public final class Rehearsal {
         try {
             return ScenarioStopped.explaining(() -> {
                 CURL.require();
-                Workloads.missingProgram(runner.spec().steps()).ifPresent(missing -> {
-                    throw missing;
-                });
+                Workloads.requirePrograms(runner.spec().steps());
                 options.scenario().runWith(runner);
                 return Optional.empty();
             });

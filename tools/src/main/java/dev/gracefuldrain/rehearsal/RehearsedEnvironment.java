@@ -84,13 +84,8 @@ public record RehearsedEnvironment(String key, DrainSpec spec, List<String> note
 
     private RehearsedEnvironment withStandIns() {
         List<String> after = Collections.nCopies(spec.after().size(), "echo stand-in for your line");
-        DrainSpec other = new DrainSpec(
-                Workloads.standInSteps(spec.steps()),
-                after,
-                spec.timing(),
-                spec.result(),
-                spec.drainOnSpotInterruption(),
-                spec.ignore());
+        DrainSpec other = spec.withSteps(Workloads.standInSteps(spec.steps()))
+                .withAfter(after, spec.timing().afterTimeout());
         return other.equals(spec)
                 ? this
                 : with(other, "stand-ins replace your command and after lines; --run-commands runs yours");

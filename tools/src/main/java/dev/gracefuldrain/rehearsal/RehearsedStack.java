@@ -39,8 +39,6 @@ public record RehearsedStack(
     /** Throws {@link ConfigException} for a config that {@code pulumi preview} would refuse. */
     public static RehearsedStack of(String stackName, RawConfig raw, Scenario scenario, boolean runCommands) {
         StackConfig config = StackConfig.parse(raw);
-        String region =
-                raw.get("aws:region").filter(name -> name.matches("[a-z0-9-]+")).orElse("us-east-1");
         Map<String, RehearsedEnvironment> subjects = new ConcurrentHashMap<>();
         UnaryOperator<Environment> adapt = environment -> {
             RehearsedEnvironment subject = subject(environment).adaptedTo(scenario, runCommands);
@@ -48,7 +46,7 @@ public record RehearsedStack(
             return enforcing(environment, subject.spec());
         };
         DeployedStack stack = MockedProgram.run(
-                stackName, MadeUpAccount.fitting(config, region), context -> DrainProgram.run(context, raw, adapt));
+                stackName, MadeUpAccount.fitting(raw), context -> DrainProgram.run(context, raw, adapt));
         return new RehearsedStack(stack, config.resolve(stackName, stack.directory()), subjects);
     }
 
@@ -57,10 +55,10 @@ public record RehearsedStack(
         List<RehearsedEnvironment> rehearsed = chosen.stream()
                 .flatMap(each -> Stream.ofNullable(subjects.get(each.key())))
                 .toList();
-        Stream<EnvironmentResult> off = chosen.stream()
+        List<EnvironmentResult> skipped = chosen.stream()
                 .filter(Environment::isOff)
-                .map(each -> EnvironmentResult.notRun(each.key(), Verdict.SKIPPED, "its mode is off"));
-        List<EnvironmentResult> skipped = off.toList();
+                .map(each -> EnvironmentResult.notRun(each.key(), Verdict.SKIPPED, "its mode is off"))
+                .toList();
         skipped.forEach(listener::finished);
         Results results = Rehearsal.run(stack, rehearsed, options, listener);
         return new Results(

@@ -68,7 +68,9 @@ final class Rehearsals {
     }
 
     static DeployedStack without(DeployedStack stack, String type) {
-        DeployedStack less = stack.without(resource -> resource.type().endsWith(":" + type));
+        DeployedStack less = stack.withResources(stack.resources().stream()
+                .filter(resource -> !resource.type().endsWith(":" + type))
+                .toList());
         assertThat(less.resources()).hasSizeLessThan(stack.resources().size());
         return less;
     }

@@ -51,7 +51,7 @@ class MassScaleInTest {
                             machine.folder().resolve(name),
                             Documents.script(spec, Map.of("GroupName", name, "HookName", name)));
                     drains.add(new Drain(machine.start(Command.of("bash", script.toString())
-                            .with(aws.environmentOf(holds.get(n).instance())))));
+                            .with(Scene.environmentOf(aws, holds.get(n).instance())))));
                 }
 
                 Await.until(

@@ -54,7 +54,7 @@ public final class Scene implements AutoCloseable {
         group = aws.autoScaling().createGroup(groupName);
         group.putHook(Hook.terminating(HOOK, Duration.ofMinutes(10)));
         instance = group.launch(aws.iam().administrator());
-        environment = new HashMap<>(aws.environmentOf(instance));
+        environment = new HashMap<>(environmentOf(aws, instance));
         try {
             machine = Instances.start(InstanceOptions.defaults()
                     .withSystemd(systemd)
@@ -65,6 +65,16 @@ public final class Scene implements AutoCloseable {
             aws.close();
             throw e;
         }
+    }
+
+    /** The variables that the SSM agent gives a command, and those that keep its AWS clients on loopback. */
+    static Map<String, String> environmentOf(LocalAws aws, Instance instance) {
+        return Map.of(
+                "AWS_SSM_INSTANCE_ID", instance.id(),
+                "AWS_SSM_REGION_NAME", aws.account().region(),
+                "AWS_ENDPOINT_URL", aws.endpoint().toString(),
+                "AWS_EC2_METADATA_SERVICE_ENDPOINT",
+                        instance.metadata().endpoint().toString());
     }
 
     public static Scene start() {

@@ -93,7 +93,6 @@ class FrontEndTest {
                     usual.visibilityTimeout(),
                     usual.inactivityTimeout(),
                     usual.errorVisibilityTimeout(),
-                    usual.maxRetries(),
                     usual.returnTime(),
                     usual.quirks());
             Workload worker = Instances.orSkip(

@@ -73,13 +73,17 @@ class HonestOutcomeTest {
     void aWorkerWhoseParentExitsWhileTheScriptSeeksEvidenceIsWaitedFor() {
         try (Host host = Host.withSystemd()) {
             String parent = host.app.write("parent.sh", "trap 'exit 0' USR1; " + host.app.worker("plain") + " & wait");
-            host.app.startUnit("jobs", "RemainAfterExit=yes\nTimeoutStopSec=1\nExecStart=" + host.app.startScript("main", "bash " + parent));
+            host.app.startUnit(
+                    "jobs",
+                    "RemainAfterExit=yes\nTimeoutStopSec=1\nExecStart="
+                            + host.app.startScript("main", "bash " + parent));
             host.records.start("job");
             var hang = host.scene.aws.faults().add(Fault.hang(Scene.HEARTBEAT));
             Drain drain = host.drain("{type: systemd, unit: jobs}");
             Await.until("the script's first heartbeat", () -> hang.strikes() > 0);
 
-            host.app.run("sleep 0.3; kill -USR1 $(cat main.pid); while [ -e /proc/$(cat main.pid) ]; do sleep 0.02; done");
+            host.app.run(
+                    "sleep 0.3; kill -USR1 $(cat main.pid); while [ -e /proc/$(cat main.pid) ]; do sleep 0.02; done");
             hang.remove();
 
             host.assertFinishes(drain, "job");

@@ -3,7 +3,6 @@ package dev.gracefuldrain.rehearsal.aws;
 import dev.gracefuldrain.rehearsal.aws.account.Account;
 import dev.gracefuldrain.rehearsal.aws.autoscaling.AutoScaling;
 import dev.gracefuldrain.rehearsal.aws.ec2.Ec2;
-import dev.gracefuldrain.rehearsal.aws.ec2.Instance;
 import dev.gracefuldrain.rehearsal.aws.events.EventBridge;
 import dev.gracefuldrain.rehearsal.aws.iam.Iam;
 import dev.gracefuldrain.rehearsal.aws.iam.Kms;
@@ -20,7 +19,6 @@ import dev.gracefuldrain.rehearsal.aws.wire.Journal;
 import dev.gracefuldrain.rehearsal.stack.DeployedStack;
 import java.net.URI;
 import java.time.Duration;
-import java.util.Map;
 
 /** One made-up account, served on loopback. It starts empty. */
 public final class LocalAws implements AutoCloseable {
@@ -77,16 +75,6 @@ public final class LocalAws implements AutoCloseable {
     /** For {@code AWS_ENDPOINT_URL}. */
     public URI endpoint() {
         return api.endpoint();
-    }
-
-    /** The variables that the SSM agent gives a command, and those that keep its AWS clients on loopback. */
-    public Map<String, String> environmentOf(Instance instance) {
-        return Map.of(
-                "AWS_SSM_INSTANCE_ID", instance.id(),
-                "AWS_SSM_REGION_NAME", account.region(),
-                "AWS_ENDPOINT_URL", endpoint().toString(),
-                "AWS_EC2_METADATA_SERVICE_ENDPOINT",
-                        instance.metadata().endpoint().toString());
     }
 
     /** Credentials that may do everything, for a test or an operator's command. */

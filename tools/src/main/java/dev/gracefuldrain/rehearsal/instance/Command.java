@@ -67,6 +67,15 @@ public record Command(List<String> arguments, Map<String, String> environment) {
         return wrapper.withArguments(arguments).with(environment);
     }
 
+    /** Runs it on the host. */
+    ProcessBuilder processBuilder() {
+        ProcessBuilder builder = new ProcessBuilder(arguments);
+        builder.environment().clear();
+        builder.environment().put("PATH", Program.SEARCH_PATH);
+        builder.environment().putAll(environment);
+        return builder;
+    }
+
     /**
      * A line of bash that becomes this command. Signals are reset because a JVM's children start with QUIT blocked,
      * and a shell's background jobs with INT and QUIT ignored.

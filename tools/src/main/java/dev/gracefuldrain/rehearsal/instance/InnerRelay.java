@@ -23,7 +23,7 @@ final class InnerRelay {
         Path folder = Path.of(arguments[0]);
         for (int i = 1; i < arguments.length; i++) {
             int port = Integer.parseInt(arguments[i]);
-            Sockets.serve(Sockets.listen(port), client -> {
+            Sockets.serve(port, client -> {
                 try (SocketChannel host = Sockets.connect(folder.resolve(OUTWARD))) {
                     Sockets.writeInt(host, port);
                     Sockets.splice(client, host);
@@ -31,7 +31,7 @@ final class InnerRelay {
             });
         }
         ReadWriteLock inUse = new ReentrantReadWriteLock();
-        Sockets.serve(Sockets.listen(folder.resolve(INWARD)), host -> {
+        Sockets.serve(folder.resolve(INWARD), host -> {
             int port = Sockets.readInt(host);
             inUse.readLock().lock();
             try (SocketChannel server = Sockets.connect(port)) {

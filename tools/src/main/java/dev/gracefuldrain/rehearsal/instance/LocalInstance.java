@@ -145,13 +145,8 @@ public final class LocalInstance implements AutoCloseable {
 
     /** Answers on a Unix socket in the {@link #folder} from this JVM, until the instance is closed. */
     public void serveBeside(Path socket, ConnectionHandler handler) {
-        try {
-            ServerSocketChannel server = Sockets.listen(socket);
-            onClose(() -> Sockets.close(server));
-            Sockets.serve(server, handler);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        ServerSocketChannel server = Sockets.serve(socket, handler);
+        onClose(() -> Sockets.close(server));
     }
 
     /** Runs this when the instance is closed, after its processes have gone. */
@@ -216,22 +211,6 @@ public final class LocalInstance implements AutoCloseable {
             way = isIsolated() ? relay() : null;
         }
         return way == null ? Sockets.connect(port) : way.connect(port);
-    }
-
-    /** Opens a loopback port on the host that leads to a port inside, and returns its number. */
-    public synchronized int expose(int port) {
-        try {
-            ServerSocketChannel server = Sockets.listen(0);
-            cleanUps.push(() -> Sockets.close(server));
-            Sockets.serve(server, client -> {
-                try (SocketChannel inside = connect(port)) {
-                    Sockets.splice(client, inside);
-                }
-            });
-            return server.socket().getLocalPort();
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
     }
 
     public synchronized boolean isAlive() {

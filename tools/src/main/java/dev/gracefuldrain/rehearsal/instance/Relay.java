@@ -2,7 +2,6 @@ package dev.gracefuldrain.rehearsal.instance;
 
 import java.io.EOFException;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.net.ConnectException;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
@@ -19,12 +18,7 @@ final class Relay implements AutoCloseable {
 
     Relay(Boot boot, Path folder, Set<Integer> hostPorts) {
         this.folder = folder;
-        try {
-            outward = Sockets.listen(folder.resolve(InnerRelay.OUTWARD));
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
-        Sockets.serve(outward, inside -> {
+        outward = Sockets.serve(folder.resolve(InnerRelay.OUTWARD), inside -> {
             int port = Sockets.readInt(inside);
             if (hostPorts.contains(port)) {
                 try (SocketChannel server = Sockets.connect(port)) {

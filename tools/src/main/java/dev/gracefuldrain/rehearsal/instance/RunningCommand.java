@@ -25,12 +25,10 @@ public final class RunningCommand {
     RunningCommand(LocalInstance instance, List<String> enter, Launch launch) {
         this.instance = instance;
         this.launch = launch;
-        ProcessBuilder builder = new ProcessBuilder(Command.shell(THROUGH_PIPES)
+        ProcessBuilder builder = Command.shell(THROUGH_PIPES)
                 .withArguments(enter)
                 .withArguments(List.of("setsid", "bash", launch.script().toString()))
-                .arguments());
-        builder.environment().clear();
-        builder.environment().put("PATH", Program.SEARCH_PATH);
+                .processBuilder();
         try {
             process = builder.redirectInput(Redirect.from(new File("/dev/null")))
                     .redirectOutput(launch.stdout().toFile())

@@ -3,6 +3,7 @@ package dev.gracefuldrain.rehearsal.instance;
 import java.io.Closeable;
 import java.io.EOFException;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.StandardProtocolFamily;
@@ -36,18 +37,28 @@ final class Sockets {
         return SocketChannel.open(UnixDomainSocketAddress.of(socket));
     }
 
-    static ServerSocketChannel listen(int port) throws IOException {
-        return ServerSocketChannel.open(StandardProtocolFamily.INET)
-                .bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), port), BACKLOG);
+    static void serve(int port, ConnectionHandler handler) throws IOException {
+        serve(
+                ServerSocketChannel.open(StandardProtocolFamily.INET)
+                        .bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), port), BACKLOG),
+                handler);
     }
 
-    static ServerSocketChannel listen(Path socket) throws IOException {
-        Files.deleteIfExists(socket);
-        return ServerSocketChannel.open(StandardProtocolFamily.UNIX).bind(UnixDomainSocketAddress.of(socket), BACKLOG);
+    /** Serves a Unix socket, in place of any that an earlier boot has left. */
+    static ServerSocketChannel serve(Path socket, ConnectionHandler handler) {
+        try {
+            Files.deleteIfExists(socket);
+            ServerSocketChannel server = ServerSocketChannel.open(StandardProtocolFamily.UNIX)
+                    .bind(UnixDomainSocketAddress.of(socket), BACKLOG);
+            serve(server, handler);
+            return server;
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     /** Handles each connection on a thread of its own, and then closes it, until the server is closed. */
-    static void serve(ServerSocketChannel server, ConnectionHandler handler) {
+    private static void serve(ServerSocketChannel server, ConnectionHandler handler) {
         THREADS.execute(() -> {
             try {
                 while (true) {

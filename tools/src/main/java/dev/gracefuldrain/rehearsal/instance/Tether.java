@@ -23,11 +23,7 @@ final class Tether implements AutoCloseable {
 
     static Tether start(Command command, Path log) {
         // In a session of its own, so that Ctrl-C does not end it before it has cleaned up.
-        ProcessBuilder builder =
-                new ProcessBuilder(command.under(Command.of("setsid")).arguments());
-        builder.environment().clear();
-        builder.environment().put("PATH", Program.SEARCH_PATH);
-        builder.environment().putAll(command.environment());
+        ProcessBuilder builder = command.under(Command.of("setsid")).processBuilder();
         try {
             return new Tether(
                     builder.redirectError(Redirect.appendTo(log.toFile())).start(), log);

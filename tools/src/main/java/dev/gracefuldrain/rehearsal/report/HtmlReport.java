@@ -1,12 +1,9 @@
 package dev.gracefuldrain.rehearsal.report;
 
 import com.google.common.base.Ascii;
-import com.google.common.io.Resources;
+import dev.gracefuldrain.rehearsal.instance.TextFiles;
 import dev.gracefuldrain.rehearsal.result.EnvironmentResult;
 import dev.gracefuldrain.rehearsal.result.Results;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.charset.StandardCharsets;
 import java.util.stream.Stream;
 
 /** The page that {@code rehearse --report} writes. */
@@ -30,7 +27,7 @@ public final class HtmlReport {
                         </html>
                         """,
                         results.scenario(),
-                        style(),
+                        new Markup(TextFiles.resource(HtmlReport.class, "report.css")),
                         results.scenario(),
                         Markup.join(results.environments().stream().map(result -> section(result, results.scenario()))))
                 .html();
@@ -76,14 +73,5 @@ public final class HtmlReport {
                 Markup.join(result.timeline().stream()
                         .map(moment ->
                                 Markup.of("<tr><td>%.2f s</td><td>%s</td></tr>", moment.seconds(), moment.text()))));
-    }
-
-    private static Markup style() {
-        try {
-            return new Markup(
-                    Resources.toString(Resources.getResource(HtmlReport.class, "report.css"), StandardCharsets.UTF_8));
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
     }
 }

@@ -3,7 +3,6 @@ package dev.gracefuldrain.rehearsal.stack;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.gracefuldrain.config.GroupDirectory;
 import java.util.List;
-import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
 /**
@@ -41,10 +40,5 @@ public record DeployedStack(
     /** This stack with other resources. */
     public DeployedStack withResources(List<RegisteredResource> others) {
         return new DeployedStack(region, groups, others, outputs, warnings);
-    }
-
-    /** This stack as if some resources had never been registered. */
-    public DeployedStack without(Predicate<RegisteredResource> removed) {
-        return withResources(resources.stream().filter(removed.negate()).toList());
     }
 }

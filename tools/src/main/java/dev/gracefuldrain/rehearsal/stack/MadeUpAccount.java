@@ -8,6 +8,7 @@ import com.google.common.hash.Hashing;
 import dev.gracefuldrain.codegen.Account;
 import dev.gracefuldrain.config.DiscoveryRule;
 import dev.gracefuldrain.config.GroupSelector;
+import dev.gracefuldrain.config.RawConfig;
 import dev.gracefuldrain.config.StackConfig;
 import dev.gracefuldrain.spec.GroupRef;
 import java.nio.charset.StandardCharsets;
@@ -30,7 +31,10 @@ public record MadeUpAccount(String region, List<ExistingGroup> groups) {
     }
 
     /** An account in which every entry's group exists, and each rule of {@code discover} finds one example. */
-    public static MadeUpAccount fitting(StackConfig config, String region) {
+    public static MadeUpAccount fitting(RawConfig raw) {
+        StackConfig config = StackConfig.parse(raw);
+        String region =
+                raw.get("aws:region").filter(name -> name.matches("[a-z0-9-]+")).orElse("us-east-1");
         Map<String, ExistingGroup> groups = new LinkedHashMap<>();
         Stream.concat(
                         config.environments().stream()

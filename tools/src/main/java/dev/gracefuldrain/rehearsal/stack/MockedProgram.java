@@ -9,7 +9,6 @@ import com.pulumi.test.TestResult;
 import com.pulumi.test.internal.PulumiTestInternal;
 import dev.gracefuldrain.config.ConfigException;
 import dev.gracefuldrain.config.RawConfig;
-import dev.gracefuldrain.config.StackConfig;
 import dev.gracefuldrain.program.DrainProgram;
 import java.util.ArrayList;
 import java.util.List;
@@ -18,15 +17,12 @@ import java.util.logging.Level;
 
 /** Runs a Pulumi program with no engine and no AWS. What it would refuse at preview is a {@link ConfigException}. */
 public final class MockedProgram {
-    private static final String DEFAULT_REGION = "us-east-1";
 
     private MockedProgram() {}
 
     /** The real program, in an account where all its groups exist. */
     public static DeployedStack run(String stack, RawConfig raw) {
-        String region =
-                raw.get("aws:region").filter(name -> name.matches("[a-z0-9-]+")).orElse(DEFAULT_REGION);
-        return run(stack, raw, MadeUpAccount.fitting(StackConfig.parse(raw), region));
+        return run(stack, raw, MadeUpAccount.fitting(raw));
     }
 
     /** The real program, in this account. */

@@ -41,7 +41,8 @@ public final class AutoWorkloads {
     /** The real programs that are installed, and that neither another step nor {@code ignore} keeps from it. */
     private static List<DrainStep> toFind(DrainSpec spec) {
         List<DrainStep> installed = Stream.<DrainStep>of(DrainStep.sidekiq(), DrainStep.nginx())
-                .filter(step -> Workloads.missingProgram(List.of(step)).isEmpty())
+                .filter(step -> WorkloadLayout.programs(step)
+                        .allMatch(program -> program.find().isPresent()))
                 .filter(step -> spec.steps().stream().noneMatch(other -> drainsTheSame(other, step)))
                 .filter(step -> spec.ignore().stream().noneMatch(regex -> regex.contains(step.type())))
                 .toList();

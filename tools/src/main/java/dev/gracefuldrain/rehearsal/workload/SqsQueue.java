@@ -14,6 +14,9 @@ import java.util.Optional;
  * of the other workers: none is free for a waiting message, yet one takes any job that reappears before its delete.
  */
 final class SqsQueue {
+    /** The receives after which a message goes to the dead-letter queue, by Beanstalk's default. */
+    private static final int MAX_RETRIES = 10;
+
     private final SqsdModel model;
     private final Map<String, Message> messages = new LinkedHashMap<>();
     private boolean closed;
@@ -107,8 +110,8 @@ final class SqsQueue {
         notifyAll();
     }
 
-    private boolean hasRetries(Message message) {
-        return message.receives < model.maxRetries();
+    private static boolean hasRetries(Message message) {
+        return message.receives < MAX_RETRIES;
     }
 
     private Optional<Message> held(Receipt receipt) {

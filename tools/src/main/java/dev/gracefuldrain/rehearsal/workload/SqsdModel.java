@@ -6,7 +6,6 @@ import java.util.Set;
 /**
  * The settings of the stand-in for Beanstalk's sqsd and its queue, under Beanstalk's names.
  *
- * @param maxRetries the receives after which a message goes to the dead-letter queue
  * @param returnTime how long SQS takes to answer the call that gives a message back
  * @param quirks which of the things that nobody has confirmed about sqsd are taken to be true
  */
@@ -15,7 +14,6 @@ public record SqsdModel(
         Duration visibilityTimeout,
         Duration inactivityTimeout,
         Duration errorVisibilityTimeout,
-        int maxRetries,
         Duration returnTime,
         Set<Quirk> quirks) {
 
@@ -42,34 +40,21 @@ public record SqsdModel(
                 Duration.ofSeconds(300),
                 Duration.ofSeconds(299),
                 Duration.ofSeconds(2),
-                10,
                 Duration.ofMillis(20),
                 Set.of());
     }
 
     public SqsdModel withTimeouts(Duration visibility, Duration inactivity, Duration errorVisibility) {
-        return new SqsdModel(httpConnections, visibility, inactivity, errorVisibility, maxRetries, returnTime, quirks);
+        return new SqsdModel(httpConnections, visibility, inactivity, errorVisibility, returnTime, quirks);
     }
 
     public SqsdModel withReturnTime(Duration time) {
         return new SqsdModel(
-                httpConnections,
-                visibilityTimeout,
-                inactivityTimeout,
-                errorVisibilityTimeout,
-                maxRetries,
-                time,
-                quirks);
+                httpConnections, visibilityTimeout, inactivityTimeout, errorVisibilityTimeout, time, quirks);
     }
 
     public SqsdModel withQuirks(Set<Quirk> others) {
         return new SqsdModel(
-                httpConnections,
-                visibilityTimeout,
-                inactivityTimeout,
-                errorVisibilityTimeout,
-                maxRetries,
-                returnTime,
-                others);
+                httpConnections, visibilityTimeout, inactivityTimeout, errorVisibilityTimeout, returnTime, others);
     }
 }

@@ -78,14 +78,9 @@ final class WorkloadLayout {
         only(PortStep.class).forEach(this::startPort);
         steps.stream().filter(step -> !byStep.containsKey(step)).forEachOrdered(this::startWorker);
         home.awaitReady();
+        List<Workload> inOrder = steps.stream().map(byStep::get).toList();
         return new Workloads(
-                steps,
-                byStep,
-                steps.stream()
-                        .map(byStep::get)
-                        .filter(waitedFor::contains)
-                        .distinct()
-                        .toList());
+                inOrder, inOrder.stream().filter(waitedFor::contains).distinct().toList());
     }
 
     private void startBeanstalkWorker(BeanstalkWorkerStep step) {
@@ -102,7 +97,6 @@ final class WorkloadLayout {
                 Nginx.start(home, same.flatMap(NginxStep::pidFile), Nginx.USUAL_PORT, applicationPort, supervision);
         same.ifPresent(nginxStep -> byStep.put(nginxStep, workload.seenFrom("nginx", nginx)));
         byPort.put(Nginx.USUAL_PORT, workload);
-        byPort.put(applicationPort, workload);
         startApplication(step, applicationPort, workload);
     }
 
@@ -115,7 +109,6 @@ final class WorkloadLayout {
         Service nginx = Nginx.start(home, step.pidFile(), port, applicationPort, supervision);
         Workload workload = add(step, new Workload("nginx", home, nginx, new Requests(home.instance(), port), true));
         byPort.put(port, workload);
-        byPort.put(applicationPort, workload);
         startApplication(step, applicationPort, workload);
     }
 
@@ -134,6 +127,7 @@ final class WorkloadLayout {
     }
 
     private void startApplication(DrainStep front, int port, Workload workload) {
+        byPort.put(port, workload);
         Optional<DrainStep> server = serverAfter(front);
         Service application = startServer(server, port);
         server.ifPresent(owner -> byStep.put(owner, workload.seenFrom(name(owner), application)));

@@ -1,7 +1,5 @@
 package dev.gracefuldrain.rehearsal.workload;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.gracefuldrain.rehearsal.instance.LocalInstance;
 import dev.gracefuldrain.rehearsal.instance.MissingProgramException;
 import dev.gracefuldrain.rehearsal.instance.Program;
@@ -9,20 +7,14 @@ import dev.gracefuldrain.spec.CommandStep;
 import dev.gracefuldrain.spec.DrainStep;
 import dev.gracefuldrain.spec.InvalidValueException;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
 
-/** Sets up in an instance what a drain's steps would find there. It all ends with the instance. */
-public final class Workloads {
-    private final List<DrainStep> steps;
-    private final Map<DrainStep, Workload> byStep;
-    private final List<Workload> all;
-
-    Workloads(List<DrainStep> steps, Map<DrainStep, Workload> byStep, List<Workload> all) {
-        this.steps = List.copyOf(steps);
-        this.byStep = Map.copyOf(byStep);
-        this.all = List.copyOf(all);
-    }
+/**
+ * What a drain's steps would find in an instance. It all ends with the instance.
+ *
+ * @param byStep what each step drains, in the order of the steps
+ * @param all each workload whose jobs a drain waits for, once: nginx and the application behind it count as one
+ */
+public record Workloads(List<Workload> byStep, List<Workload> all) {
 
     public static Workloads start(LocalInstance instance, List<? extends DrainStep> steps) {
         return start(instance, steps, Supervision.BARE);
@@ -40,18 +32,13 @@ public final class Workloads {
      */
     public static Workloads start(
             LocalInstance instance, List<? extends DrainStep> steps, Supervision supervision, SqsdModel sqsd) {
-        steps.stream().flatMap(WorkloadLayout::programs).forEach(Program::require);
+        requirePrograms(steps);
         return new WorkloadLayout(new WorkloadHome(instance), List.copyOf(steps), supervision, sqsd).start();
     }
 
-    /** The first program that these steps need and this machine lacks. */
-    public static Optional<MissingProgramException> missingProgram(List<? extends DrainStep> steps) {
-        try {
-            steps.stream().flatMap(WorkloadLayout::programs).forEach(Program::require);
-            return Optional.empty();
-        } catch (MissingProgramException e) {
-            return Optional.of(e);
-        }
+    /** Throws {@link MissingProgramException} for the first program that these steps need and this machine lacks. */
+    public static void requirePrograms(List<? extends DrainStep> steps) {
+        steps.stream().flatMap(WorkloadLayout::programs).forEach(Program::require);
     }
 
     /** Whether the instance for these steps has to boot systemd. */
@@ -68,18 +55,8 @@ public final class Workloads {
                 .toList();
     }
 
-    /** {@link #standInSteps(List)} of the steps that these workloads were started for. */
-    public List<DrainStep> standInSteps() {
-        return standInSteps(steps);
-    }
-
-    /** Each workload whose jobs a drain waits for, once: nginx and the application behind it count as one. */
-    public List<Workload> all() {
-        return all;
-    }
-
     /** What the step at this position drains. */
     public Workload get(int stepIndex) {
-        return requireNonNull(byStep.get(steps.get(stepIndex)));
+        return byStep.get(stepIndex);
     }
 }

@@ -14,6 +14,7 @@ import dev.gracefuldrain.rehearsal.aws.iam.Session;
 import dev.gracefuldrain.rehearsal.aws.wire.Call;
 import dev.gracefuldrain.rehearsal.aws.wire.Fault;
 import dev.gracefuldrain.rehearsal.aws.wire.Faults;
+import dev.gracefuldrain.rehearsal.instance.Await;
 import dev.gracefuldrain.testing.Programs;
 import java.time.Duration;
 import java.time.Instant;
@@ -131,7 +132,7 @@ class WireTest {
                 client.deleteLifecycleHook(r -> r.autoScalingGroupName("web").lifecycleHookName("drain"));
         Faults.Injected hang = aws.faults().add(Fault.hang("DeleteLifecycleHook"));
         CompletableFuture<Void> hanging = CompletableFuture.runAsync(delete);
-        aws.journal().await(call -> call.status() == 0, Duration.ofMinutes(1));
+        Await.until("the call to hang", () -> aws.journal().calls().stream().anyMatch(call -> call.status() == 0));
         assertThat(hanging).isNotDone();
         assertThat(group.hooks()).hasSize(1);
 

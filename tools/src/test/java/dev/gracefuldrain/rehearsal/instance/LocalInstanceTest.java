@@ -11,7 +11,8 @@ import java.io.IOException;
 import java.net.ConnectException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.net.URI;
+import java.nio.channels.Channels;
+import java.nio.channels.SocketChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -116,10 +117,11 @@ class LocalInstanceTest {
             Daemon server = instance.startDaemon(Command.java(Hello.class));
             Await.until("the server", () -> server.output().contains("up"));
 
-            try (var body = URI.create("http://127.0.0.1:" + instance.expose(80))
-                    .toURL()
-                    .openStream()) {
-                assertThat(body).hasContent("hello");
+            try (SocketChannel connection = instance.connect(80)) {
+                connection.write(UTF_8.encode("GET / HTTP/1.0\r\n\r\n"));
+                assertThat(new String(Channels.newInputStream(connection).readAllBytes(), UTF_8))
+                        .startsWith("HTTP/1.1 200")
+                        .endsWith("\r\n\r\nhello");
             }
         }
     }

@@ -8,6 +8,7 @@ import dev.gracefuldrain.rehearsal.instance.Await;
 import dev.gracefuldrain.rehearsal.instance.Command;
 import dev.gracefuldrain.rehearsal.instance.InstanceOptions;
 import dev.gracefuldrain.rehearsal.instance.LocalInstance;
+import dev.gracefuldrain.rehearsal.instance.MissingProgramException;
 import dev.gracefuldrain.spec.CommandStep;
 import dev.gracefuldrain.spec.DrainStep;
 import dev.gracefuldrain.spec.InvalidValueException;
@@ -167,8 +168,9 @@ class WorkloadsTest {
     @Test
     void theStandInForACommandIsIdleOnlyWhenItsJobsHaveEnded() {
         try (LocalInstance instance = instanceFor(List.of())) {
-            Workloads workloads = start(instance, List.of(DrainStep.command("reboot", "reboot")), Supervision.BARE);
-            CommandStep step = (CommandStep) workloads.standInSteps().get(0);
+            List<DrainStep> steps = List.of(DrainStep.command("reboot", "reboot"));
+            Workloads workloads = start(instance, steps, Supervision.BARE);
+            CommandStep step = (CommandStep) Workloads.standInSteps(steps).get(0);
             Command idle = Command.of("sh", "-c", step.idle().orElseThrow());
             Job job = workloads.get(0).start(Work.untilTold());
 
@@ -221,9 +223,11 @@ class WorkloadsTest {
         private Missing() {}
 
         public static void main(String[] arguments) {
-            System.out.println(Workloads.missingProgram(List.of(WEB_PID, DrainStep.nginx()))
-                    .orElseThrow()
-                    .getMessage());
+            try {
+                Workloads.requirePrograms(List.of(WEB_PID, DrainStep.nginx()));
+            } catch (MissingProgramException e) {
+                System.out.println(e.getMessage());
+            }
         }
     }
 }

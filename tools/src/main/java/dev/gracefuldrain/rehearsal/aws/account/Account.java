@@ -12,11 +12,11 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ThreadFactory;
@@ -70,10 +70,6 @@ public final class Account implements AutoCloseable {
 
     public void enable(Quirk quirk) {
         quirks.add(quirk);
-    }
-
-    public void disable(Quirk quirk) {
-        quirks.remove(quirk);
     }
 
     public boolean has(Quirk quirk) {
@@ -132,22 +128,13 @@ public final class Account implements AutoCloseable {
 
     /** Like {@link #inBackground}, after a pause. */
     public void after(Duration pause, Runnable task) {
-        try {
-            var unused = timers.schedule(() -> inBackground(task), pause.toNanos(), TimeUnit.NANOSECONDS);
-        } catch (RejectedExecutionException closed) {
-            // As in inBackground.
-        }
-    }
-
-    /** Repeats a quick task until the account is closed or the result is cancelled. */
-    public Future<?> every(Duration period, Runnable task) {
-        return timers.scheduleWithFixedDelay(
-                () -> reporting(task), period.toNanos(), period.toNanos(), TimeUnit.NANOSECONDS);
+        CompletableFuture.delayedExecutor(pause.toNanos(), TimeUnit.NANOSECONDS, this::inBackground)
+                .execute(task);
     }
 
     /** Checks some deadlines several times a second. Timers would not do, since records can be aged. */
     public void watch(Runnable deadlines) {
-        var unused = every(Duration.ofMillis(200), deadlines);
+        var unused = timers.scheduleWithFixedDelay(() -> reporting(deadlines), 200, 200, TimeUnit.MILLISECONDS);
     }
 
     private void reporting(Runnable task) {

@@ -2,7 +2,6 @@ package dev.gracefuldrain.rehearsal.aws.autoscaling;
 
 import dev.gracefuldrain.rehearsal.aws.account.Account;
 import dev.gracefuldrain.rehearsal.aws.ec2.Ec2;
-import dev.gracefuldrain.rehearsal.aws.ec2.Instance;
 import dev.gracefuldrain.rehearsal.aws.wire.Api;
 import dev.gracefuldrain.rehearsal.aws.wire.AwsError;
 import java.util.List;
@@ -66,17 +65,6 @@ public final class AutoScaling {
         synchronized (account) {
             return List.copyOf(groups.values());
         }
-    }
-
-    /** The group that an instance is in now. */
-    public Optional<Group> groupOf(Instance instance) {
-        return Optional.ofNullable(instance.tags().get("aws:autoscaling:groupName"))
-                .flatMap(this::find)
-                .filter(group -> group.instances().contains(instance));
-    }
-
-    Optional<Instance> instance(String id) {
-        return ec2.find(id);
     }
 
     private void expireActions() {

@@ -142,18 +142,22 @@ public final class Group {
 
     /** Takes an instance out of service: into the warm pool if that reuses instances, else for good. */
     public Termination scaleIn(Instance instance) {
-        return leave(instance, warmPool.filter(pool -> pool.reuseOnScaleIn() && instance.hasPower()));
+        return leave(
+                instance,
+                warmPool.filter(pool -> pool.reuseOnScaleIn() && instance.hasPower())
+                        .map(Departure::into)
+                        .orElse(Departure.TERMINATION));
     }
 
     /** Terminates an instance, whether it is in service or in the warm pool. */
     public Termination terminate(Instance instance) {
-        return leave(instance, Optional.empty());
+        return leave(instance, Departure.TERMINATION);
     }
 
     /** As an instance refresh does. The termination hooks run, and the instance then boots again and stays in the group. */
     public Termination replaceRootVolume(Instance instance) {
         synchronized (account) {
-            return begin(Termination.replacingRootVolume(account, this, instance), true);
+            return begin(instance, Departure.NEW_ROOT_VOLUME, true);
         }
     }
 
@@ -164,7 +168,7 @@ public final class Group {
         }
     }
 
-    private Termination leave(Instance instance, Optional<WarmPool> toPool) {
+    private Termination leave(Instance instance, Departure fromService) {
         synchronized (account) {
             String state = state(instance);
             boolean retained = state.equals("Terminating:Retained");
@@ -172,13 +176,12 @@ public final class Group {
             if (!state.equals("InService") && !fromPool && !retained) {
                 throw new AwsError("ValidationError", "The instance " + instance.id() + " is " + state + ".");
             }
-            Termination termination =
-                    new Termination(account, this, instance, fromPool, toPool.filter(pool -> !fromPool));
-            return begin(termination, !retained);
+            return begin(instance, fromPool ? Departure.FROM_POOL : fromService, !retained);
         }
     }
 
-    private Termination begin(Termination termination, boolean withHooks) {
+    private Termination begin(Instance instance, Departure departure, boolean withHooks) {
+        Termination termination = new Termination(account, this, instance, departure);
         activities.addFirst(termination);
         termination.begin(hooks.values().stream()
                 .filter(hook -> hook.transition().equals(Hook.TERMINATING) && withHooks)
@@ -200,7 +203,6 @@ public final class Group {
         activities.forEach(each -> each.endAll(hook -> true, Release.Cause.GROUP_DELETED));
         instances().stream()
                 .filter(instance -> !state(instance).endsWith(":Proceed"))
-                .forEach(
-                        instance -> new Termination(account, this, instance, false, Optional.empty()).begin(List.of()));
+                .forEach(instance -> new Termination(account, this, instance, Departure.TERMINATION).begin(List.of()));
     }
 }

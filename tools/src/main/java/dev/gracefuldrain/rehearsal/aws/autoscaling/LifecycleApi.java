@@ -108,11 +108,15 @@ final class LifecycleApi {
     private Fields terminate(Request request) {
         String id = request.text("InstanceId", ".{1,19}");
         request.text("ShouldDecrementDesiredCapacity", "true|false");
-        Optional<Instance> instance = autoScaling.instance(id);
-        Group group = instance.flatMap(autoScaling::groupOf)
-                .orElseThrow(() -> request.invalid("Instance Id not found - No managed instance found for " + id));
-        request.authorize(group.arn(), group.tags());
-        return Fields.of("Activity", group.terminate(instance.orElseThrow()).describe());
+        for (Group group : autoScaling.groups()) {
+            for (Instance instance : group.instances()) {
+                if (instance.id().equals(id)) {
+                    request.authorize(group.arn(), group.tags());
+                    return Fields.of("Activity", group.terminate(instance).describe());
+                }
+            }
+        }
+        throw request.invalid("Instance Id not found - No managed instance found for " + id);
     }
 
     private Group existingGroup(Request request) {

@@ -5,11 +5,10 @@ import java.time.Instant;
 /**
  * The end of a lifecycle action.
  *
- * @param nanoTime {@code at}, by {@link System#nanoTime}
  * @param result CONTINUE or ABANDON
  * @param by who completed the action: an instance's id, a function's name or another session's. Else empty
  */
-public record Release(Instant at, long nanoTime, Cause cause, String result, String by) {
+public record Release(Instant at, Cause cause, String result, String by) {
     public enum Cause {
         COMPLETED,
         HEARTBEAT_TIMEOUT,
@@ -20,7 +19,7 @@ public record Release(Instant at, long nanoTime, Cause cause, String result, Str
     }
 
     static Release now(Cause cause, String result, String by) {
-        return new Release(Instant.now(), System.nanoTime(), cause, result, by);
+        return new Release(Instant.now(), cause, result, by);
     }
 
     String describe() {

@@ -24,9 +24,7 @@ public final class Termination {
     private final Account account;
     private final Group group;
     private final Instance instance;
-    private final boolean fromPool;
-    private final Optional<WarmPool> toPool;
-    private final boolean replacesRootVolume;
+    private final Departure departure;
     private final String activityId = UUID.randomUUID().toString();
     private final Deque<Hook> waiting = new ArrayDeque<>();
     private final List<LifecycleAction> open = new ArrayList<>();
@@ -35,27 +33,11 @@ public final class Termination {
     private Instant started = Instant.now();
     private Optional<Instant> ended = Optional.empty();
 
-    Termination(Account account, Group group, Instance instance, boolean fromPool, Optional<WarmPool> toPool) {
-        this(account, group, instance, fromPool, toPool, false);
-    }
-
-    private Termination(
-            Account account,
-            Group group,
-            Instance instance,
-            boolean fromPool,
-            Optional<WarmPool> toPool,
-            boolean replacesRootVolume) {
-        this.replacesRootVolume = replacesRootVolume;
+    Termination(Account account, Group group, Instance instance, Departure departure) {
         this.account = account;
         this.group = group;
         this.instance = instance;
-        this.fromPool = fromPool;
-        this.toPool = toPool;
-    }
-
-    static Termination replacingRootVolume(Account account, Group group, Instance instance) {
-        return new Termination(account, group, instance, false, Optional.empty(), true);
+        this.departure = departure;
     }
 
     public Instance instance() {
@@ -89,19 +71,14 @@ public final class Termination {
     }
 
     void begin(List<Hook> hooks) {
-        // AWS does not say what metadata shows during a root volume's replacement, so here it gives no sign of one.
-        if (!replacesRootVolume) {
-            instance.metadata()
-                    .setTargetLifecycleState(toPool.map(pool -> "Warmed:" + pool.state())
-                            .orElse(fromPool ? "Warmed:Terminated" : "Terminated"));
-        }
+        instance.metadata().setTargetLifecycleState(departure.target());
         waiting.addAll(hooks);
         if (hooks.isEmpty()) {
             proceed(Release.now(Release.Cause.NO_HOOK, "CONTINUE", ""));
             return;
         }
-        group.setState(instance, phase() + ":Wait");
-        account.notice(Notice.Kind.HELD, instance.id(), "held by the lifecycle hook (" + phase() + ":Wait)");
+        group.setState(instance, departure.phase() + ":Wait");
+        account.notice(Notice.Kind.HELD, instance.id(), "held by the lifecycle hook (" + departure.phase() + ":Wait)");
         openNext();
     }
 
@@ -140,15 +117,10 @@ public final class Termination {
     Fields describe() {
         String held =
                 account.has(Quirk.MODELLED_ACTIVITY_STATUS) ? "MidLifecycleAction" : "MidTerminatingLifecycleAction";
-        String description = toPool.isPresent()
-                ? "Moving EC2 instance to warm pool: "
-                : fromPool ? "Terminating EC2 instance from warm pool: " : "Terminating EC2 instance: ";
         return Fields.of("ActivityId", activityId)
                 .and("AutoScalingGroupName", group.name())
                 .and("AutoScalingGroupARN", group.arn())
-                .and(
-                        "Description",
-                        (replacesRootVolume ? "Replacing the root volume of " : description) + instance.id())
+                .and("Description", departure.description() + " " + instance.id())
                 .and(
                         "Cause",
                         "At " + started.truncatedTo(ChronoUnit.SECONDS) + " instance " + instance.id()
@@ -157,13 +129,6 @@ public final class Termination {
                 .and("EndTime", ended)
                 .and("StatusCode", ended.isPresent() ? "Successful" : isHeld() ? held : "InProgress")
                 .and("Progress", ended.isPresent() ? 100 : 60);
-    }
-
-    private String phase() {
-        if (replacesRootVolume) {
-            return "ReplacingRootVolume";
-        }
-        return toPool.isPresent() ? "Warmed:Pending" : fromPool ? "Warmed:Terminating" : "Terminating";
     }
 
     private void openNext() {
@@ -182,14 +147,12 @@ public final class Termination {
                 .put("EC2InstanceId", instance.id())
                 .put("LifecycleTransition", Hook.TERMINATING);
         action.hook().metadata().ifPresent(text -> detail.put("NotificationMetadata", text));
-        if (group.warmPool().isPresent() || !account.has(Quirk.EVENTS_OMIT_ORIGIN)) {
-            detail.put("Origin", fromPool ? "WarmPool" : "AutoScalingGroup")
-                    .put("Destination", toPool.isPresent() ? "WarmPool" : "EC2");
+        boolean replacesRootVolume = departure.equals(Departure.NEW_ROOT_VOLUME);
+        if (replacesRootVolume || group.warmPool().isPresent() || !account.has(Quirk.EVENTS_OMIT_ORIGIN)) {
+            detail.put("Origin", departure.origin()).put("Destination", departure.destination());
         }
         if (replacesRootVolume) {
-            detail.put("Action", "ReplaceRootVolume")
-                    .put("Origin", "AutoScalingGroup")
-                    .put("Destination", "AutoScalingGroup");
+            detail.put("Action", "ReplaceRootVolume");
         }
         account.publish("aws.autoscaling", "EC2 Instance-terminate Lifecycle Action", List.of(group.arn()), detail);
     }
@@ -199,12 +162,14 @@ public final class Termination {
         if (release.result().equals("ABANDON") && group.retainsOnAbandon()) {
             group.setState(instance, "Terminating:Retained");
         } else {
-            group.setState(instance, phase() + ":Proceed");
-            // Only a Stopped pool ends an instance's processes.
-            CompletableFuture<Void> leaving = toPool.map(pool -> pool.state().equals("Stopped")
-                            ? instance.stop()
-                            : CompletableFuture.<Void>completedFuture(null))
-                    .orElseGet(replacesRootVolume ? instance::stop : instance::terminate);
+            group.setState(instance, departure.phase() + ":Proceed");
+            // Of the pools, only a Stopped one ends an instance's processes.
+            CompletableFuture<Void> leaving =
+                    switch (departure.target()) {
+                        case "Warmed:Running", "Warmed:Hibernated" -> CompletableFuture.completedFuture(null);
+                        case "Warmed:Stopped", "InService" -> instance.stop();
+                        default -> instance.terminate();
+                    };
             var unused = leaving.thenRun(this::arrive);
         }
         released.complete(release);
@@ -213,11 +178,10 @@ public final class Termination {
     private void arrive() {
         synchronized (account) {
             ended = Optional.of(Instant.now());
-            if (replacesRootVolume) {
-                group.putInService(instance);
-            } else {
-                toPool.ifPresentOrElse(
-                        pool -> group.setState(instance, "Warmed:" + pool.state()), () -> group.remove(instance));
+            switch (departure.destination()) {
+                case "AutoScalingGroup" -> group.putInService(instance);
+                case "WarmPool" -> group.setState(instance, departure.target());
+                default -> group.remove(instance);
             }
             finished.complete(null);
         }

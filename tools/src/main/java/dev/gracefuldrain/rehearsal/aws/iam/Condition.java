@@ -30,12 +30,12 @@ final class Condition {
 
     private static Predicate<String> test(String operator, String plain, String value) {
         return switch (plain) {
-            case "StringEquals" -> Glob.exact(value)::matches;
+            case "StringEquals" -> Glob.exact(value);
             case "StringEqualsIgnoreCase", "Bool" -> {
-                Glob lower = Glob.exact(value.toLowerCase(Locale.ROOT));
-                yield given -> lower.matches(given.toLowerCase(Locale.ROOT));
+                Predicate<String> lower = Glob.exact(value.toLowerCase(Locale.ROOT));
+                yield given -> lower.test(given.toLowerCase(Locale.ROOT));
             }
-            case "StringLike" -> Glob.like(value)::matches;
+            case "StringLike" -> Glob.like(value);
             case "ArnEquals", "ArnLike" -> Glob.arn(value);
             default -> throw new IllegalArgumentException("the condition operator " + operator + " is not understood");
         };

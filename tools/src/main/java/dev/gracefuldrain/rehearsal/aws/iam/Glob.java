@@ -1,32 +1,26 @@
 package dev.gracefuldrain.rehearsal.aws.iam;
 
 import com.google.common.base.Splitter;
-import java.util.Arrays;
 import java.util.List;
-import java.util.Set;
 import java.util.function.Predicate;
+import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** A policy's text with its wildcards. */
 final class Glob {
-    private static final int ANY_RUN = -1;
-    private static final int ANY_ONE = -2;
     private static final Pattern TOKEN = Pattern.compile("\\$\\{([^}]*)}|.", Pattern.DOTALL);
 
-    private final int[] tokens;
-
-    private Glob(int[] tokens) {
-        this.tokens = tokens;
-    }
+    private Glob() {}
 
     /** {@code *} and {@code ?} are wildcards. */
-    static Glob like(String text) {
+    static Predicate<String> like(String text) {
         return parse(text, true);
     }
 
     /** Only the escapes are special. */
-    static Glob exact(String text) {
+    static Predicate<String> exact(String text) {
         return parse(text, false);
     }
 
@@ -35,14 +29,14 @@ final class Glob {
         if (text.equals("*")) {
             return any -> true;
         }
-        List<Glob> parts = arnParts(text).stream().map(Glob::like).toList();
+        List<Predicate<String>> parts = arnParts(text).stream().map(Glob::like).toList();
         if (parts.size() != 6 || !text.startsWith("arn:")) {
             throw new IllegalArgumentException(text + " is neither an ARN nor *");
         }
         return arn -> {
             List<String> given = arnParts(arn);
             return given.size() == 6
-                    && IntStream.range(0, 6).allMatch(i -> parts.get(i).matches(given.get(i)));
+                    && IntStream.range(0, 6).allMatch(i -> parts.get(i).test(given.get(i)));
         };
     }
 
@@ -50,44 +44,27 @@ final class Glob {
         return Splitter.on(':').limit(6).splitToList(arn);
     }
 
-    private static Glob parse(String text, boolean wildcards) {
-        return new Glob(TOKEN.matcher(text)
+    /** RE2 does not backtrack, so many wildcards cannot make a match slow. */
+    private static Predicate<String> parse(String text, boolean wildcards) {
+        String regex = TOKEN.matcher(text)
                 .results()
-                .mapToInt(token -> {
-                    String variable = token.group(1);
-                    if (variable == null) {
-                        int c = token.group().codePointAt(0);
-                        return wildcards && c == '*' ? ANY_RUN : wildcards && c == '?' ? ANY_ONE : c;
-                    }
-                    if (!Set.of("*", "?", "$").contains(variable)) {
-                        throw new IllegalArgumentException(
-                                "the policy variable " + token.group() + " is not understood; write $ as ${$}");
-                    }
-                    return variable.charAt(0);
-                })
-                .toArray());
+                .map(token -> regexFor(token, wildcards))
+                .collect(Collectors.joining());
+        return com.google.re2j.Pattern.compile("(?s)" + regex)::matches;
     }
 
-    boolean matches(String value) {
-        int[] text = value.codePoints().toArray();
-        int at = 0;
-        int token = 0;
-        int lastRun = -1;
-        int runEnd = 0;
-        while (at < text.length) {
-            if (token < tokens.length && tokens[token] == ANY_RUN) {
-                lastRun = token++;
-                runEnd = at;
-            } else if (token < tokens.length && (tokens[token] == ANY_ONE || tokens[token] == text[at])) {
-                token++;
-                at++;
-            } else if (lastRun >= 0) {
-                token = lastRun + 1;
-                at = ++runEnd;
-            } else {
-                return false;
+    private static String regexFor(MatchResult token, boolean wildcards) {
+        return switch (token.group()) {
+            case "*" -> wildcards ? ".*" : "[*]";
+            case "?" -> wildcards ? "." : "[?]";
+            case "${*}", "${?}", "${$}" -> "[" + token.group(1) + "]";
+            default -> {
+                if (token.group(1) != null) {
+                    throw new IllegalArgumentException(
+                            "the policy variable " + token.group() + " is not understood; write $ as ${$}");
+                }
+                yield com.google.re2j.Pattern.quote(token.group());
             }
-        }
-        return Arrays.stream(tokens, token, tokens.length).allMatch(rest -> rest == ANY_RUN);
+        };
     }
 }

@@ -3,7 +3,6 @@ package dev.gracefuldrain.rehearsal.aws.iam;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.base.CharMatcher;
 import dev.gracefuldrain.rehearsal.aws.account.Json;
-import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -40,11 +39,6 @@ public final class Policy {
     /** Denies these actions on everything. */
     public static Policy denying(String... actions) {
         return everywhere("Deny", actions);
-    }
-
-    /** The answer of several policies on one identity. */
-    public static Decision decide(Collection<Policy> policies, Access access) {
-        return Decision.strongest(policies.stream().map(policy -> policy.decide(access)));
     }
 
     public Decision decide(Access access) {

@@ -1,10 +1,9 @@
 package dev.gracefuldrain.rehearsal.aws.iam;
 
-import com.google.common.collect.ImmutableList;
-import com.google.common.collect.Iterables;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** A role, with IAM's default quotas. Changes to it reach its sessions at once. */
 public final class Role {
@@ -79,8 +78,8 @@ public final class Role {
     }
 
     public synchronized Decision decide(Access access) {
-        Decision own =
-                Policy.decide(ImmutableList.copyOf(Iterables.concat(inline.values(), attached.values())), access);
+        Decision own = Decision.strongest(Stream.concat(inline.values().stream(), attached.values().stream())
+                .map(policy -> policy.decide(access)));
         Decision limit = boundary.map(policy -> policy.decide(access)).orElse(Decision.ALLOW);
         return own == Decision.EXPLICIT_DENY || limit.allowed() ? own : limit;
     }

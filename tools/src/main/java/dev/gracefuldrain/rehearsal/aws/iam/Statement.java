@@ -13,8 +13,7 @@ import java.util.function.Predicate;
 
 /** One statement of a policy: it applies when all of its tests pass. */
 record Statement(Decision effect, List<Predicate<Access>> tests) {
-    private static final Set<String> ELEMENTS =
-            Set.of("Sid", "Effect", "Principal", "Action", "NotAction", "Resource", "NotResource", "Condition");
+    private static final Set<String> ELEMENTS = Set.of("Sid", "Effect", "Principal", "Action", "Resource", "Condition");
 
     static Statement parse(JsonNode json) {
         Policy.onlyKnown(json, ELEMENTS);
@@ -25,7 +24,7 @@ record Statement(Decision effect, List<Predicate<Access>> tests) {
         Predicate<String> action = element(json, "Action", Statement::action);
         tests.add(access -> action.test(access.action()));
         // A trust policy names no resource: it is the role's own.
-        if (!json.has("Principal") || json.has("Resource") || json.has("NotResource")) {
+        if (!json.has("Principal") || json.has("Resource")) {
             Predicate<String> resource = element(json, "Resource", Glob::arn);
             tests.add(access -> resource.test(access.resource()));
         }
@@ -55,22 +54,18 @@ record Statement(Decision effect, List<Predicate<Access>> tests) {
     }
 
     private static Predicate<String> element(JsonNode json, String name, Function<String, Predicate<String>> parser) {
-        boolean negated = json.has("Not" + name);
-        List<Predicate<String>> patterns = Json.texts(json.path(negated ? "Not" + name : name)).stream()
+        return Json.texts(json.path(name)).stream()
                 .map(parser)
-                .toList();
-        if (patterns.isEmpty() || (negated && json.has(name))) {
-            throw new IllegalArgumentException("a statement needs either " + name + " or Not" + name);
-        }
-        return given -> negated != patterns.stream().anyMatch(pattern -> pattern.test(given));
+                .reduce(Predicate::or)
+                .orElseThrow(() -> new IllegalArgumentException("a statement needs its " + name));
     }
 
     private static Predicate<String> action(String text) {
         if (!text.matches("\\*|[A-Za-z0-9-]+:[A-Za-z0-9*?]+")) {
             throw new IllegalArgumentException("the action " + text + " is not of the form service:Action");
         }
-        Glob glob = Glob.like(text.toLowerCase(Locale.ROOT));
-        return given -> glob.matches(given.toLowerCase(Locale.ROOT));
+        Predicate<String> glob = Glob.like(text.toLowerCase(Locale.ROOT));
+        return given -> glob.test(given.toLowerCase(Locale.ROOT));
     }
 
     private static Predicate<Access> principal(JsonNode json) {

@@ -9,7 +9,6 @@ import dev.gracefuldrain.rehearsal.aws.wire.AwsError;
 import dev.gracefuldrain.rehearsal.aws.wire.Fields;
 import dev.gracefuldrain.rehearsal.aws.wire.Request;
 import dev.gracefuldrain.rehearsal.aws.wire.Service;
-import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -23,8 +22,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 public final class Sns {
     private static final int LARGEST_MESSAGE = 256 * 1024;
 
-    public record Message(
-            Instant at, String topicArn, Optional<String> subject, String body, Map<String, String> attributes) {}
+    public record Message(String topicArn, String body, Map<String, String> attributes) {}
 
     private final Kms kms;
     private final Set<String> topics = ConcurrentHashMap.newKeySet();
@@ -61,7 +59,7 @@ public final class Sns {
         if (body.getBytes(UTF_8).length > LARGEST_MESSAGE) {
             throw new AwsError("InvalidParameter", "Invalid parameter: Message too long");
         }
-        messages.add(new Message(Instant.now(), topic, subject, body, attributes(request)));
+        messages.add(new Message(topic, body, attributes(request)));
         return Fields.of("MessageId", UUID.randomUUID().toString());
     }
 

@@ -16,7 +16,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.stream.Stream;
 
 /** The account's queues. Only other services send to them. */
 public final class Sqs {
@@ -56,22 +55,23 @@ public final class Sqs {
                 .with("aws:SecureTransport", "true")
                 .with("aws:SourceArn", sourceArn)
                 .with("aws:SourceAccount", account.id());
-        send(Policy.decide(policyOf(message), access).allowed(), "its policy does not allow " + service, message);
+        send(decideByQueuePolicy(access).allowed(), "its policy does not allow " + service, message);
     }
 
     /** Sends for a role. In one account either side may allow it, and either may deny it. */
     public void sendAs(Role role, Message message) {
         Access access =
                 Access.to("sqs:SendMessage", message.queueArn()).by(role.arn()).with("aws:SecureTransport", "true");
-        List<Decision> decisions = List.of(role.decide(access), Policy.decide(policyOf(message), access));
+        List<Decision> decisions = List.of(role.decide(access), decideByQueuePolicy(access));
         Optional<String> lacking = Collections.max(decisions).allowed()
                 ? kms.missingPermission(role, "sqs", message.queueArn())
                 : Optional.of(access.action());
         send(lacking.isEmpty(), "the role " + role.name() + " lacks " + lacking.orElse(""), message);
     }
 
-    private List<Policy> policyOf(Message message) {
-        return Stream.ofNullable(policies.get(message.queueArn())).toList();
+    private Decision decideByQueuePolicy(Access access) {
+        Policy policy = policies.get(access.resource());
+        return policy == null ? Decision.IMPLICIT_DENY : policy.decide(access);
     }
 
     private void send(boolean allowed, String whyNot, Message message) {

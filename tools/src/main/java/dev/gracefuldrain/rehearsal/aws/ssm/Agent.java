@@ -53,7 +53,6 @@ public final class Agent {
     private Instant asleepUntil = Instant.EPOCH;
     private boolean reachesLogs = true;
     private Optional<LocalInstance> machine = Optional.empty();
-    private Map<String, String> variables = Map.of();
 
     Agent(Account account, Logs logs, URI endpoint, Instance instance) {
         this.account = account;
@@ -70,14 +69,8 @@ public final class Agent {
 
     /** Runs commands on this machine, and kills it when the instance loses power. */
     public void runOn(LocalInstance host) {
-        runOn(host, Map.of());
-    }
-
-    /** Like {@link #runOn(LocalInstance)}, with more variables in the agent's own environment. */
-    public void runOn(LocalInstance host, Map<String, String> environment) {
         synchronized (account) {
             machine = Optional.of(host);
-            variables = Map.copyOf(environment);
             deliver();
         }
     }
@@ -215,7 +208,7 @@ public final class Agent {
 
     /** As on a real instance, there is no AWS_REGION and no HOME. */
     private Map<String, String> environment(Invocation invocation) {
-        Map<String, String> all = new HashMap<>(variables);
+        Map<String, String> all = new HashMap<>();
         all.put("AWS_SSM_INSTANCE_ID", instance.id());
         all.put("AWS_SSM_REGION_NAME", account.region());
         all.put("AWS_SSM_PLATFORM_NAME", "Amazon Linux");

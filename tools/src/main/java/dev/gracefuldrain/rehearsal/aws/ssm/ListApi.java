@@ -1,7 +1,6 @@
 package dev.gracefuldrain.rehearsal.aws.ssm;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.google.common.base.Ascii;
 import dev.gracefuldrain.rehearsal.aws.wire.Api;
 import dev.gracefuldrain.rehearsal.aws.wire.AwsError;
 import dev.gracefuldrain.rehearsal.aws.wire.Fields;
@@ -19,7 +18,6 @@ import java.util.stream.Collectors;
 
 /** Run Command's reads. */
 final class ListApi {
-    private static final int LISTED_OUTPUT = 2_500;
 
     private record Seen(Invocation invocation, Progress progress) {}
 
@@ -31,15 +29,15 @@ final class ListApi {
 
     void addTo(Api api) {
         api.add(Service.SSM, "ListCommands", this::commands);
-        api.add(Service.SSM, "ListCommandInvocations", this::invocations);
         api.add(Service.SSM, "GetCommandInvocation", this::get);
     }
 
     private Fields commands(Request request) {
-        Map<String, List<Seen>> byCommand = select(request, true).stream()
+        Map<String, List<Seen>> byCommand = select(request).stream()
                 .collect(Collectors.groupingBy(
                         seen -> seen.invocation().commandId(), LinkedHashMap::new, Collectors.toList()));
-        return request.page("Commands", List.copyOf(byCommand.values()), pageSize(request), all -> {
+        int size = request.number("MaxResults", 1, 50).orElse(50);
+        return request.page("Commands", List.copyOf(byCommand.values()), size, all -> {
             Seen slowest = all.stream()
                     .filter(seen -> !seen.progress().isFinal())
                     .findFirst()
@@ -48,24 +46,10 @@ final class ListApi {
         });
     }
 
-    private Fields invocations(Request request) {
-        boolean details = request.input().path("Details").asBoolean();
-        return request.page(
-                "CommandInvocations",
-                select(request, false),
-                pageSize(request),
-                seen -> common(seen.invocation(), seen.progress())
-                        .and("InstanceId", seen.invocation().instance().id())
-                        .and("RequestedDateTime", seen.invocation().requested())
-                        .and("CommandPlugins", details ? List.of(plugin(seen)) : List.of()));
-    }
-
     private Fields get(Request request) {
         request.text("CommandId", ".{36}");
         request.text("InstanceId");
-        Seen seen = select(request, false).stream()
-                .findFirst()
-                .orElseThrow(() -> new AwsError("InvocationDoesNotExist", ""));
+        Seen seen = select(request).stream().findFirst().orElseThrow(() -> new AwsError("InvocationDoesNotExist", ""));
         Progress progress = seen.progress();
         Optional<Instant> ended = Optional.of(progress.at()).filter(time -> progress.isFinal());
         return common(seen.invocation(), progress)
@@ -78,11 +62,7 @@ final class ListApi {
                 .and("StandardErrorContent", progress.stderr());
     }
 
-    private static int pageSize(Request request) {
-        return request.number("MaxResults", 1, 50).orElse(50);
-    }
-
-    private List<Seen> select(Request request, boolean ofCommands) {
+    private List<Seen> select(Request request) {
         Optional<String> commandId = request.optional("CommandId", ".{36}");
         Optional<String> instanceId = request.optional("InstanceId", "i-(\\w{8}|\\w{17})");
         Predicate<Seen> wanted = seen -> commandId
@@ -99,7 +79,7 @@ final class ListApi {
             if (instanceId.isPresent() && key.equals("Status") && value.equals("Pending")) {
                 throw request.invalid("InstanceId cannot be combined with the Status Pending");
             }
-            wanted = wanted.and(filter(request, key, value, ofCommands));
+            wanted = wanted.and(filter(request, key, value));
         }
         return ssm.invocations().stream()
                 .flatMap(each ->
@@ -108,8 +88,8 @@ final class ListApi {
                 .toList();
     }
 
-    private static Predicate<Seen> filter(Request request, String key, String value, boolean ofCommands) {
-        if (key.equals("ExecutionStage") && ofCommands && value.matches("Executing|Complete")) {
+    private static Predicate<Seen> filter(Request request, String key, String value) {
+        if (key.equals("ExecutionStage") && value.matches("Executing|Complete")) {
             return seen -> seen.progress().isFinal() == value.equals("Complete");
         }
         return switch (key) {
@@ -158,18 +138,6 @@ final class ListApi {
                         "CloudWatchOutputConfig",
                         Fields.of("CloudWatchLogGroupName", order.logGroup().orElse(""))
                                 .and("CloudWatchOutputEnabled", order.logGroup().isPresent()));
-    }
-
-    private static Fields plugin(Seen seen) {
-        Progress progress = seen.progress();
-        String errors = progress.stderr().isEmpty() ? "" : "\n----------ERROR-------\n" + progress.stderr();
-        return Fields.of("Name", seen.invocation().order().document().stepName())
-                .and("Status", progress.status())
-                .and("StatusDetails", progress.details())
-                .and("ResponseCode", progress.code())
-                .and("ResponseStartDateTime", progress.started())
-                .and("ResponseFinishDateTime", Optional.of(progress.at()).filter(time -> progress.isFinal()))
-                .and("Output", Ascii.truncate(progress.stdout() + errors, LISTED_OUTPUT, "\n---Output truncated---"));
     }
 
     private static String text(Optional<Instant> time) {

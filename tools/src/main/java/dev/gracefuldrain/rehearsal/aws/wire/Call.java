@@ -8,7 +8,6 @@ import java.time.Instant;
  * One request that the local AWS received.
  *
  * @param at when it arrived
- * @param nanoTime the same moment by {@link System#nanoTime}
  * @param service like {@code autoscaling}; {@code imds} for instance metadata
  * @param caller the session's name: an instance's id or a function's name. Empty if the signature was bad
  * @param status the HTTP status, or 0 if the request was left hanging
@@ -16,7 +15,6 @@ import java.time.Instant;
  */
 public record Call(
         Instant at,
-        long nanoTime,
         String service,
         String action,
         String caller,
@@ -40,18 +38,18 @@ public record Call(
 
     /** A call that has just arrived and has no answer yet. */
     public static Call arriving(String service, String action, String caller) {
-        return new Call(Instant.now(), System.nanoTime(), service, action, caller, Json.object(), 0, "", "");
+        return new Call(Instant.now(), service, action, caller, Json.object(), 0, "", "");
     }
 
     public Call answered(int httpStatus, String code, String text) {
-        return new Call(at, nanoTime, service, action, caller, input, httpStatus, code, text);
+        return new Call(at, service, action, caller, input, httpStatus, code, text);
     }
 
     Call asking(String serviceName, String actionName, JsonNode parameters) {
-        return new Call(at, nanoTime, serviceName, actionName, caller, parameters, status, error, message);
+        return new Call(at, serviceName, actionName, caller, parameters, status, error, message);
     }
 
     Call by(String session) {
-        return new Call(at, nanoTime, service, action, session, input, status, error, message);
+        return new Call(at, service, action, session, input, status, error, message);
     }
 }

@@ -1,13 +1,9 @@
 package dev.gracefuldrain.rehearsal.aws.wire;
 
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
-import java.util.function.Predicate;
 
 /** Every call so far. A call is in it before its caller has the reply. */
 public final class Journal {
@@ -18,7 +14,6 @@ public final class Journal {
         listeners.forEach(listener -> listener.accept(call));
         synchronized (this) {
             calls.add(call);
-            notifyAll();
         }
     }
 
@@ -32,30 +27,5 @@ public final class Journal {
 
     public List<Call> calls(String action) {
         return calls().stream().filter(call -> call.action().equals(action)).toList();
-    }
-
-    /** The first call, past or to come, that passes the test. */
-    public Call await(Predicate<Call> test, Duration limit) throws InterruptedException, TimeoutException {
-        return await(test, 1, limit).get(0);
-    }
-
-    /** The first {@code count} calls, past or to come, that pass the test. */
-    public synchronized List<Call> await(Predicate<Call> test, int count, Duration limit)
-            throws InterruptedException, TimeoutException {
-        long deadline = System.nanoTime() + limit.toNanos();
-        while (true) {
-            List<Call> found = calls.stream().filter(test).limit(count).toList();
-            long left = deadline - System.nanoTime();
-            if (found.size() == count) {
-                return found;
-            }
-            if (left <= 0) {
-                throw new TimeoutException("saw " + found.size() + " of " + count + " awaited calls among "
-                        + calls.stream()
-                                .map(call -> call.action() + " " + call.status())
-                                .toList());
-            }
-            TimeUnit.NANOSECONDS.timedWait(this, left);
-        }
     }
 }
