@@ -1,9 +1,7 @@
 package dev.gracefuldrain;
 
-import com.pulumi.deployment.InvokeOptions;
 import com.pulumi.exceptions.RunException;
 import dev.gracefuldrain.config.GroupSearch;
-import dev.gracefuldrain.lookup.ProviderDirectory;
 import dev.gracefuldrain.spec.GroupRef;
 import dev.gracefuldrain.spec.InvalidValueException;
 import java.util.ArrayList;
@@ -20,8 +18,7 @@ final class FleetMembers {
         if (args.rules.isEmpty()) {
             return args.environments;
         }
-        GroupSearch search = new GroupSearch(new ProviderDirectory(
-                InvokeOptions.builder().parent(context.parent()).build()));
+        GroupSearch search = new GroupSearch(context.directory());
         args.environments.forEach((key, entry) -> search.reserve(key, target(context, key, entry)));
         Map<String, GracefulDrainArgs> all = new TreeMap<>(args.environments);
         List<String> problems = new ArrayList<>();

@@ -5,10 +5,10 @@ import com.pulumi.resources.Resource;
 import dev.gracefuldrain.GracefulDrainArgs.InstanceRole;
 import dev.gracefuldrain.codegen.Policies;
 import dev.gracefuldrain.codegen.RoleRights;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 
 /** The instances' rights, merged for each role. With a policy for each environment, 30 would fill a role. */
 final class InstancePolicies {
@@ -31,15 +31,10 @@ final class InstancePolicies {
     }
 
     static Map<String, List<ResolvedEnvironment>> byRole(List<ResolvedEnvironment> fleet) {
-        Map<String, List<ResolvedEnvironment>> members = new TreeMap<>();
-        for (ResolvedEnvironment environment : fleet) {
-            environment
-                    .args()
-                    .role
-                    .ifPresent(role -> members.computeIfAbsent(role.key(), key -> new ArrayList<>())
-                            .add(environment));
-        }
-        return members;
+        return fleet.stream()
+                .filter(e -> e.args().role.isPresent())
+                .collect(Collectors.groupingBy(
+                        e -> e.args().role.orElseThrow().key(), TreeMap::new, Collectors.toList()));
     }
 
     static List<List<ResolvedEnvironment>> split(ResourceContext context, List<ResolvedEnvironment> members) {

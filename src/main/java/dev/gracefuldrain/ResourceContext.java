@@ -2,12 +2,14 @@ package dev.gracefuldrain;
 
 import com.pulumi.core.Output;
 import com.pulumi.deployment.Deployment;
+import com.pulumi.deployment.InvokeOptions;
 import com.pulumi.resources.CustomResourceOptions;
 import com.pulumi.resources.Resource;
 import dev.gracefuldrain.codegen.Account;
 import dev.gracefuldrain.codegen.Layout;
 import dev.gracefuldrain.codegen.Policies;
 import dev.gracefuldrain.codegen.ResourcePolicies;
+import dev.gracefuldrain.lookup.ProviderDirectory;
 import dev.gracefuldrain.spec.Placement;
 import java.util.List;
 import java.util.Map;
@@ -48,6 +50,11 @@ record ResourceContext(Resource parent, Account account, Layout layout, CommonAr
 
     CustomResourceOptions.Builder after(List<Resource> dependencies) {
         return CustomResourceOptions.builder().parent(parent).dependsOn(dependencies);
+    }
+
+    /** The groups that the parent's provider can see. */
+    ProviderDirectory directory() {
+        return new ProviderDirectory(InvokeOptions.builder().parent(parent).build());
     }
 
     /** For measuring policies at preview, when the KMS key's ARN may not be known yet. */

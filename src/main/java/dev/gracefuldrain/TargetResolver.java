@@ -1,6 +1,6 @@
 package dev.gracefuldrain;
 
-import com.google.common.collect.Iterables;
+import com.google.common.collect.Maps;
 import com.pulumi.core.Output;
 import com.pulumi.deployment.Deployment;
 import com.pulumi.exceptions.RunException;
@@ -16,6 +16,7 @@ import dev.gracefuldrain.spec.OnMissing;
 import dev.gracefuldrain.spec.Text;
 import dev.gracefuldrain.spec.Timing;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -23,16 +24,12 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.concurrent.CompletableFuture;
-import java.util.stream.Collectors;
 
 /** Finds each environment's group before anything is created, and reports all that are wrong together. */
 final class TargetResolver {
-    /** Auto Scaling throttles, and publishes no rate. */
-    private static final int LOOKUPS_AT_ONCE = 10;
 
     private final ResourceContext context;
-    private final Map<GroupRef, List<String>> groups = new HashMap<>();
+    private final Map<GroupRef, List<String>> groups;
     private final Map<DrainSpec, String> documents = new HashMap<>();
     private final Map<String, String> keyByGroup = new HashMap<>();
     private final Map<String, String> keyByHook = new HashMap<>();
@@ -44,27 +41,28 @@ final class TargetResolver {
     /** The environments to deploy, by id: not those that are off, or missing and to be skipped. */
     record Result(List<ResolvedEnvironment> resolved, List<String> skipped, List<String> warnings) {}
 
-    private TargetResolver(ResourceContext context) {
+    private TargetResolver(ResourceContext context, Collection<GracefulDrainArgs> wanted) {
         this.context = context;
+        groups = context.directory()
+                .findAll(wanted.stream()
+                        .filter(args -> args.target instanceof Target.Named)
+                        .map(args -> ((Target.Named) args.target).ref)
+                        .distinct()
+                        .toList());
     }
 
     static Result resolve(ResourceContext context, Map<String, GracefulDrainArgs> environments) {
-        List<Map.Entry<String, GracefulDrainArgs>> wanted = environments.entrySet().stream()
-                .filter(entry -> entry.getValue().mode != Mode.OFF)
-                .toList();
-        TargetResolver resolver = new TargetResolver(context);
-        resolver.lookUp(wanted.stream().map(entry -> entry.getValue().target).toList());
-        AwaitedInputs inputs =
-                new AwaitedInputs(wanted.stream().map(Map.Entry::getValue).toList());
+        Map<String, GracefulDrainArgs> wanted = Maps.filterValues(environments, args -> args.mode != Mode.OFF);
+        TargetResolver resolver = new TargetResolver(context, wanted.values());
+        AwaitedInputs inputs = new AwaitedInputs(wanted.values());
         List<ResolvedEnvironment> resolved = new ArrayList<>();
-        for (Map.Entry<String, GracefulDrainArgs> entry : wanted) {
+        wanted.forEach((key, args) -> {
             try {
-                resolver.resolve(entry.getKey(), inputs.fillIn(entry.getValue()))
-                        .ifPresent(resolved::add);
+                resolver.resolve(key, inputs.fillIn(args)).ifPresent(resolved::add);
             } catch (InvalidValueException e) {
-                resolver.problems.add(entry.getKey() + ": " + e.getMessage());
+                resolver.problems.add(key + ": " + e.getMessage());
             }
-        }
+        });
         if (!resolver.problems.isEmpty()) {
             throw new RunException(String.join("\n", resolver.problems));
         }
@@ -76,19 +74,6 @@ final class TargetResolver {
         });
         resolved.sort(Comparator.comparing(ResolvedEnvironment::id));
         return new Result(List.copyOf(resolved), List.copyOf(resolver.skipped), List.copyOf(resolver.warnings));
-    }
-
-    private void lookUp(List<Target> targets) {
-        List<GroupRef> refs = targets.stream()
-                .filter(Target.Named.class::isInstance)
-                .map(target -> ((Target.Named) target).ref)
-                .distinct()
-                .toList();
-        for (List<GroupRef> batch : Iterables.partition(refs, LOOKUPS_AT_ONCE)) {
-            Map<GroupRef, CompletableFuture<List<String>>> asked = batch.stream()
-                    .collect(Collectors.toMap(ref -> ref, ref -> GroupFinder.find(context.parent(), ref)));
-            asked.forEach((ref, answer) -> groups.put(ref, answer.join()));
-        }
     }
 
     private Optional<ResolvedEnvironment> resolve(String key, GracefulDrainArgs args) {
@@ -134,7 +119,7 @@ final class TargetResolver {
     /** An environment that the program makes has a name at preview, but no group until the update. */
     private Output<String> findLater(String key, GracefulDrainArgs args, GroupRef ref) {
         boolean preview = Deployment.getInstance().isDryRun();
-        return Output.of(GroupFinder.find(context.parent(), ref).thenApply(found -> {
+        return Output.of(context.directory().find(ref).thenApply(found -> {
             if (found.isEmpty() && preview) {
                 return "not-created-yet";
             }

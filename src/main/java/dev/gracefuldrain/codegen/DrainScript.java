@@ -1,5 +1,6 @@
 package dev.gracefuldrain.codegen;
 
+import dev.gracefuldrain.contract.ScriptExit;
 import dev.gracefuldrain.spec.DrainSpec;
 import java.util.ArrayList;
 import java.util.List;
@@ -25,7 +26,8 @@ public final class DrainScript {
     }
 
     private static String head(DrainSpec spec) {
-        return ScriptPlan.of(spec) + ScriptPieces.join(List.of("placeholders.sh"));
+        return ScriptPlan.of(DrainDocument.PURPOSE, spec, spec.steps(), ScriptExit.all())
+                + ScriptPieces.join(List.of("placeholders.sh"));
     }
 
     private static FixedPart fixedPart(DrainSpec spec) {

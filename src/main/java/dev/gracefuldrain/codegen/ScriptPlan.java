@@ -30,11 +30,7 @@ final class ScriptPlan {
 
     private ScriptPlan() {}
 
-    static String of(DrainSpec spec) {
-        return of(DrainDocument.PURPOSE, spec, spec.steps(), ScriptExit.all());
-    }
-
-    /** Returns the head of a script that runs only some of the spec's steps. */
+    /** Returns the head of a script that runs the chosen steps of the spec. */
     static String of(String purpose, DrainSpec spec, List<DrainStep> chosen, List<ScriptExit> exits) {
         Timing timing = spec.timing();
         Stream<String> steps =

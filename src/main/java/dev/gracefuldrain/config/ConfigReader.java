@@ -7,7 +7,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.TextNode;
-import com.google.common.base.CaseFormat;
 import dev.gracefuldrain.spec.AwsValues;
 import dev.gracefuldrain.spec.GroupRef;
 import dev.gracefuldrain.spec.Placement;
@@ -19,12 +18,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.UnaryOperator;
 
 /** Reads the keys in our namespace, and ignores other programs' keys. */
 final class ConfigReader {
-    static final List<String> KEYS = Keys.STACK.names();
-    static final List<String> QUOTAS = Keys.QUOTAS.names();
 
     private static final String PREFIX = RawConfig.PROJECT + ":";
     private static final int MOST_ENVIRONMENTS = 5_000;
@@ -43,12 +39,12 @@ final class ConfigReader {
         raw.values().keySet().stream()
                 .filter(key -> key.startsWith(PREFIX))
                 .map(key -> key.substring(PREFIX.length()))
-                .filter(key -> !KEYS.contains(key))
+                .filter(key -> Keys.STACK.key(key).isEmpty())
                 .sorted()
                 .forEach(key -> problems.add(PREFIX + Text.show(key) + ": is not a key here: "
-                        + (SettingsReader.KEYS.contains(key)
+                        + (Keys.SETTINGS.key(key).isPresent()
                                 ? "move it under " + PREFIX + "defaults"
-                                : Suggestion.forWord(key, KEYS))));
+                                : Suggestion.forWord(key, Keys.STACK.names()))));
         // With no environments an update would remove every hook, so the user must ask for that explicitly.
         if (!raw.values().containsKey(PREFIX + "environments") && !raw.values().containsKey(PREFIX + "discover")) {
             problems.add(PREFIX + "environments: is missing: add it under `config:` and list what to drain, or set "
@@ -59,19 +55,18 @@ final class ConfigReader {
         Value retention = get("logRetentionDays");
         Value tags = get("tags");
         StackConfig config = new StackConfig(
-                get("dispatcher")
-                        .choice(Placement.class, p -> CaseFormat.UPPER_UNDERSCORE.to(CaseFormat.LOWER_CAMEL, p.name()))
-                        .orElse(Placement.PER_ENVIRONMENT),
+                get("dispatcher").choice(Placement.class, Keys::inCamelCase).orElse(Placement.PER_ENVIRONMENT),
                 environments(defaults),
                 get("discover").items().stream()
                         .map(rule -> DiscoveryRule.read(rule, defaults))
                         .toList(),
                 tags.check(() -> AwsValues.tags(SettingsReader.tags(tags))).orElse(Map.of()),
-                arn("permissionsBoundary", "arn:aws:iam::000000000000:policy/secret", AwsValues::permissionsBoundary),
+                get("permissionsBoundary")
+                        .as(AwsValues::permissionsBoundary, "arn:aws:iam::000000000000:policy/secret"),
                 get("rolePath").as(AwsValues::rolePath),
                 retention.integer().flatMap(days -> retention.check(() -> AwsValues.logRetentionDays(days))),
                 SettingsReader.alarmTopic(get("alarmTopic")),
-                arn("kmsKey", "arn:aws:kms:secret:000000000000:key/secret", AwsValues::kmsKey),
+                get("kmsKey").as(AwsValues::kmsKey, "arn:aws:kms:secret:000000000000:key/secret"),
                 quotas(get("quotas")));
         if (!problems.isEmpty()) {
             throw new ConfigException(problems);
@@ -110,15 +105,10 @@ final class ConfigReader {
         return environments;
     }
 
-    private Optional<String> arn(String key, String standIn, UnaryOperator<String> check) {
-        Value value = get(key);
-        return value.textOr(standIn).flatMap(text -> value.check(() -> check.apply(text)));
-    }
-
     private static Map<String, Integer> quotas(Value quotas) {
-        quotas.allow(QUOTAS);
+        quotas.allow(Keys.QUOTAS);
         Map<String, Integer> raised = new HashMap<>();
-        QUOTAS.forEach(key -> quotas.get(key).integer().ifPresent(number -> raised.put(key, number)));
+        Keys.QUOTAS.names().forEach(key -> quotas.get(key).integer().ifPresent(number -> raised.put(key, number)));
         return raised;
     }
 

@@ -3,38 +3,29 @@ package dev.gracefuldrain.config;
 import com.google.common.collect.ImmutableMap;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 
 /** One rule of {@code discover}. */
 public record DiscoveryRule(GroupSelector selector, Settings settings) {
-    static final List<String> KEYS = Keys.DISCOVERY_RULE.names();
+    /** Shown where a pattern is blank. */
+    private static final String EXAMPLE = "\"shop-*\"";
 
     static DiscoveryRule read(Value rule, Value defaults) {
-        rule.allow(KEYS);
-        Map<String, String> tags = new TreeMap<>();
-        rule.get("tags")
-                .entries()
-                .forEach((key, value) -> value.required("shop").text().ifPresent(text -> tags.put(key, text)));
-        List<String> names = patterns(rule.get("name"));
+        rule.allow(Keys.DISCOVERY_RULE);
+        Map<String, String> tags = rule.get("tags").textsByKey("shop");
+        List<String> names = rule.get("name").texts(EXAMPLE);
         if (tags.isEmpty() && names.isEmpty()) {
             rule.report("has neither tags nor name: give one. To enrol everything, write name: \"*\"");
         }
         Value only = rule.get("only");
-        rule.get("settings").allow(SettingsReader.KEYS);
+        rule.get("settings").allow(Keys.SETTINGS);
         return new DiscoveryRule(
                 new GroupSelector(
                         tags,
                         names,
-                        patterns(rule.get("exclude")),
+                        rule.get("exclude").texts(EXAMPLE),
                         only.text()
                                 .flatMap(word ->
                                         only.choose(word, ImmutableMap.of("beanstalk", true, "groups", false)))),
                 new SettingsReader(rule.get("settings"), defaults).read());
-    }
-
-    private static List<String> patterns(Value list) {
-        return list.items().stream()
-                .flatMap(item -> item.required("\"shop-*\"").text().stream())
-                .toList();
     }
 }

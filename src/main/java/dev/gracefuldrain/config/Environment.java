@@ -18,9 +18,6 @@ public record Environment(
     /** A key names a folder in {@code render}, and an argument on the command line. */
     static final String KEY = "(?!resources\\.json$)\\w[\\w.-]{0,127}";
 
-    private static final List<String> TARGETS = Keys.TARGETS.names();
-    static final List<String> KEYS = Keys.ENVIRONMENT.names();
-
     /** The key for a target that nobody has given one: its name, if that can be a key. */
     public static String keyFor(GroupRef ref) {
         return ref.name().matches(KEY) ? ref.name() : "_" + Layout.slug(ref.name());
@@ -41,10 +38,11 @@ public record Environment(
     }
 
     static Environment read(String key, Value entry, Value defaults) {
-        entry.allow(KEYS);
+        entry.allow(Keys.ENVIRONMENT);
         boolean keyIsUsable = entry.check(() -> checkKey(key)).isPresent();
         Settings settings = new SettingsReader(entry, defaults).read();
-        List<String> targets = TARGETS.stream().filter(entry.json()::has).toList();
+        List<String> targets =
+                Keys.TARGETS.names().stream().filter(entry.json()::has).toList();
         if (targets.size() > 1) {
             entry.report("has both " + String.join(" and ", targets) + ": keep one target");
         }

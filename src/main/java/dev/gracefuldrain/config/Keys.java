@@ -189,8 +189,10 @@ public final class Keys {
     }
 
     private static Shape camelCase(Enum<?>[] constants) {
-        return new Choice(Stream.of(constants)
-                .map(constant -> CaseFormat.UPPER_UNDERSCORE.to(CaseFormat.LOWER_CAMEL, constant.name()))
-                .toList());
+        return new Choice(Stream.of(constants).map(Keys::inCamelCase).toList());
+    }
+
+    static String inCamelCase(Enum<?> constant) {
+        return CaseFormat.UPPER_UNDERSCORE.to(CaseFormat.LOWER_CAMEL, constant.name());
     }
 }

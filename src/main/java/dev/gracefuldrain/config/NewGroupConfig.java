@@ -7,7 +7,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
-import java.util.TreeMap;
 
 /**
  * A group for the stack to create.
@@ -16,8 +15,6 @@ import java.util.TreeMap;
  */
 public record NewGroupConfig(
         String launchTemplate, String launchTemplateVersion, List<String> subnets, GroupSizing sizing) {
-    static final List<String> KEYS = Keys.NEW_GROUP.names();
-    static final List<String> BACKLOG_KEYS = Keys.BACKLOG.names();
 
     public NewGroupConfig {
         subnets = List.copyOf(subnets);
@@ -28,7 +25,7 @@ public record NewGroupConfig(
     }
 
     static Optional<NewGroupConfig> read(Value group) {
-        group.allow(KEYS);
+        group.allow(Keys.NEW_GROUP);
         Optional<String> template = matching(
                 group.get("launchTemplate").required("lt-0123456789abcdef0"),
                 "[\\w()./-]{3,128}",
@@ -63,17 +60,13 @@ public record NewGroupConfig(
     }
 
     private static Optional<Backlog> backlog(Value backlog) {
-        backlog.allow(BACKLOG_KEYS);
+        backlog.allow(Keys.BACKLOG);
         Optional<String> namespace =
                 backlog.get("namespace").required("Sidekiq").text();
         Optional<String> metric = backlog.get("metric").required("EnqueuedJobs").text();
         Optional<Double> above = backlog.get("scaleOutAbove").required("100").number();
         Optional<Double> below = backlog.get("scaleInBelow").required("10").number();
-        Map<String, String> dimensions = new TreeMap<>();
-        backlog.get("dimensions")
-                .entries()
-                .forEach((name, value) ->
-                        value.required("default").text().ifPresent(text -> dimensions.put(name, text)));
+        Map<String, String> dimensions = backlog.get("dimensions").textsByKey("default");
         if (namespace.isEmpty() || metric.isEmpty() || above.isEmpty() || below.isEmpty()) {
             return Optional.empty();
         }

@@ -1,6 +1,5 @@
 package dev.gracefuldrain.config;
 
-import com.google.common.base.Ascii;
 import dev.gracefuldrain.spec.AlarmTags;
 import dev.gracefuldrain.spec.AwsValues;
 import dev.gracefuldrain.spec.DrainSpec;
@@ -17,11 +16,10 @@ import java.util.TreeMap;
 
 /** Reads an entry over the defaults: maps merge, and all else replaces. A mistake is reported where it was typed. */
 record SettingsReader(Value entry, Value defaults) {
-    static final List<String> KEYS = Keys.SETTINGS.names();
 
     /** The defaults alone may have an empty list of steps, but a mistake in them is one even while every entry overrides it. */
     static void checkDefaults(Value defaults) {
-        defaults.allow(KEYS);
+        defaults.allow(Keys.SETTINGS);
         new SettingsReader(defaults, defaults).read(false);
     }
 
@@ -35,8 +33,7 @@ record SettingsReader(Value entry, Value defaults) {
     }
 
     static Optional<String> alarmTopic(Value topic) {
-        return topic.textOr("arn:aws:sns:secret:000000000000:secret")
-                .flatMap(arn -> topic.check(() -> AwsValues.alarmTopic(arn)));
+        return topic.as(AwsValues::alarmTopic, "arn:aws:sns:secret:000000000000:secret");
     }
 
     Settings read() {
@@ -44,7 +41,7 @@ record SettingsReader(Value entry, Value defaults) {
     }
 
     private Settings read(boolean needsSteps) {
-        Mode mode = get("mode").choice(Mode.class, SettingsReader::lowerCase).orElse(Mode.ENFORCE);
+        Mode mode = get("mode").choice(Mode.class, Keys::inCamelCase).orElse(Mode.ENFORCE);
         if (needsSteps
                 && mode != Mode.OFF
                 && !get("steps").isBlank()
@@ -58,9 +55,7 @@ record SettingsReader(Value entry, Value defaults) {
                 spec(),
                 role(),
                 mode,
-                get("onMissing")
-                        .choice(OnMissing.class, SettingsReader::lowerCase)
-                        .orElse(OnMissing.FAIL),
+                get("onMissing").choice(OnMissing.class, Keys::inCamelCase).orElse(OnMissing.FAIL),
                 tags,
                 alarmTopic(get("alarmTopic")),
                 alarmTags(get("alarmTags")),
@@ -78,9 +73,7 @@ record SettingsReader(Value entry, Value defaults) {
         List<String> after = get("after").items().stream()
                 .flatMap(line -> line.textOr(StepReader.SECRET_LINE).stream())
                 .toList();
-        List<String> ignore = get("ignore").items().stream()
-                .flatMap(regex -> regex.required("celery beat").text().stream())
-                .toList();
+        List<String> ignore = get("ignore").texts("celery beat");
         Duration timeout = get("timeout").duration().orElse(Timing.DEFAULT_TIMEOUT);
         Optional<Duration> heartbeat = get("heartbeatTimeout").duration();
         Duration afterTimeout = get("afterTimeout").duration().orElse(Timing.DEFAULT_AFTER_TIMEOUT);
@@ -102,17 +95,11 @@ record SettingsReader(Value entry, Value defaults) {
     }
 
     private static List<String> alarmTags(Value list) {
-        List<String> keys = list.items().stream()
-                .flatMap(item -> item.required("team").text().stream())
-                .toList();
+        List<String> keys = list.texts("team");
         return list.check(() -> AlarmTags.keys(keys)).orElse(List.of());
     }
 
     private Value get(String key) {
         return entry.get(key).or(defaults.get(key));
-    }
-
-    private static String lowerCase(Enum<?> constant) {
-        return Ascii.toLowerCase(constant.name());
     }
 }

@@ -28,7 +28,7 @@ final class StepReader {
                 .flatMap(word -> name.choose(word, TYPES))
                 .flatMap(type -> {
                     if (hasOptions) {
-                        step.allow(Keys.step(type).names());
+                        step.allow(Keys.step(type));
                     }
                     return read(step, type);
                 });

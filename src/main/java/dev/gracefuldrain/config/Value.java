@@ -1,14 +1,13 @@
 package dev.gracefuldrain.config;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.collect.Maps;
 import com.google.common.primitives.Doubles;
 import com.google.common.primitives.Ints;
 import dev.gracefuldrain.spec.Durations;
 import dev.gracefuldrain.spec.InvalidValueException;
 import dev.gracefuldrain.spec.Text;
 import java.time.Duration;
-import java.util.Arrays;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -56,8 +55,9 @@ record Value(String path, JsonNode json, boolean secret, Set<String> problems) {
         return entries;
     }
 
-    /** Refuses keys other than these. */
-    void allow(List<String> keys) {
+    /** Refuses keys other than the block's. */
+    void allow(Shape.Block block) {
+        List<String> keys = block.names();
         entries().forEach((key, value) -> {
             if (!keys.contains(key)) {
                 value.report("is not a key here: " + Suggestion.forWord(key, keys));
@@ -82,6 +82,20 @@ record Value(String path, JsonNode json, boolean secret, Set<String> problems) {
         return isBlank() || json.isContainerNode() ? Optional.empty() : Optional.of(json.asText());
     }
 
+    /** The items of a list, none of which may be blank. */
+    List<String> texts(String example) {
+        return items().stream()
+                .flatMap(item -> item.required(example).text().stream())
+                .toList();
+    }
+
+    /** The values of a map, none of which may be blank. */
+    Map<String, String> textsByKey(String example) {
+        Map<String, String> texts = new TreeMap<>();
+        entries().forEach((key, value) -> value.required(example).text().ifPresent(text -> texts.put(key, text)));
+        return texts;
+    }
+
     /** Text that the CLI can do without, so that a stand-in may take the place of an encrypted value. */
     Optional<String> textOr(String standIn) {
         return isEncrypted() ? Optional.of(standIn) : text();
@@ -89,6 +103,11 @@ record Value(String path, JsonNode json, boolean secret, Set<String> problems) {
 
     <T> Optional<T> as(Function<String, T> parser) {
         return text().flatMap(text -> check(() -> parser.apply(text)));
+    }
+
+    /** The same, with a stand-in for an encrypted value. */
+    <T> Optional<T> as(Function<String, T> parser, String standIn) {
+        return textOr(standIn).flatMap(text -> check(() -> parser.apply(text)));
     }
 
     Optional<Duration> duration() {
@@ -115,8 +134,7 @@ record Value(String path, JsonNode json, boolean secret, Set<String> problems) {
 
     /** One of an enum's constants, as {@code spelling} writes them, in any letter case. */
     <E extends Enum<E>> Optional<E> choice(Class<E> type, Function<E, String> spelling) {
-        Map<String, E> choices = new LinkedHashMap<>();
-        Arrays.stream(type.getEnumConstants()).forEach(constant -> choices.put(spelling.apply(constant), constant));
+        Map<String, E> choices = Maps.uniqueIndex(List.of(type.getEnumConstants()), spelling::apply);
         return text().flatMap(word -> choose(word, choices));
     }
 

@@ -12,7 +12,6 @@ import dev.gracefuldrain.config.RawConfig;
 import dev.gracefuldrain.config.Settings;
 import dev.gracefuldrain.config.StackConfig;
 import dev.gracefuldrain.spec.DrainSpec;
-import dev.gracefuldrain.spec.DrainStep;
 import dev.gracefuldrain.spec.GroupRef;
 import java.util.List;
 import java.util.Optional;
@@ -48,7 +47,7 @@ public record ConfigArgs(StackConfig config, RawConfig raw, OutputSource outputs
         // An environment that is off may have no spec, and its steps are never used.
         GracefulDrainArgs.Builder args = settings.spec()
                 .map(spec -> GracefulDrainArgs.builder(target(environment), spec))
-                .orElseGet(() -> GracefulDrainArgs.builder(target(environment)).steps(DrainStep.nginx()))
+                .orElseGet(() -> GracefulDrainArgs.builder(target(environment)))
                 .scriptLogs(settings.scriptLogs())
                 .allowQuiet(settings.allowQuiet())
                 .mode(settings.mode())

@@ -83,13 +83,13 @@ class DocsTest {
 
     @Test
     void theReferenceListsEveryKeyAndNoOther() throws IOException {
-        assertThat(defaults("An environment's keys")).containsOnlyKeys(Environment.KEYS);
-        assertThat(defaults("The stack's keys")).containsOnlyKeys(ConfigReader.KEYS);
-        assertThat(defaults("Quotas")).containsOnlyKeys(ConfigReader.QUOTAS);
-        assertThat(literals(section("discover"))).containsAll(DiscoveryRule.KEYS);
+        assertThat(defaults("An environment's keys")).containsOnlyKeys(Keys.ENVIRONMENT.names());
+        assertThat(defaults("The stack's keys")).containsOnlyKeys(Keys.STACK.names());
+        assertThat(defaults("Quotas")).containsOnlyKeys(Keys.QUOTAS.names());
+        assertThat(literals(section("discover"))).containsAll(Keys.DISCOVERY_RULE.names());
         assertThat(literals(section("newGroup")))
-                .containsAll(NewGroupConfig.KEYS)
-                .containsAll(NewGroupConfig.BACKLOG_KEYS);
+                .containsAll(Keys.NEW_GROUP.names())
+                .containsAll(Keys.BACKLOG.names());
     }
 
     @Test

@@ -155,10 +155,10 @@ class StackFileTest {
                 "\"\\0\"",
                 "'*'");
         List<String> keys = Stream.of(
-                        Environment.KEYS,
-                        NewGroupConfig.KEYS,
-                        NewGroupConfig.BACKLOG_KEYS,
-                        DiscoveryRule.KEYS,
+                        Keys.ENVIRONMENT.names(),
+                        Keys.NEW_GROUP.names(),
+                        Keys.BACKLOG.names(),
+                        Keys.DISCOVERY_RULE.names(),
                         List.of("type", "pidFile", "match", "port", "unit", "quiet", "secure"))
                 .flatMap(List::stream)
                 .toList();
