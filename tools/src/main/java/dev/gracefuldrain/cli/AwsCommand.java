@@ -24,9 +24,6 @@ import picocli.CommandLine.Mixin;
 abstract class AwsCommand implements Callable<Integer> {
     static final int FOUND_A_PROBLEM = 1;
 
-    /** A short run needs no progress. */
-    private static final int WORTH_PROGRESS = 20;
-
     @Mixin
     StackOptions options = new StackOptions();
 
@@ -131,21 +128,12 @@ abstract class AwsCommand implements Callable<Integer> {
     }
 
     final Parallel parallel() {
-        return showingProgress(err());
-    }
-
-    /** Shows each tenth of a long piece of work. */
-    static Parallel showingProgress(Screen screen) {
-        return new Parallel((what, done, total) -> {
-            if (total >= WORTH_PROGRESS && done * 10 / total != (done - 1) * 10 / total) {
-                screen.line(done + " of " + total + " " + what);
-            }
-        });
+        return new Parallel(err()::line);
     }
 
     static String heading(Fleet fleet) {
-        return (fleet.stacks().size() == 1 ? "Stack " : "Stacks ") + stackNames(fleet) + " in " + fleet.place()
-                + ", as " + fleet.aws().caller();
+        return (fleet.stacks().size() == 1 ? "Stack " : "Stacks ") + stackNames(fleet) + " in "
+                + fleet.aws().place() + ", as " + fleet.aws().caller();
     }
 
     private static String stackNames(Fleet fleet) {

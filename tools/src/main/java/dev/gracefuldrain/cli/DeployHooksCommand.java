@@ -73,14 +73,14 @@ final class DeployHooksCommand implements Callable<Integer> {
         boolean ok = !check || found.stream().allMatch(file -> file.state() == State.CURRENT);
         hooks.howToWaitLonger().ifPresent(options::warn);
         if (options.json()) {
-            options.printJson(ReportJson.of(ImmutableMap.of(
+            options.printJson(ImmutableMap.of(
                     "ok", ok,
                     "environment", environment.key(),
                     "out", out.toString(),
                     "files", found,
                     "waitSeconds", hooks.longestWait().toSeconds(),
                     "resumeAfterSeconds", hooks.resumeAfter().toSeconds(),
-                    "appspec", hooks.appspec())));
+                    "appspec", hooks.appspec()));
         } else {
             print(hooks, found, ok);
         }

@@ -9,6 +9,7 @@ import dev.gracefuldrain.config.ConfigException;
 import dev.gracefuldrain.config.RawConfig;
 import dev.gracefuldrain.config.StackConfig;
 import dev.gracefuldrain.config.YamlText;
+import dev.gracefuldrain.operations.Parallel;
 import dev.gracefuldrain.operations.aws.Aws;
 import dev.gracefuldrain.operations.init.AccountReader;
 import dev.gracefuldrain.operations.init.Candidate;
@@ -93,7 +94,7 @@ final class InitCommand implements Callable<Integer> {
         Survey survey;
         try (Aws aws = Aws.connect(new RawConfig(given, Set.of()))) {
             Layout layout = new Layout(RawConfig.PROJECT, name, StackConfig.FLEET, Placement.SHARED);
-            survey = AccountReader.read(aws, layout, AwsCommand.showingProgress(err));
+            survey = AccountReader.read(aws, layout, new Parallel(err::line));
         }
         written.putIfAbsent("aws:region", survey.account().region());
         written.putIfAbsent("aws:allowedAccountIds", "[\"" + survey.account().id() + "\"]");

@@ -65,7 +65,7 @@ abstract class OrderCommand extends AwsCommand {
         confirmation.require(err(), question(Screen.count(subjects.size(), "instance")));
 
         Map<String, List<String>> parameters = parameters();
-        QuietOrders orders = new QuietOrders(fleet, parallel());
+        QuietOrders orders = new QuietOrders(fleet.aws(), parallel());
         List<Order> sent = orders.send(subjects, parameters);
         List<Order> seen = noWait ? sent : orders.follow(sent, this::showProgress);
         boolean ok = unread.isEmpty() && seen.stream().allMatch(OrderCommand::isFine);

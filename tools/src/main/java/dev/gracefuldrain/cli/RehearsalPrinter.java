@@ -32,11 +32,10 @@ final class RehearsalPrinter implements RehearsalListener {
     }
 
     void begin(String scenario, int parallel) {
-        print("Rehearsing %s on %d %s, in a local AWS%s. Nothing leaves this machine."
+        print("Rehearsing %s on %s, in a local AWS%s. Nothing leaves this machine."
                 .formatted(
                         scenario,
-                        total,
-                        total == 1 ? "environment" : "environments",
+                        Screen.count(total, "environment"),
                         total > parallel ? ", " + parallel + " at a time" : ""));
         print("");
     }

@@ -59,7 +59,7 @@ final class ReleaseCommand extends AwsCommand {
         // The file may already say observe while the hook is still there, so an instance that is named is looked for.
         List<Entry> searched =
                 entries.stream().filter(entry -> !all || entry.enforced()).toList();
-        Holds finder = new Holds(fleet, failure -> unread.add(failure.toString()));
+        Holds finder = new Holds(fleet.aws(), failure -> unread.add(failure.toString()));
         List<Hold> holds = finder.of(searched, parallel()).stream()
                 .filter(hold -> all || hold.instance().equals(instance))
                 .toList();
@@ -79,7 +79,8 @@ final class ReleaseCommand extends AwsCommand {
                     "Release " + Screen.count(holds.size(), "instance")
                             + " now? Work that is still running will be lost.");
         }
-        List<Releaser.Release> releases = parallel().map("instances released", holds, new Releaser(fleet)::release);
+        List<Releaser.Release> releases =
+                parallel().map("instances released", holds, new Releaser(fleet.aws())::release);
         // With --all, an instance that is not ours to release is no failure, but a list that may be incomplete is.
         boolean ok = all
                 ? unread.isEmpty() && releases.stream().noneMatch(release -> release.result() == Releaser.Result.FAILED)
@@ -87,7 +88,7 @@ final class ReleaseCommand extends AwsCommand {
         if (options.json()) {
             printJson(fleet, ImmutableMap.of("ok", ok, "instances", releases, "unknown", new TreeSet<>(unread)));
         } else if (releases.isEmpty()) {
-            out().line("No held instance was found in " + fleet.place() + ".");
+            out().line("No held instance was found in " + fleet.aws().place() + ".");
         } else {
             releases.forEach(this::print);
         }

@@ -1,7 +1,5 @@
 package dev.gracefuldrain.cli;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.common.collect.Sets;
 import dev.gracefuldrain.config.ConfigException;
 import dev.gracefuldrain.config.ConfigFiles;
@@ -13,7 +11,6 @@ import dev.gracefuldrain.config.StackFile;
 import dev.gracefuldrain.config.Suggestion;
 import dev.gracefuldrain.spec.Text;
 import java.io.PrintWriter;
-import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -204,11 +201,7 @@ final class StackOptions {
     }
 
     void printJson(Object value) {
-        try {
-            out().println(new ObjectMapper().writerWithDefaultPrettyPrinter().writeValueAsString(value));
-        } catch (JsonProcessingException e) {
-            throw new UncheckedIOException(e);
-        }
+        out().println(ReportJson.of(value).toPrettyString());
     }
 
     /** A file that is named says which stack it is, so the selection plays no part then. */

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.common.collect.Streams;
+import com.google.common.hash.Hashing;
 import dev.gracefuldrain.config.ConfigException;
 import dev.gracefuldrain.config.ConfigFiles;
 import dev.gracefuldrain.config.ProjectFile;
@@ -13,9 +14,6 @@ import dev.gracefuldrain.config.StackFile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -136,13 +134,8 @@ record Workspace(Path folder, Optional<Path> checkout, Map<String, String> varia
         }
     }
 
+    @SuppressWarnings("deprecation") // Pulumi names the file with SHA-1, and no security rests on it.
     private static String sha1(Path file) {
-        try {
-            return HexFormat.of()
-                    .formatHex(MessageDigest.getInstance("SHA-1")
-                            .digest(file.toString().getBytes(UTF_8)));
-        } catch (NoSuchAlgorithmException e) {
-            throw new IllegalStateException(e);
-        }
+        return Hashing.sha1().hashString(file.toString(), UTF_8).toString();
     }
 }

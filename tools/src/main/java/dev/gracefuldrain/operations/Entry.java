@@ -1,5 +1,7 @@
 package dev.gracefuldrain.operations;
 
+import com.google.common.collect.HashMultimap;
+import com.google.common.collect.SetMultimap;
 import dev.gracefuldrain.codegen.Layout;
 import dev.gracefuldrain.config.Environment;
 import dev.gracefuldrain.spec.DrainSpec;
@@ -77,6 +79,10 @@ public record Entry(
         return environment.settings().scriptLogs();
     }
 
+    public Optional<String> scriptLogGroup() {
+        return scriptLogs() ? Optional.of(layout.scriptLogGroup()) : Optional.empty();
+    }
+
     /** The name of the document that quiets and resumes its workers, if it allows that. */
     public Optional<String> quietDocument() {
         return deployed() && environment.settings().allowQuiet()
@@ -98,8 +104,20 @@ public record Entry(
 
     /** The names of the groups that {@code pulumi up} would find: one, unless something is wrong. */
     public List<String> permanent() {
-        return ref.permanent(
-                groups.stream().map(AutoScalingGroup::autoScalingGroupName).toList());
+        return ref.permanent(groupNames());
+    }
+
+    public List<String> groupNames() {
+        return groups.stream().map(AutoScalingGroup::autoScalingGroupName).toList();
+    }
+
+    /** Returns the hooks that these entries own, by the name of the group. */
+    public static SetMultimap<String, String> hooksByGroup(List<Entry> entries) {
+        SetMultimap<String, String> hooks = HashMultimap.create();
+        entries.stream()
+                .filter(Entry::enforced)
+                .forEach(entry -> entry.groupNames().forEach(group -> hooks.put(group, entry.hook())));
+        return hooks;
     }
 
     /** The ids of its instances that take work. */

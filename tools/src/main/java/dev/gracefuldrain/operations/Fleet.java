@@ -128,27 +128,15 @@ public record Fleet(
                 .name();
     }
 
-    /** Like {@code account 123456789012, eu-west-1}. */
-    public String place() {
-        return "account " + aws.account().id() + ", " + aws.account().region();
-    }
-
     /** In the wrong region or stack every list would be empty, and a user could take that for good news. */
     private void requireDeployed(Layout layout) {
-        Reading<Boolean> found = Reading.of(
-                        "logs:DescribeLogGroups",
-                        () -> aws.logs()
-                                .describeLogGroupsPaginator(
-                                        request -> request.logGroupNamePrefix(layout.scriptLogGroup()))
-                                .logGroups()
-                                .iterator()
-                                .hasNext())
-                .then(logged -> Reading.of(
-                        "events:ListRules",
-                        () -> logged || !aws.rules(layout.stackPrefix()).isEmpty()));
-        if (!found.known().orElse(true)) {
-            throw new OperationException("nothing of stack " + Text.show(layout.stack()) + " is in " + place()
+        if (isKnownEmpty(aws.logGroups(layout.scriptLogGroup())) && isKnownEmpty(aws.rules(layout.stackPrefix()))) {
+            throw new OperationException("nothing of stack " + Text.show(layout.stack()) + " is in " + aws.place()
                     + ": --stack or the region may be wrong, or `pulumi up` has not run yet");
         }
+    }
+
+    private static boolean isKnownEmpty(Reading<? extends List<?>> list) {
+        return list.known().filter(List::isEmpty).isPresent();
     }
 }

@@ -1,7 +1,6 @@
 package dev.gracefuldrain.operations.aws;
 
 import com.google.common.base.Strings;
-import com.google.common.base.Suppliers;
 import dev.gracefuldrain.codegen.Account;
 import dev.gracefuldrain.config.RawConfig;
 import java.io.IOException;
@@ -10,7 +9,11 @@ import java.net.URI;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
+import software.amazon.awssdk.awscore.client.builder.AwsClientBuilder;
+import software.amazon.awssdk.awscore.client.builder.AwsSyncClientBuilder;
 import software.amazon.awssdk.http.HttpExecuteRequest;
 import software.amazon.awssdk.http.HttpExecuteResponse;
 import software.amazon.awssdk.http.SdkHttpClient;
@@ -21,6 +24,7 @@ import software.amazon.awssdk.services.autoscaling.AutoScalingClient;
 import software.amazon.awssdk.services.autoscaling.model.AutoScalingGroup;
 import software.amazon.awssdk.services.autoscaling.model.LifecycleHook;
 import software.amazon.awssdk.services.cloudwatchlogs.CloudWatchLogsClient;
+import software.amazon.awssdk.services.cloudwatchlogs.model.LogGroup;
 import software.amazon.awssdk.services.eventbridge.EventBridgeClient;
 import software.amazon.awssdk.services.eventbridge.model.ListRulesRequest;
 import software.amazon.awssdk.services.eventbridge.model.ListRulesResponse;
@@ -35,24 +39,10 @@ public final class Aws implements AutoCloseable {
     public static final String TERMINATING = "autoscaling:EC2_INSTANCE_TERMINATING";
 
     private final SignIn signIn;
-    private final Supplier<AutoScalingClient> autoScaling;
-    private final Supplier<SsmClient> ssm;
-    private final Supplier<EventBridgeClient> events;
-    private final Supplier<LambdaClient> lambda;
-    private final Supplier<IamClient> iam;
-    private final Supplier<CloudWatchLogsClient> logs;
+    private final Map<Class<?>, Object> clients = new ConcurrentHashMap<>();
 
     private Aws(SignIn signIn) {
         this.signIn = signIn;
-        Clients clients = signIn.clients();
-        autoScaling = Suppliers.memoize(() -> clients.sdk(AutoScalingClient.builder(), "autoscaling"));
-        ssm = Suppliers.memoize(() -> clients.sdk(SsmClient.builder(), "ssm"));
-        events = Suppliers.memoize(
-                () -> clients.sdk(EventBridgeClient.builder(), "events", "eventbridge", "cloudwatchevents"));
-        lambda = Suppliers.memoize(() -> clients.sdk(LambdaClient.builder(), "lambda"));
-        iam = Suppliers.memoize(() -> clients.sdk(IamClient.builder(), "iam"));
-        logs = Suppliers.memoize(
-                () -> clients.sdk(CloudWatchLogsClient.builder(), "logs", "cloudwatchlogs", "cloudwatchlog"));
     }
 
     /** Throws a {@link ConfigException} of one line if the credentials, the region or the account are wrong. */
@@ -73,13 +63,18 @@ public final class Aws implements AutoCloseable {
         return signIn.account();
     }
 
+    /** Like {@code account 123456789012, eu-west-1}. */
+    public String place() {
+        return "account " + account().id() + ", " + account().region();
+    }
+
     /** The ARN that the calls are made as. */
     public String caller() {
         return signIn.caller();
     }
 
     public AutoScalingClient autoScaling() {
-        return autoScaling.get();
+        return client(AutoScalingClient.class, AutoScalingClient::builder, "autoscaling");
     }
 
     /** Every group in the region. At a hundred a call, that is far fewer calls than asking for each. */
@@ -96,61 +91,79 @@ public final class Aws implements AutoCloseable {
 
     public Reading<List<LifecycleHook>> hooks(String group) {
         // ValidationError is how Auto Scaling says that the group has gone since it was listed.
-        return Reading.unless(
-                        "ValidationError",
-                        "autoscaling:DescribeLifecycleHooks",
-                        () -> autoScaling()
-                                .describeLifecycleHooks(request -> request.autoScalingGroupName(group))
-                                .lifecycleHooks())
-                .map(found -> found.orElse(List.of()));
+        return Reading.listUnless(
+                "ValidationError",
+                "autoscaling:DescribeLifecycleHooks",
+                () -> autoScaling()
+                        .describeLifecycleHooks(request -> request.autoScalingGroupName(group))
+                        .lifecycleHooks());
     }
 
     public SsmClient ssm() {
-        return ssm.get();
+        return client(SsmClient.class, SsmClient::builder, "ssm");
+    }
+
+    public RunCommands commands() {
+        return new RunCommands(this);
     }
 
     public EventBridgeClient events() {
-        return events.get();
+        return client(EventBridgeClient.class, EventBridgeClient::builder, "events", "eventbridge", "cloudwatchevents");
     }
 
     /** The default bus's rules whose names start so. The SDK has no paginator for them, and a page may be empty. */
-    public List<Rule> rules(String prefix) {
-        List<Rule> found = new ArrayList<>();
-        ListRulesRequest.Builder request = ListRulesRequest.builder()
-                .namePrefix(Strings.emptyToNull(prefix))
-                .limit(100);
-        ListRulesResponse page;
-        do {
-            page = events().listRules(request.build());
-            found.addAll(page.rules());
-            request.nextToken(page.nextToken());
-        } while (!Strings.isNullOrEmpty(page.nextToken()));
-        return found;
+    public Reading<List<Rule>> rules(String prefix) {
+        return Reading.of("events:ListRules", () -> {
+            List<Rule> found = new ArrayList<>();
+            ListRulesRequest.Builder request = ListRulesRequest.builder()
+                    .namePrefix(Strings.emptyToNull(prefix))
+                    .limit(100);
+            ListRulesResponse page;
+            do {
+                page = events().listRules(request.build());
+                found.addAll(page.rules());
+                request.nextToken(page.nextToken());
+            } while (!Strings.isNullOrEmpty(page.nextToken()));
+            return found;
+        });
     }
 
     public LambdaClient lambda() {
-        return lambda.get();
+        return client(LambdaClient.class, LambdaClient::builder, "lambda");
     }
 
     public IamClient iam() {
-        return iam.get();
+        return client(IamClient.class, IamClient::builder, "iam");
     }
 
     /** A profile that has been deleted has no roles. */
     public Reading<List<Role>> rolesOfProfile(String profile) {
-        return Reading.unless(
-                        "NoSuchEntity",
-                        "iam:GetInstanceProfile",
-                        () -> Reading.required(
-                                        "InstanceProfile",
-                                        iam().getInstanceProfile(request -> request.instanceProfileName(profile))
-                                                .instanceProfile())
-                                .roles())
-                .map(roles -> roles.orElse(List.of()));
+        return Reading.listUnless(
+                "NoSuchEntity",
+                "iam:GetInstanceProfile",
+                () -> Reading.required(
+                                "InstanceProfile",
+                                iam().getInstanceProfile(request -> request.instanceProfileName(profile))
+                                        .instanceProfile())
+                        .roles());
     }
 
     public CloudWatchLogsClient logs() {
-        return logs.get();
+        return client(
+                CloudWatchLogsClient.class, CloudWatchLogsClient::builder, "logs", "cloudwatchlogs", "cloudwatchlog");
+    }
+
+    /** The names of the log groups that start so. */
+    public Reading<List<String>> logGroups(String prefix) {
+        return Reading.of(
+                "logs:DescribeLogGroups",
+                () ->
+                        logs()
+                                .describeLogGroupsPaginator(request -> request.logGroupNamePrefix(prefix))
+                                .logGroups()
+                                .stream()
+                                .map(LogGroup::logGroupName)
+                                .toList());
     }
 
     public Beanstalk beanstalk() {
@@ -178,5 +191,11 @@ public final class Aws implements AutoCloseable {
     @Override
     public void close() {
         signIn.clients().http().close();
+    }
+
+    private <B extends AwsClientBuilder<B, C> & AwsSyncClientBuilder<B, C>, C> C client(
+            Class<C> type, Supplier<B> builder, String... names) {
+        return type.cast(
+                clients.computeIfAbsent(type, absent -> signIn.clients().sdk(builder.get(), names)));
     }
 }

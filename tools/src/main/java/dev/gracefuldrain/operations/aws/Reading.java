@@ -1,6 +1,7 @@
 package dev.gracefuldrain.operations.aws;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -32,6 +33,11 @@ public sealed interface Reading<T> {
                         .isPresent()
                 ? new Known<>(Optional.empty())
                 : reading;
+    }
+
+    /** An empty list where AWS answers with this error code. */
+    static <T> Reading<List<T>> listUnless(String absentCode, String action, Supplier<List<T>> call) {
+        return unless(absentCode, action, call).map(found -> found.orElse(List.of()));
     }
 
     /** For use inside a call: an answer that lacks this part counts as a failure of the call. */

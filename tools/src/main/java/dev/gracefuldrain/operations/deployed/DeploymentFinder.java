@@ -1,15 +1,11 @@
 package dev.gracefuldrain.operations.deployed;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import com.google.common.base.Strings;
 import com.google.common.collect.HashMultimap;
 import com.google.common.collect.SetMultimap;
 import dev.gracefuldrain.codegen.DispatcherSettings;
 import dev.gracefuldrain.codegen.Layout;
 import dev.gracefuldrain.config.ConfigException;
-import dev.gracefuldrain.contract.Member;
 import dev.gracefuldrain.operations.Dispatchers;
 import dev.gracefuldrain.operations.Entry;
 import dev.gracefuldrain.operations.Fleet;
@@ -18,13 +14,16 @@ import dev.gracefuldrain.operations.GroupIndex;
 import dev.gracefuldrain.operations.Parallel;
 import dev.gracefuldrain.operations.Stack;
 import dev.gracefuldrain.operations.aws.Aws;
+import dev.gracefuldrain.operations.aws.Documents;
 import dev.gracefuldrain.operations.aws.Failure;
 import dev.gracefuldrain.operations.aws.OperationException;
 import dev.gracefuldrain.operations.aws.Reading;
+import dev.gracefuldrain.operations.drains.Holds;
 import dev.gracefuldrain.spec.Placement;
 import dev.gracefuldrain.spec.Text;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -34,12 +33,9 @@ import java.util.TreeSet;
 import java.util.stream.Collectors;
 import software.amazon.awssdk.services.autoscaling.model.AutoScalingGroup;
 import software.amazon.awssdk.services.autoscaling.model.LifecycleHook;
-import software.amazon.awssdk.services.cloudwatchlogs.model.LogGroup;
-import software.amazon.awssdk.services.eventbridge.model.Rule;
 
 /** Builds a fleet from the dispatchers in a region, whose settings list the environments that they serve. */
 public final class DeploymentFinder {
-    private static final ObjectMapper JSON = new ObjectMapper();
     private static final String REDEPLOY = "run `pulumi up --refresh` on its stack";
 
     private final Aws aws;
@@ -74,26 +70,21 @@ public final class DeploymentFinder {
      * dispatcher is gone or cannot be read, since that is when it is held longest.
      */
     public void addUnservedHooks() {
-        Set<List<String>> served = entries.stream()
-                .filter(Entry::enforced)
-                .flatMap(entry ->
-                        entry.groups().stream().map(group -> List.of(group.autoScalingGroupName(), entry.hook())))
-                .collect(Collectors.toSet());
+        SetMultimap<String, String> served = Entry.hooksByGroup(entries);
         List<String> holding = groups.stream()
-                .filter(DeploymentFinder::mayHold)
+                .filter(Holds::mayHold)
                 .map(AutoScalingGroup::autoScalingGroupName)
                 .toList();
-        for (Map.Entry<String, Reading<List<LifecycleHook>>> hooks :
-                parallel.map("groups read", holding, group -> Map.entry(group, aws.hooks(group)))) {
-            String group = hooks.getKey();
-            hooks.getValue().orReport(failure -> unread("", failure)).stream()
-                    .flatMap(List::stream)
-                    .map(LifecycleHook::lifecycleHookName)
-                    .filter(hook -> !served.contains(List.of(group, hook)))
-                    .forEach(hook -> Layout.stackPrefixOf(hook)
-                            .ifPresent(prefix -> entries.add(DeployedEnvironment.ofHook(prefix, hook, group)
-                                    .entry(index))));
-        }
+        parallel.byItem("groups read", holding, aws::hooks).forEach((group, hooks) -> {
+            for (LifecycleHook hook :
+                    hooks.orReport(failure -> unread("", failure)).orElse(List.of())) {
+                String name = hook.lifecycleHookName();
+                Layout.stackPrefixOf(name)
+                        .filter(prefix -> !served.containsEntry(group, name))
+                        .ifPresent(prefix -> entries.add(
+                                DeployedEnvironment.ofHook(prefix, name, group).entry(index)));
+            }
+        });
     }
 
     /** Throws an {@link OperationException} if there is nothing, which would otherwise read like good news. */
@@ -136,46 +127,35 @@ public final class DeploymentFinder {
 
     /** A dispatcher has a rule and a log group of its own name. Both are listed, since either may have been deleted. */
     private void readDispatchers() {
-        Set<String> rules = Reading.of(
-                        "events:ListRules",
-                        () -> aws.rules(Layout.NAME_PREFIX).stream()
-                                .map(Rule::name)
-                                .collect(Collectors.toSet()))
+        Set<String> rules = new HashSet<>();
+        aws.rules(Layout.NAME_PREFIX)
                 .orReport(failure -> unread("", failure))
-                .orElse(Set.of());
+                .orElse(List.of())
+                .forEach(rule -> rules.add(rule.name()));
         Set<String> all = new TreeSet<>(rules);
-        Reading.of(
-                        "logs:DescribeLogGroups",
-                        () -> aws
-                                .logs()
-                                .describeLogGroupsPaginator(request ->
-                                        request.logGroupNamePrefix(Layout.FUNCTION_LOGS + Layout.NAME_PREFIX))
-                                .logGroups()
-                                .stream()
-                                .map(LogGroup::logGroupName)
-                                .toList())
+        aws.logGroups(Layout.FUNCTION_LOGS + Layout.NAME_PREFIX)
                 .orReport(failure -> unread("", failure))
                 .orElse(List.of())
                 .forEach(logGroup -> all.add(logGroup.substring(Layout.FUNCTION_LOGS.length())));
         all.removeIf(name -> Layout.stackPrefixOf(name).isEmpty());
-        for (Map.Entry<String, Reading<String>> read : parallel.map(
-                "dispatchers read", List.copyOf(all), name -> Map.entry(name, dispatchers.settings(name)))) {
-            String name = read.getKey();
+        Map<String, Reading<String>> settings =
+                parallel.byItem("dispatchers read", List.copyOf(all), dispatchers::settings);
+        settings.forEach((name, read) -> {
             String prefix = Layout.stackPrefixOf(name).orElseThrow();
-            read.getValue().orReport(failure -> unread(prefix, failure)).ifPresent(settings -> {
+            read.orReport(failure -> unread(prefix, failure)).ifPresent(text -> {
                 if (dispatchers.function(name).require().isPresent()) {
-                    add(prefix, name, settings);
+                    add(prefix, name, text);
                 } else if (rules.contains(name)) {
                     gaps.add(new Gap(
                             prefix, Gap.Kind.BROKEN, "rule " + name + " has no function of that name", REDEPLOY));
                 }
             });
-        }
+        });
     }
 
     private void add(String prefix, String function, String text) {
         String whose = "the settings of function " + function;
-        JsonNode settings = parse(text);
+        JsonNode settings = Documents.parse(text);
         if (settings.path("version").asInt() > DispatcherSettings.VERSION) {
             gaps.add(new Gap(
                     prefix, Gap.Kind.UNREADABLE, whose + " are from a later version", "use that version's commands"));
@@ -201,11 +181,10 @@ public final class DeploymentFinder {
     }
 
     private String nothing(Set<String> ids) {
-        String place = "account " + aws.account().id() + ", " + aws.account().region();
         if (ids.isEmpty()) {
-            return "nothing of graceful-drain is in " + place + ": --region or --profile may be wrong";
+            return "nothing of graceful-drain is in " + aws.place() + ": --region or --profile may be wrong";
         }
-        return "nothing of stack " + Text.show(wanted.orElseThrow()) + " is in " + place + ": use one of "
+        return "nothing of stack " + Text.show(wanted.orElseThrow()) + " is in " + aws.place() + ": use one of "
                 + names.describe(ids).stream().map(Stack::name).map(Text::show).collect(Collectors.joining(", "))
                 + (ids.stream().allMatch(names::knows)
                         ? ""
@@ -214,20 +193,5 @@ public final class DeploymentFinder {
 
     private void unread(String stackPrefix, Failure failure) {
         gaps.add(new Gap(stackPrefix, Gap.Kind.UNREADABLE, failure.problem(), failure.fix()));
-    }
-
-    /** A group does not list the instances in its warm pool. */
-    private static boolean mayHold(AutoScalingGroup group) {
-        return group.warmPoolConfiguration() != null
-                || group.instances().stream()
-                        .anyMatch(each -> Member.isWaiting(Strings.nullToEmpty(each.lifecycleStateAsString())));
-    }
-
-    private static JsonNode parse(String text) {
-        try {
-            return JSON.readTree(text);
-        } catch (JsonProcessingException e) {
-            return JSON.missingNode();
-        }
     }
 }

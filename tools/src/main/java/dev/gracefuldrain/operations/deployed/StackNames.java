@@ -10,6 +10,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** What the stacks in an account are called. AWS's names hold only a hash of the project's and the stack's. */
@@ -45,23 +46,17 @@ final class StackNames {
         if (wanted.isEmpty()) {
             return describe(ids);
         }
-        List<String> named = ids.stream()
-                .filter(id -> id.equals(wanted.get(0))
-                        || name(id).filter(name -> name.stack().equals(wanted.get(0)))
-                                .isPresent())
-                .toList();
-        List<String> inProject = named.stream()
-                .filter(id -> wanted.size() > 1
-                        && name(id).filter(name -> name.project().equals(wanted.get(1)))
-                                .isPresent())
-                .toList();
         // Of two parts, the first may be an organization, which AWS does not know.
-        boolean namesProject = wanted.size() > 2
-                || (wanted.size() == 2
-                        && ids.stream()
-                                .flatMap(id -> name(id).stream())
-                                .anyMatch(name -> name.project().equals(wanted.get(1))));
-        return describe(namesProject ? inProject : named);
+        boolean namesProject = wanted.size() > 2 || ids.stream().anyMatch(id -> isWanted(id, Name::project, 1));
+        return describe(ids.stream()
+                .filter(id -> id.equals(wanted.get(0)) || isWanted(id, Name::stack, 0))
+                .filter(id -> !namesProject || isWanted(id, Name::project, 1))
+                .toList());
+    }
+
+    /** Whether this part of a stack's name is the part of {@code --stack} at this index. */
+    private boolean isWanted(String id, Function<Name, String> part, int index) {
+        return index < wanted.size() && name(id).map(part).equals(Optional.of(wanted.get(index)));
     }
 
     /** A stack is called by its project too where two projects have one of that name. */

@@ -29,11 +29,9 @@ final class Agents {
     private final Map<String, Reading<Optional<InstanceInformation>>> byInstance = new HashMap<>();
 
     Agents(Aws aws, Parallel parallel, List<String> instances) {
-        List<List<String>> batches = Lists.partition(instances, PAGE);
-        parallel.map("batches of instances", batches, batch -> Map.entry(batch, describe(aws, batch)))
-                .forEach(answer -> answer.getKey()
-                        .forEach(id -> byInstance.put(
-                                id, answer.getValue().map(found -> Optional.ofNullable(found.get(id))))));
+        parallel.byItem("batches of instances", Lists.partition(instances, PAGE), batch -> describe(aws, batch))
+                .forEach((batch, answer) -> batch.forEach(
+                        id -> byInstance.put(id, answer.map(found -> Optional.ofNullable(found.get(id))))));
     }
 
     /** Returns the instances that are known to be able to run the drain. */

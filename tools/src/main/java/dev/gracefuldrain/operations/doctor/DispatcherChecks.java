@@ -6,6 +6,7 @@ import dev.gracefuldrain.codegen.DispatcherSettings;
 import dev.gracefuldrain.operations.Entry;
 import dev.gracefuldrain.operations.Fleet;
 import dev.gracefuldrain.operations.Once;
+import dev.gracefuldrain.operations.aws.Documents;
 import dev.gracefuldrain.operations.aws.Reading;
 import dev.gracefuldrain.spec.Text;
 import java.util.List;
@@ -34,12 +35,8 @@ final class DispatcherChecks {
 
     Deployed check(Entry entry, Findings findings) {
         String name = entry.dispatcher();
-        Optional<Optional<GetFunctionResponse>> read =
-                findings.read(Check.DISPATCHER, fleet.dispatchers().function(name));
-        Optional<GetFunctionResponse> function = read.flatMap(found -> found);
-        if (read.isPresent() && function.isEmpty()) {
-            findings.fail(Check.DISPATCHER, "function " + name + " does not exist", Findings.PULUMI_REFRESH);
-        }
+        Optional<GetFunctionResponse> function = findings.deployed(
+                Check.DISPATCHER, "function " + name, fleet.dispatchers().function(name));
         function.ifPresent(found -> runnable(name, found, findings));
         Optional<FunctionConfiguration> configuration = function.map(GetFunctionResponse::configuration);
         return new Deployed(
@@ -72,10 +69,7 @@ final class DispatcherChecks {
     /** Returns the document that the dispatcher will send. */
     private Optional<String> compare(Entry entry, @Nullable JsonNode served, Findings findings) {
         if (served == null) {
-            findings.fail(
-                    Check.DISPATCHER,
-                    "the dispatcher's settings do not list this environment",
-                    Findings.PULUMI_REFRESH);
+            findings.drifted(Check.DISPATCHER, "the dispatcher's settings do not list this environment");
             return Optional.empty();
         }
         String document = served.path("document").asText();
@@ -108,10 +102,9 @@ final class DispatcherChecks {
                                 + field.getValue().asText())
                 .toList();
         if (entry.configured() && !changed.isEmpty()) {
-            findings.fail(
+            findings.drifted(
                     Check.DISPATCHER,
-                    "the dispatcher's settings differ from the config: " + String.join("; ", changed),
-                    Findings.PULUMI_REFRESH);
+                    "the dispatcher's settings differ from the config: " + String.join("; ", changed));
         }
         if (!entry.permanent().contains(group)) {
             String text = "the group has changed since the last `pulumi up`, from " + Text.show(group) + " to "

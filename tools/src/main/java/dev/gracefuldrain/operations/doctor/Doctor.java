@@ -14,7 +14,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
-import software.amazon.awssdk.services.autoscaling.model.AutoScalingGroup;
 
 /** Runs every check. It only reads, except that a probe sends a command that changes nothing. */
 public final class Doctor {
@@ -64,7 +63,7 @@ public final class Doctor {
         Reading<Map<String, Machine>> machines = aws.ec2().machines(instances);
         roles = new RoleChecks(fleet, machines);
         spot = new SpotCheck(machines);
-        probe = probing ? Optional.of(new Probe(fleet)) : Optional.empty();
+        probe = probing ? Optional.of(new Probe(aws)) : Optional.empty();
         Beanstalk beanstalk = aws.beanstalk();
         beanstalkEnvironments = Suppliers.memoize(beanstalk::environments);
         platforms = new PlatformCheck(beanstalkEnvironments, machines);
@@ -100,10 +99,11 @@ public final class Doctor {
                 .filter(all -> fleet.gaps().isEmpty())
                 .map(all -> NotEnrolled.among(all.values(), fleet))
                 .orElse(List.of());
-        Stream<Finding> strays = parallel.map("other groups checked", hooks.unclaimed(), hooks::straysOn).stream()
-                .flatMap(List::stream);
+        List<Finding> strays = parallel.flatMap("other groups checked", hooks.unclaimed(), hooks::straysOn);
         return new Diagnosis(
-                results, Stream.concat(strays, own.list().stream()).distinct().toList(), notEnrolled);
+                results,
+                Stream.concat(strays.stream(), own.list().stream()).distinct().toList(),
+                notEnrolled);
     }
 
     private void addGaps(Findings findings) {
@@ -147,9 +147,7 @@ public final class Doctor {
                 entry.key(),
                 fleet.stackOf(entry),
                 Verdict.of(entry, findings),
-                entry.groups().stream()
-                        .map(AutoScalingGroup::autoScalingGroupName)
-                        .toList(),
+                entry.groupNames(),
                 entry.inService().size(),
                 findings,
                 work);

@@ -5,6 +5,7 @@ import dev.gracefuldrain.codegen.DrainDocument;
 import dev.gracefuldrain.operations.Entry;
 import dev.gracefuldrain.operations.Once;
 import dev.gracefuldrain.operations.aws.Aws;
+import dev.gracefuldrain.operations.aws.Documents;
 import dev.gracefuldrain.operations.aws.Reading;
 import dev.gracefuldrain.operations.deployed.DocumentPlan;
 import dev.gracefuldrain.spec.DrainSpec;
@@ -79,11 +80,7 @@ final class DocumentCheck {
     }
 
     private Optional<JsonNode> read(String name, Findings findings) {
-        Optional<Optional<JsonNode>> read = findings.read(Check.DOCUMENT, deployed.get(name));
-        if (read.filter(Optional::isEmpty).isPresent()) {
-            findings.fail(Check.DOCUMENT, "document " + name + " does not exist", Findings.PULUMI_REFRESH);
-        }
-        return read.flatMap(found -> found);
+        return findings.deployed(Check.DOCUMENT, "document " + name, deployed.get(name));
     }
 
     private static void differs(String name, boolean secret, Findings findings) {
@@ -93,10 +90,9 @@ final class DocumentCheck {
                     "document " + name + " cannot be compared with config that has secure values",
                     "see that `pulumi preview --refresh` shows no change");
         } else {
-            findings.fail(
+            findings.drifted(
                     Check.DOCUMENT,
-                    "document " + name + " is not what this config and this version of graceful-drain give",
-                    Findings.PULUMI_REFRESH);
+                    "document " + name + " is not what this config and this version of graceful-drain give");
         }
     }
 }

@@ -21,6 +21,11 @@ final class Findings {
         add(Severity.FAIL, check, text, fix);
     }
 
+    /** Fails the check for a resource that is not as Pulumi deployed it. */
+    void drifted(Check check, String text) {
+        fail(check, text, PULUMI_REFRESH);
+    }
+
     void warn(Check check, String text, String fix) {
         add(Severity.WARN, check, text, fix);
     }
@@ -41,6 +46,15 @@ final class Findings {
     /** Returns the answer. If the call failed, the check becomes unknown. */
     <T> Optional<T> read(Check check, Reading<T> reading) {
         return reading.orReport(failure -> unknown(check, failure.problem(), failure.fix()));
+    }
+
+    /** Like {@link #read}, for a resource of the stack. If it is not there, the check fails. */
+    <T> Optional<T> deployed(Check check, String resource, Reading<Optional<T>> reading) {
+        Optional<Optional<T>> read = read(check, reading);
+        if (read.filter(Optional::isEmpty).isPresent()) {
+            drifted(check, resource + " does not exist");
+        }
+        return read.flatMap(found -> found);
     }
 
     boolean failed(Check check) {

@@ -42,7 +42,7 @@ final class GroupChecks {
         if (permanent.isEmpty()) {
             findings.fail(
                     Check.GROUP,
-                    target + " was not found in " + fleet.place(),
+                    target + " was not found in " + fleet.aws().place(),
                     entry.environment().newGroup().isPresent()
                             ? Findings.PULUMI_REFRESH
                             : "correct the name, remove the entry, or set onMissing: skip");

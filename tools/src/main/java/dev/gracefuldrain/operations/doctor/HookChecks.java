@@ -2,6 +2,7 @@ package dev.gracefuldrain.operations.doctor;
 
 import static dev.gracefuldrain.operations.aws.Aws.TERMINATING;
 
+import com.google.common.collect.SetMultimap;
 import dev.gracefuldrain.operations.Entry;
 import dev.gracefuldrain.operations.Fleet;
 import dev.gracefuldrain.spec.Durations;
@@ -10,7 +11,6 @@ import dev.gracefuldrain.spec.Text;
 import dev.gracefuldrain.spec.Timing;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -22,20 +22,15 @@ final class HookChecks {
     private final Fleet fleet;
 
     /** A group can answer to two entries, so a hook is stray only if none of them owns it. */
-    private final Set<Map.Entry<String, String>> owned;
+    private final SetMultimap<String, String> owned;
 
     HookChecks(Fleet fleet) {
         this.fleet = fleet;
-        owned = fleet.entries().stream()
-                .filter(Entry::enforced)
-                .flatMap(entry ->
-                        entry.groups().stream().map(group -> Map.entry(group.autoScalingGroupName(), entry.hook())))
-                .collect(Collectors.toSet());
+        owned = Entry.hooksByGroup(fleet.entries());
     }
 
     void check(Entry entry, Findings findings) {
-        for (AutoScalingGroup group : entry.groups()) {
-            String name = group.autoScalingGroupName();
+        for (String name : entry.groupNames()) {
             findings.read(Check.HOOK, fleet.aws().hooks(name)).ifPresent(hooks -> {
                 if (entry.enforced()) {
                     own(entry, name, hooks, findings);
@@ -57,8 +52,7 @@ final class HookChecks {
     List<String> unclaimed() {
         Set<String> claimed = fleet.entries().stream()
                 .filter(Entry::deployed)
-                .flatMap(entry -> entry.groups().stream())
-                .map(AutoScalingGroup::autoScalingGroupName)
+                .flatMap(entry -> entry.groupNames().stream())
                 .collect(Collectors.toSet());
         return fleet.groups().stream()
                 .filter(group ->
@@ -105,15 +99,13 @@ final class HookChecks {
 
     private static void differs(String setting, String actual, String wanted, Findings findings) {
         if (!wanted.equals(actual)) {
-            findings.fail(
-                    Check.HOOK, "the hook's " + setting + " is " + actual + ", not " + wanted, Findings.PULUMI_REFRESH);
+            findings.drifted(Check.HOOK, "the hook's " + setting + " is " + actual + ", not " + wanted);
         }
     }
 
     private void strays(String group, List<LifecycleHook> hooks, Findings findings) {
         for (LifecycleHook hook : hooks) {
-            if (fleet.accountsFor(hook.lifecycleHookName())
-                    && !owned.contains(Map.entry(group, hook.lifecycleHookName()))) {
+            if (fleet.accountsFor(hook.lifecycleHookName()) && !owned.containsEntry(group, hook.lifecycleHookName())) {
                 findings.warn(
                         Check.STRAY_HOOK,
                         "no entry owns this stack's hook " + hook.lifecycleHookName() + " on group " + Text.show(group)

@@ -2,16 +2,16 @@ package dev.gracefuldrain.operations.doctor;
 
 import com.google.common.base.Ascii;
 import com.google.common.base.Strings;
+import com.google.common.collect.LinkedListMultimap;
+import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Lists;
 import dev.gracefuldrain.operations.Entry;
-import dev.gracefuldrain.operations.Fleet;
+import dev.gracefuldrain.operations.aws.Aws;
 import dev.gracefuldrain.operations.doctor.ProbeCommands.Request;
 import dev.gracefuldrain.operations.doctor.ProbeCommands.Sent;
 import dev.gracefuldrain.spec.Durations;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -27,8 +27,8 @@ final class Probe {
 
     private final ProbeCommands commands;
 
-    Probe(Fleet fleet) {
-        commands = new ProbeCommands(fleet.aws());
+    Probe(Aws aws) {
+        commands = new ProbeCommands(aws);
     }
 
     List<Sent> send(Entry entry, Optional<String> document, List<String> able, Findings findings) {
@@ -40,7 +40,7 @@ final class Probe {
                     "fix the other findings first");
             return List.of();
         }
-        Optional<String> logs = entry.scriptLogs() ? Optional.of(entry.layout().scriptLogGroup()) : Optional.empty();
+        Optional<String> logs = entry.scriptLogGroup();
         List<Sent> sent = new ArrayList<>();
         for (AutoScalingGroup group : entry.groups()) {
             List<String> instances =
@@ -57,26 +57,22 @@ final class Probe {
 
     /** Returns the work that was found. Instances that say the same share a finding, or a kind of work. */
     List<Work> collect(List<Sent> sent, Findings findings) {
-        Map<Line, List<String>> said = new LinkedHashMap<>();
-        Map<Work, List<String>> found = new LinkedHashMap<>();
+        ListMultimap<Line, String> said = LinkedListMultimap.create();
+        ListMultimap<Work, String> found = LinkedListMultimap.create();
         for (Sent one : sent) {
             commands.answers(one, findings)
                     .forEach((instance, answer) -> findings.read(Check.PROBE, answer)
                             .ifPresent(result -> {
-                                lines(result)
-                                        .forEach(line -> said.computeIfAbsent(line, first -> new ArrayList<>())
-                                                .add(instance));
-                                Work.in(result.map(GetCommandInvocationResponse::standardOutputContent)
-                                                .orElse(""))
-                                        .forEach(work -> found.computeIfAbsent(work, first -> new ArrayList<>())
-                                                .add(instance));
+                                lines(result).forEach(line -> said.put(line, instance));
+                                String output = result.map(GetCommandInvocationResponse::standardOutputContent)
+                                        .orElse("");
+                                Work.in(output).forEach(work -> found.put(work, instance));
                             }));
         }
-        said.forEach((line, instances) ->
-                findings.add(line.severity(), Check.PROBE, line.text() + " (" + Findings.some(instances) + ")"));
-        return found.entrySet().stream()
-                .map(work -> work.getKey().on(work.getValue()))
-                .toList();
+        for (Line line : said.keySet()) {
+            findings.add(line.severity(), Check.PROBE, line.text() + " (" + Findings.some(said.get(line)) + ")");
+        }
+        return found.keySet().stream().map(work -> work.on(found.get(work))).toList();
     }
 
     private static List<Line> lines(Optional<GetCommandInvocationResponse> result) {

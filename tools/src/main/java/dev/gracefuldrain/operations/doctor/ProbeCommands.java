@@ -38,11 +38,9 @@ final class ProbeCommands {
     record Sent(Request request, String command, Instant at) {}
 
     private final Aws aws;
-    private final RunCommands commands;
 
     ProbeCommands(Aws aws) {
         this.aws = aws;
-        commands = new RunCommands(aws);
     }
 
     Optional<Sent> send(Request request, Findings findings) {
@@ -52,15 +50,7 @@ final class ProbeCommands {
                 .parameters(CommandParameters.of(request.group(), request.hook(), CommandMode.PROBE, Optional.empty()))
                 .timeoutSeconds(DELIVERY_SECONDS)
                 .comment("graceful-drain probe");
-        request.logGroup()
-                .ifPresent(group -> command.cloudWatchOutputConfig(
-                        output -> output.cloudWatchOutputEnabled(true).cloudWatchLogGroupName(group)));
-        Reading<String> id = Reading.of(
-                "ssm:SendCommand",
-                () -> Reading.required(
-                                "Command",
-                                aws.ssm().sendCommand(command.build()).command())
-                        .commandId());
+        Reading<String> id = aws.commands().send(command, request.logGroup());
         return findings.read(Check.PROBE, id).map(known -> new Sent(request, known, Instant.now()));
     }
 
@@ -115,8 +105,8 @@ final class ProbeCommands {
 
     private Reading<Optional<GetCommandInvocationResponse>> await(String command, String instance, Instant limit) {
         for (long pause = 200; ; pause = Math.min(pause * 2, 3000)) {
-            Reading<Optional<GetCommandInvocationResponse>> ended = commands.invocation(command, instance)
-                    .map(found -> found.filter(invocation -> RunCommands.hasEnded(invocation.statusAsString())));
+            Reading<Optional<GetCommandInvocationResponse>> ended =
+                    aws.commands().invocation(command, instance).map(found -> found.filter(RunCommands::hasEnded));
             if (!isSilent(ended) || Instant.now().isAfter(limit)) {
                 return ended;
             }

@@ -2,17 +2,18 @@ package dev.gracefuldrain.operations.doctor;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.base.Ascii;
-import com.google.common.base.Splitter;
 import com.google.common.collect.Streams;
 import dev.gracefuldrain.codegen.EventPattern;
+import dev.gracefuldrain.config.NamePattern;
 import dev.gracefuldrain.operations.Entry;
 import dev.gracefuldrain.operations.Fleet;
 import dev.gracefuldrain.operations.Once;
+import dev.gracefuldrain.operations.aws.Documents;
 import dev.gracefuldrain.operations.aws.Reading;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import software.amazon.awssdk.services.eventbridge.model.Rule;
 import software.amazon.awssdk.services.eventbridge.model.Target;
@@ -47,12 +48,8 @@ final class RuleChecks {
 
     void check(Entry entry, Findings findings) {
         String name = entry.dispatcher();
-        findings.read(Check.RULE, rules.all()).ifPresent(all -> {
-            Rule rule = all.get(name);
-            if (rule == null) {
-                findings.fail(Check.RULE, "rule " + name + " does not exist", Findings.PULUMI_REFRESH);
-                return;
-            }
+        Reading<Optional<Rule>> found = rules.all().map(all -> Optional.ofNullable(all.get(name)));
+        findings.deployed(Check.RULE, "rule " + name, found).ifPresent(rule -> {
             settings(entry, rule, findings);
             findings.read(Check.TARGET, rules.targets(name)).ifPresent(targets -> target(name, targets, findings));
             if (!findings.failed(Check.DISPATCHER)) {
@@ -76,17 +73,15 @@ final class RuleChecks {
         boolean mayAskForSpot = entry.layout().shared() && !fleet.accountsFor(entry.hook());
         if (!pattern.equals(Documents.parse(wanted))
                 && !(mayAskForSpot && pattern.equals(Documents.parse(EventPattern.of(entry.layout(), "", true))))) {
-            findings.fail(
+            findings.drifted(
                     Check.RULE,
                     name + " has another event pattern than "
-                            + (entry.configured() ? "the config gives" : "its dispatcher needs"),
-                    Findings.PULUMI_REFRESH);
+                            + (entry.configured() ? "the config gives" : "its dispatcher needs"));
         }
         if (!EventPattern.SCHEDULE.equals(rule.scheduleExpression())) {
-            findings.fail(
+            findings.drifted(
                     Check.RULE,
-                    name + " is not on the schedule " + EventPattern.SCHEDULE + ", which makes up for lost events",
-                    Findings.PULUMI_REFRESH);
+                    name + " is not on the schedule " + EventPattern.SCHEDULE + ", which makes up for lost events");
         }
     }
 
@@ -95,25 +90,16 @@ final class RuleChecks {
         List<Target> ours =
                 targets.stream().filter(target -> function.equals(target.arn())).toList();
         if (ours.isEmpty()) {
-            findings.fail(
-                    Check.TARGET,
-                    "rule " + name + " does not have the dispatcher as a target",
-                    Findings.PULUMI_REFRESH);
+            findings.drifted(Check.TARGET, "rule " + name + " does not have the dispatcher as a target");
         } else if (ours.stream()
                 .allMatch(t -> t.input() != null || t.inputPath() != null || t.inputTransformer() != null)) {
-            findings.fail(
-                    Check.TARGET,
-                    "the target rewrites each event, so the dispatcher cannot read it",
-                    Findings.PULUMI_REFRESH);
+            findings.drifted(Check.TARGET, "the target rewrites each event, so the dispatcher cannot read it");
         }
     }
 
     private static void permission(Rule rule, JsonNode policy, Findings findings) {
         if (Documents.oneOrMany(policy.path("Statement")).noneMatch(statement -> letsInvoke(statement, rule.arn()))) {
-            findings.fail(
-                    Check.TARGET,
-                    "the dispatcher does not permit rule " + rule.name() + " to invoke it",
-                    Findings.PULUMI_REFRESH);
+            findings.drifted(Check.TARGET, "the dispatcher does not permit rule " + rule.name() + " to invoke it");
         }
     }
 
@@ -131,10 +117,7 @@ final class RuleChecks {
 
     private static boolean covers(JsonNode globs, String value) {
         return Documents.oneOrMany(globs)
-                .anyMatch(glob -> value.matches(Splitter.on('*')
-                        .splitToStream(glob.asText())
-                        .map(Pattern::quote)
-                        .collect(Collectors.joining(".*"))));
+                .anyMatch(glob -> NamePattern.of(glob.asText()).test(value));
     }
 
     private static boolean spot(Entry entry) {

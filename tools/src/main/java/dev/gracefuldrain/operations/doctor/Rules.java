@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import software.amazon.awssdk.services.eventbridge.model.Rule;
 import software.amazon.awssdk.services.eventbridge.model.Target;
 
@@ -18,7 +19,7 @@ final class Rules {
     private final Once<String, Reading<List<Target>>> targets;
 
     Rules(Aws aws) {
-        all = Suppliers.memoize(() -> Reading.of("events:ListRules", () -> list(aws)));
+        all = Suppliers.memoize(() -> aws.rules("").map(Rules::byName));
         // A rule has at most five targets, so there is one page.
         targets = new Once<>(rule -> Reading.of(
                 "events:ListTargetsByRule",
@@ -40,9 +41,8 @@ final class Rules {
         return Strings.nullToEmpty(rule.stateAsString()).startsWith("ENABLED");
     }
 
-    private static Map<String, Rule> list(Aws aws) {
-        Map<String, Rule> found = new TreeMap<>();
-        aws.rules("").forEach(rule -> found.put(rule.name(), rule));
-        return found;
+    private static Map<String, Rule> byName(List<Rule> rules) {
+        return rules.stream()
+                .collect(Collectors.toMap(Rule::name, rule -> rule, (first, later) -> later, TreeMap::new));
     }
 }

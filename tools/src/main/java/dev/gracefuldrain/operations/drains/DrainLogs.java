@@ -1,14 +1,12 @@
 package dev.gracefuldrain.operations.drains;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.common.base.Strings;
 import dev.gracefuldrain.contract.LoggedOutcome;
 import dev.gracefuldrain.operations.Entry;
-import dev.gracefuldrain.operations.Fleet;
+import dev.gracefuldrain.operations.aws.Aws;
+import dev.gracefuldrain.operations.aws.Documents;
 import dev.gracefuldrain.operations.aws.Reading;
-import dev.gracefuldrain.operations.aws.RunCommands;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
@@ -19,8 +17,7 @@ import software.amazon.awssdk.services.cloudwatchlogs.model.FilterLogEventsReque
 import software.amazon.awssdk.services.cloudwatchlogs.model.FilteredLogEvent;
 
 /** What the dispatcher and the scripts wrote. */
-record DrainLogs(Fleet fleet) {
-    private static final ObjectMapper JSON = new ObjectMapper();
+record DrainLogs(Aws aws) {
 
     /** One of the dispatcher's lines. */
     record Line(String id, Instant time, JsonNode fields) {
@@ -47,13 +44,16 @@ record DrainLogs(Fleet fleet) {
 
     /** The lines in which a field has this value, oldest first. Both are our own words or AWS's ids. */
     Reading<List<Line>> dispatcher(String logGroup, String field, String value, Instant since) {
+        // CloudWatch also matches JSON that follows other text, which is not a line of ours.
         return filter(FilterLogEventsRequest.builder()
                         .logGroupName(logGroup)
                         .filterPattern("{ $." + field + " = \"" + value + "\" }")
                         .startTime(since.toEpochMilli()))
                 .map(events -> events.stream()
                         .map(event -> new Line(
-                                event.eventId(), Instant.ofEpochMilli(event.timestamp()), parse(event.message())))
+                                event.eventId(),
+                                Instant.ofEpochMilli(event.timestamp()),
+                                Documents.parse(event.message())))
                         .filter(line -> line.text(field).equals(value))
                         .toList());
     }
@@ -69,43 +69,34 @@ record DrainLogs(Fleet fleet) {
                         .toList());
     }
 
+    Reading<List<String>> scriptLines(Entry entry, String command, String instance) {
+        return script(entry, command, instance)
+                .map(all ->
+                        all.stream().flatMap(output -> output.lines().stream()).toList());
+    }
+
     /** SSM shows output only once a command has reported, and an instance that went first has only its log. */
     Reading<List<String>> output(Entry entry, String command, String instance) {
-        return new RunCommands(fleet.aws()).invocation(command, instance).then(invocation -> {
+        return aws.commands().invocation(command, instance).then(invocation -> {
             List<String> kept = invocation.stream()
                     .flatMap(found -> Stream.concat(
                             lines(found.standardErrorContent()).stream(),
                             lines(found.standardOutputContent()).stream()))
                     .toList();
-            return kept.isEmpty()
-                    ? script(entry, command, instance)
-                            .map(all -> all.stream()
-                                    .flatMap(output -> output.lines().stream())
-                                    .toList())
-                    : new Reading.Known<>(kept);
+            return kept.isEmpty() ? scriptLines(entry, command, instance) : new Reading.Known<>(kept);
         });
     }
 
     private Reading<List<FilteredLogEvent>> filter(FilterLogEventsRequest.Builder request) {
-        return Reading.unless(
-                        "ResourceNotFoundException",
-                        "logs:FilterLogEvents",
-                        () -> fleet.aws().logs().filterLogEventsPaginator(request.build()).events().stream()
-                                .sorted(Comparator.comparing(FilteredLogEvent::timestamp))
-                                .toList())
-                .map(found -> found.orElse(List.of()));
+        return Reading.listUnless(
+                "ResourceNotFoundException",
+                "logs:FilterLogEvents",
+                () -> aws.logs().filterLogEventsPaginator(request.build()).events().stream()
+                        .sorted(Comparator.comparing(FilteredLogEvent::timestamp))
+                        .toList());
     }
 
     static List<String> lines(@Nullable String text) {
         return Strings.nullToEmpty(text).lines().filter(line -> !line.isBlank()).toList();
-    }
-
-    /** CloudWatch also matches JSON that follows other text, which is not a line of ours. */
-    private static JsonNode parse(String message) {
-        try {
-            return JSON.readTree(message);
-        } catch (JsonProcessingException e) {
-            return JSON.missingNode();
-        }
     }
 }

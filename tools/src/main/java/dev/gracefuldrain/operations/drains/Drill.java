@@ -4,6 +4,7 @@ import dev.gracefuldrain.contract.Limits;
 import dev.gracefuldrain.contract.LoggedOutcome;
 import dev.gracefuldrain.operations.Entry;
 import dev.gracefuldrain.operations.Fleet;
+import dev.gracefuldrain.operations.aws.Aws;
 import dev.gracefuldrain.operations.aws.Failure;
 import dev.gracefuldrain.operations.aws.OperationException;
 import dev.gracefuldrain.operations.aws.Pause;
@@ -45,7 +46,7 @@ public final class Drill {
     /** Log lines arrive late and out of order, and this machine's clock may be ahead. */
     private static final Duration LOOK_BACK = Duration.ofMinutes(10);
 
-    private final Fleet fleet;
+    private final Aws aws;
     private final Entry entry;
     private final String instance;
     private final Consumer<Event> live;
@@ -58,11 +59,11 @@ public final class Drill {
     private Instant logsReadAt = Instant.now();
 
     public Drill(Fleet fleet, Entry entry, String instance, Consumer<Event> live) {
-        this.fleet = fleet;
+        aws = fleet.aws();
         this.entry = entry;
         this.instance = instance;
         this.live = live;
-        logs = new DrainLogs(fleet);
+        logs = new DrainLogs(aws);
     }
 
     /** The clock decides when to stop waiting. */
@@ -82,8 +83,7 @@ public final class Drill {
     private void terminate() {
         Reading.of(
                         "autoscaling:TerminateInstanceInAutoScalingGroup",
-                        () -> fleet.aws()
-                                .autoScaling()
+                        () -> aws.autoScaling()
                                 .terminateInstanceInAutoScalingGroup(
                                         request -> request.instanceId(instance).shouldDecrementDesiredCapacity(false)))
                 .failure()
@@ -107,7 +107,7 @@ public final class Drill {
             boolean over = released.filter(time -> recorded.isPresent() || now.isAfter(time.plus(RECORD_PATIENCE)))
                     .isPresent();
             if (over || now.isAfter(limit)) {
-                return conclude(Duration.between(start, released.orElse(now)));
+                return conclude(Duration.between(start, released.orElse(now)).toSeconds());
             }
             // Polling is quick at first, while a person watches, and slows down for a drain that takes hours.
             long millis = Duration.between(start, now).toMillis() / 20;
@@ -171,7 +171,7 @@ public final class Drill {
         }
     }
 
-    private Result conclude(Duration took) {
+    private Result conclude(long seconds) {
         // The agent ships its log in batches, so the last lines may be with SSM alone.
         Set<String> told = timeline.stream().map(Event::text).collect(Collectors.toSet());
         commands.stream()
@@ -179,19 +179,16 @@ public final class Drill {
                         logs.output(entry, command, instance).orReport(this::unread).orElse(List.of()).stream())
                 .filter(line -> !told.contains(line))
                 .forEach(line -> tell(Instant.now(), "script", line));
+        List<Event> events = List.copyOf(timeline);
         if (recorded.isPresent()) {
-            return new Result(
-                    recorded.get().outcome(), recorded.get().reason(), took.toSeconds(), List.copyOf(timeline));
+            return new Result(recorded.get().outcome(), recorded.get().reason(), seconds, events);
         }
         if (isReleased()
                 && timeline.stream()
                         .anyMatch(event ->
                                 event.source().equals("script") && event.text().matches("outcome: drained(:.*)?"))) {
             return new Result(
-                    "drained",
-                    "The script said so, though SSM has not reported its end yet.",
-                    took.toSeconds(),
-                    List.copyOf(timeline));
+                    "drained", "The script said so, though SSM has not reported its end yet.", seconds, events);
         }
         return new Result(
                 "unknown",
@@ -199,8 +196,8 @@ public final class Drill {
                                 ? "The instance was released, but no outcome was recorded."
                                 : "The instance is still " + state + ".")
                         + " Look at `status`, and at the log group " + entry.dispatcherLogGroup() + ".",
-                took.toSeconds(),
-                List.copyOf(timeline));
+                seconds,
+                events);
     }
 
     /** Before the hook, an instance is just Terminating while its load balancer lets go. */
@@ -222,8 +219,7 @@ public final class Drill {
     private Reading<String> readState() {
         return Reading.of(
                 "autoscaling:DescribeAutoScalingInstances",
-                () -> fleet
-                        .aws()
+                () -> aws
                         .autoScaling()
                         .describeAutoScalingInstances(request -> request.instanceIds(instance))
                         .autoScalingInstances()

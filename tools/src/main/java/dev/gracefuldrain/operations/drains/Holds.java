@@ -8,11 +8,10 @@ import dev.gracefuldrain.contract.ListedCommand;
 import dev.gracefuldrain.contract.Member;
 import dev.gracefuldrain.contract.ScalingActivity;
 import dev.gracefuldrain.operations.Entry;
-import dev.gracefuldrain.operations.Fleet;
 import dev.gracefuldrain.operations.Parallel;
+import dev.gracefuldrain.operations.aws.Aws;
 import dev.gracefuldrain.operations.aws.Failure;
 import dev.gracefuldrain.operations.aws.Reading;
-import dev.gracefuldrain.operations.aws.RunCommands;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -28,32 +27,32 @@ import software.amazon.awssdk.services.autoscaling.model.Instance;
 
 /** Finds the instances that wait in a termination hook. No read can tell which hook that is. */
 public final class Holds {
-    private final Fleet fleet;
+    private final Aws aws;
     private final Consumer<Failure> unread;
 
     /** The consumer is told of each read that failed, and may be called from any thread. */
-    public Holds(Fleet fleet, Consumer<Failure> unread) {
-        this.fleet = fleet;
+    public Holds(Aws aws, Consumer<Failure> unread) {
+        this.aws = aws;
         this.unread = unread;
     }
 
     public List<Hold> of(List<Entry> entries, Parallel parallel) {
         List<Entry> candidates = entries.stream()
                 .filter(Entry::deployed)
-                .filter(entry -> entry.groups().stream()
-                        .anyMatch(group -> group.warmPoolConfiguration() != null
-                                || group.instances().stream().anyMatch(Holds::waits)))
+                .filter(entry -> entry.groups().stream().anyMatch(Holds::mayHold))
                 .toList();
-        return parallel
-                .map(
-                        "environments read",
-                        candidates,
-                        entry -> entry.groups().stream()
-                                .flatMap(group -> in(entry, group).stream())
-                                .toList())
-                .stream()
-                .flatMap(List::stream)
-                .toList();
+        return parallel.flatMap(
+                "environments read",
+                candidates,
+                entry -> entry.groups().stream()
+                        .flatMap(group -> in(entry, group).stream())
+                        .toList());
+    }
+
+    /** A group does not list the instances in its warm pool. */
+    public static boolean mayHold(AutoScalingGroup group) {
+        return group.warmPoolConfiguration() != null
+                || group.instances().stream().anyMatch(Holds::waits);
     }
 
     /** Returns the instances that drain after a spot warning, and that no hook holds yet. */
@@ -66,8 +65,7 @@ public final class Holds {
         }
         Set<String> listed = held.stream().map(Hold::instance).collect(Collectors.toCollection(HashSet::new));
         List<Hold> found = new ArrayList<>();
-        for (ListedCommand spot :
-                new RunCommands(fleet.aws()).executing().orReport(unread).orElse(List.of())) {
+        for (ListedCommand spot : aws.commands().executing().orReport(unread).orElse(List.of())) {
             Entry entry = byHook.get(spot.command().hook());
             if (entry != null && spot.command().mode() == CommandMode.SPOT) {
                 entry.groups()
@@ -91,7 +89,7 @@ public final class Holds {
     }
 
     private List<Hold> in(Entry entry, AutoScalingGroup group) {
-        AutoScalingClient client = fleet.aws().autoScaling();
+        AutoScalingClient client = aws.autoScaling();
         String name = group.autoScalingGroupName();
         List<Instance> members = new ArrayList<>(group.instances());
         if (group.warmPoolConfiguration() != null) {
@@ -126,7 +124,7 @@ public final class Holds {
     private Hold read(Entry entry, String group, String instance, Optional<ScalingActivity> activity) {
         HoldRules rules = Hold.rules(entry);
         Instant now = Instant.now();
-        Optional<List<CommandRun>> commands = new RunCommands(fleet.aws())
+        Optional<List<CommandRun>> commands = aws.commands()
                 .since(instance, rules.earliestRequest(activity, now))
                 .orReport(unread)
                 .map(listed -> HoldRules.counted(rules.select(listed, activity, now).stream()
@@ -139,8 +137,7 @@ public final class Holds {
         return Reading.of(
                         "autoscaling:DescribeScalingActivities",
                         () -> ScalingActivity.latest(
-                                fleet
-                                        .aws()
+                                aws
                                         .autoScaling()
                                         .describeScalingActivitiesPaginator(
                                                 request -> request.autoScalingGroupName(group))

@@ -2,8 +2,8 @@ package dev.gracefuldrain.operations.drains;
 
 import com.google.common.collect.Comparators;
 import dev.gracefuldrain.operations.Entry;
-import dev.gracefuldrain.operations.Fleet;
 import dev.gracefuldrain.operations.Parallel;
+import dev.gracefuldrain.operations.aws.Aws;
 import dev.gracefuldrain.operations.aws.Failure;
 import dev.gracefuldrain.operations.aws.Pause;
 import dev.gracefuldrain.operations.aws.Reading;
@@ -34,14 +34,14 @@ public final class QuietOrders {
         }
     }
 
-    private final Fleet fleet;
+    private final RunCommands commands;
     private final Parallel parallel;
     private final DrainLogs logs;
 
-    public QuietOrders(Fleet fleet, Parallel parallel) {
-        this.fleet = fleet;
+    public QuietOrders(Aws aws, Parallel parallel) {
+        commands = aws.commands();
         this.parallel = parallel;
-        logs = new DrainLogs(fleet);
+        logs = new DrainLogs(aws);
     }
 
     /** Each instance gets a command of its own, since SSM refuses or stops a shared one for one instance's fault. */
@@ -51,7 +51,7 @@ public final class QuietOrders {
 
     /** Returns when every command has ended, and passes on each change meanwhile. */
     public List<Order> follow(List<Order> sent, Consumer<Order> changed) {
-        Parallel silent = new Parallel((what, done, total) -> {});
+        Parallel silent = new Parallel(line -> {});
         Instant began = Instant.now();
         List<Order> orders = sent;
         for (Duration pause = FIRST_PAUSE;
@@ -78,16 +78,7 @@ public final class QuietOrders {
                 .parameters(parameters)
                 .timeoutSeconds((int) DELIVERY.toSeconds())
                 .comment("graceful-drain quiet or resume");
-        if (entry.scriptLogs()) {
-            command.cloudWatchOutputConfig(output -> output.cloudWatchOutputEnabled(true)
-                    .cloudWatchLogGroupName(entry.layout().scriptLogGroup()));
-        }
-        Reading<String> id = Reading.of(
-                "ssm:SendCommand",
-                () -> Reading.required(
-                                "Command",
-                                fleet.aws().ssm().sendCommand(command.build()).command())
-                        .commandId());
+        Reading<String> id = commands.send(command, entry.scriptLogGroup());
         QuietAnswer answer = id.failure()
                 .map(failure -> new QuietAnswer(QuietAnswer.UNREACHABLE, whyNotSent(entry, failure)))
                 .orElse(new QuietAnswer(QuietAnswer.SENT, ""));
@@ -107,7 +98,7 @@ public final class QuietOrders {
         Entry entry = order.subject().entry();
         String command = order.commandId().orElseThrow();
         String instance = order.subject().instance();
-        var reading = new RunCommands(fleet.aws()).invocation(command, instance);
+        var reading = commands.invocation(command, instance);
         if (reading.failure().isPresent()) {
             return order.with(
                     new QuietAnswer(
@@ -116,9 +107,7 @@ public final class QuietOrders {
                     order.lines());
         }
         var invocation = reading.require();
-        if (invocation
-                .filter(found -> RunCommands.hasEnded(found.statusAsString()))
-                .isPresent()) {
+        if (invocation.filter(RunCommands::hasEnded).isPresent()) {
             return order.with(
                     QuietAnswer.of(invocation.get()),
                     DrainLogs.lines(invocation.get().standardOutputContent()));
@@ -134,10 +123,7 @@ public final class QuietOrders {
         }
         // SSM has a script's output only at its end. The log has it sooner, for whoever may read that.
         List<String> lines = entry.scriptLogs()
-                ? logs.script(entry, command, instance).known().stream()
-                        .flatMap(List::stream)
-                        .flatMap(output -> output.lines().stream())
-                        .toList()
+                ? logs.scriptLines(entry, command, instance).known().orElse(List.of())
                 : List.of();
         return order.with(
                 new QuietAnswer(QuietAnswer.RUNNING, lines.isEmpty() ? "" : lines.get(lines.size() - 1)), lines);

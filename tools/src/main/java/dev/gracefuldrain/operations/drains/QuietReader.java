@@ -2,7 +2,6 @@ package dev.gracefuldrain.operations.drains;
 
 import dev.gracefuldrain.contract.QuietCommand;
 import dev.gracefuldrain.operations.Entry;
-import dev.gracefuldrain.operations.aws.Aws;
 import dev.gracefuldrain.operations.aws.Failure;
 import dev.gracefuldrain.operations.aws.RunCommands;
 import java.time.Instant;
@@ -12,11 +11,10 @@ import java.util.function.Consumer;
 import software.amazon.awssdk.services.ssm.model.Command;
 
 /** Finds who is quiet from SSM's record of the orders, since {@code status} sends no command. */
-record QuietReader(Aws aws, Consumer<Failure> unread) {
+record QuietReader(RunCommands commands, Consumer<Failure> unread) {
     List<Status.Quiet> of(Entry entry) {
         List<Command> orders = entry.quietDocument()
-                .flatMap(document -> new RunCommands(aws)
-                        .ofDocument(document, Instant.now().minus(QuietCommand.LONGEST))
+                .flatMap(document -> commands.ofDocument(document, Instant.now().minus(QuietCommand.LONGEST))
                         .orReport(unread))
                 .orElse(List.of());
         return entry.inService().stream()
@@ -54,10 +52,9 @@ record QuietReader(Aws aws, Consumer<Failure> unread) {
     }
 
     private QuietAnswer answer(Command order, String instance) {
-        return new RunCommands(aws)
-                .invocation(order.commandId(), instance)
+        return commands.invocation(order.commandId(), instance)
                 .orReport(unread)
-                .map(found -> found.filter(invocation -> RunCommands.hasEnded(invocation.statusAsString()))
+                .map(found -> found.filter(RunCommands::hasEnded)
                         .map(QuietAnswer::of)
                         .orElse(new QuietAnswer(QuietAnswer.RUNNING, "")))
                 .orElse(new QuietAnswer(QuietAnswer.UNKNOWN, "its command could not be read"));

@@ -2,7 +2,7 @@ package dev.gracefuldrain.operations.drains;
 
 import com.google.common.base.Ascii;
 import dev.gracefuldrain.contract.CommandRun;
-import dev.gracefuldrain.operations.Fleet;
+import dev.gracefuldrain.operations.aws.Aws;
 import dev.gracefuldrain.operations.aws.Failure;
 import dev.gracefuldrain.operations.aws.Reading;
 import java.util.ArrayList;
@@ -13,7 +13,7 @@ import java.util.function.Supplier;
 import software.amazon.awssdk.services.autoscaling.AutoScalingClient;
 
 /** Ends a hold now, whatever work is left. */
-public record Releaser(Fleet fleet) {
+public record Releaser(Aws aws) {
     /** What became of one instance. */
     public enum Result {
         RELEASED,
@@ -42,7 +42,7 @@ public record Releaser(Fleet fleet) {
     }
 
     private Result release(Hold hold, Consumer<Failure> note) {
-        AutoScalingClient client = fleet.aws().autoScaling();
+        AutoScalingClient client = aws.autoScaling();
         String hook = hold.entry().hook();
         // Only a heartbeat can tell our hold from another tool's, and no script may be killed unless the hold is ours.
         Optional<Boolean> ours = onAction(
@@ -56,12 +56,11 @@ public record Releaser(Fleet fleet) {
         }
         // The commands are listed again, because the operator may have paused at the question.
         // The dispatcher records a cancelled command as skipped.
-        for (CommandRun run : new Holds(fleet, note).refresh(hold).known()) {
+        for (CommandRun run : new Holds(aws, note).refresh(hold).known()) {
             if (!run.over()) {
                 Reading.of(
                                 "ssm:CancelCommand",
-                                () -> fleet.aws()
-                                        .ssm()
+                                () -> aws.ssm()
                                         .cancelCommand(request -> request.commandId(
                                                         run.command().id())
                                                 .instanceIds(hold.instance())))

@@ -11,7 +11,6 @@ import dev.gracefuldrain.operations.Entry;
 import dev.gracefuldrain.operations.Fleet;
 import dev.gracefuldrain.operations.Parallel;
 import dev.gracefuldrain.operations.aws.Failure;
-import dev.gracefuldrain.operations.aws.RunCommands;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -34,7 +33,7 @@ public final class StatusReader {
     /** By then the dispatcher has given up on an instance that takes no command, even after a load balancer's usual delay. */
     private static final Duration NO_COMMAND_FOR = Duration.ofMinutes(20);
 
-    private record Recorded(Entry entry, OutcomeRecord outcome) {}
+    private record Recorded(Entry entry, LoggedOutcome line) {}
 
     private final Fleet fleet;
     private final Parallel parallel;
@@ -47,44 +46,34 @@ public final class StatusReader {
         this.fleet = fleet;
         this.parallel = parallel;
         this.lines = lines;
-        logs = new DrainLogs(fleet);
+        logs = new DrainLogs(fleet.aws());
     }
 
     public Status read(List<Entry> entries, Duration window, int mostOutcomes) {
         fleet.gapsThatCount().forEach(gap -> unknown.add(gap.toString()));
-        Holds holds = new Holds(fleet, this::unread);
+        Holds holds = new Holds(fleet.aws(), this::unread);
         List<Hold> all = new ArrayList<>(holds.of(entries, parallel));
         all.addAll(holds.spot(entries, all));
         List<Status.Draining> draining = parallel.map("drains read", all, this::describe);
         List<Recorded> recorded = outcomes(entries, Instant.now().minus(window));
-        List<OutcomeRecord> outcomes = recorded.stream().map(Recorded::outcome).toList();
+        Map<String, Long> counts = recorded.stream()
+                .collect(Collectors.groupingBy(each -> each.line().outcome(), TreeMap::new, Collectors.counting()));
         List<OutcomeRecord> shown = parallel.map(
-                "outcomes read",
-                recorded.stream().limit(mostOutcomes).toList(),
-                each -> each.outcome()
-                        .withLastLines(lastLines(
-                                each.entry(),
-                                each.outcome().commandId(),
-                                each.outcome().instance())));
-        List<Status.Quiet> quiet = parallel
-                .map(
-                        "quiets read",
-                        entries.stream()
-                                .filter(entry -> entry.quietDocument().isPresent())
-                                .toList(),
-                        new QuietReader(fleet.aws(), this::unread)::of)
-                .stream()
-                .flatMap(List::stream)
-                .toList();
+                "outcomes read", recorded.stream().limit(mostOutcomes).toList(), this::withLastLines);
+        List<Status.Quiet> quiet = parallel.flatMap(
+                "quiets read",
+                entries.stream()
+                        .filter(entry -> entry.quietDocument().isPresent())
+                        .toList(),
+                new QuietReader(fleet.aws().commands(), this::unread)::of);
         return new Status(
                 unknown.isEmpty()
-                        && outcomes.stream().noneMatch(OutcomeRecord::alarms)
+                        && counts.keySet().stream().noneMatch(OutcomeRecord::raisesAlarm)
                         && draining.stream().noneMatch(drain -> drain.state() == Status.State.OVERDUE),
                 draining,
                 quiet,
                 shown,
-                outcomes.stream()
-                        .collect(Collectors.groupingBy(OutcomeRecord::outcome, TreeMap::new, Collectors.counting())),
+                counts,
                 unknown.stream().sorted().toList());
     }
 
@@ -112,7 +101,8 @@ public final class StatusReader {
         if (!run.over() || run.outcome().isPresent()) {
             return run;
         }
-        int exitCode = new RunCommands(fleet.aws())
+        int exitCode = fleet.aws()
+                .commands()
                 .invocation(run.command().id(), instance)
                 .orReport(this::unread)
                 .flatMap(found -> found.map(GetCommandInvocationResponse::responseCode))
@@ -159,14 +149,10 @@ public final class StatusReader {
         Map<String, List<Entry>> byLogGroup = entries.stream()
                 .filter(Entry::deployed)
                 .collect(Collectors.groupingBy(Entry::dispatcherLogGroup, TreeMap::new, Collectors.toList()));
-        return Lists.reverse(parallel
-                .map(
-                        "logs read",
-                        List.copyOf(byLogGroup.entrySet()),
-                        log -> recorded(log.getKey(), log.getValue(), since))
-                .stream()
-                .flatMap(List::stream)
-                .sorted(Comparator.comparing(each -> each.outcome().time()))
+        List<Recorded> all = parallel.flatMap(
+                "logs read", List.copyOf(byLogGroup.entrySet()), log -> recorded(log.getKey(), log.getValue(), since));
+        return Lists.reverse(all.stream()
+                .sorted(Comparator.comparing(each -> each.line().time()))
                 .toList());
     }
 
@@ -189,10 +175,23 @@ public final class StatusReader {
         for (LoggedOutcome line : LoggedOutcome.oneForEachTermination(logged)) {
             Entry entry = byKey.get(line.environment());
             if (entry != null && !line.time().isBefore(since)) {
-                found.add(new Recorded(entry, OutcomeRecord.of(line).withEnvironment(entry.key())));
+                found.add(new Recorded(entry, line));
             }
         }
         return found;
+    }
+
+    private OutcomeRecord withLastLines(Recorded recorded) {
+        LoggedOutcome line = recorded.line();
+        return new OutcomeRecord(
+                line.time(),
+                recorded.entry().key(),
+                line.instance(),
+                line.outcome(),
+                line.seconds(),
+                line.reason(),
+                line.commandId(),
+                lastLines(recorded.entry(), line.commandId(), line.instance()));
     }
 
     private List<String> lastLines(Entry entry, Optional<String> command, String instance) {

@@ -1,4 +1,4 @@
-package dev.gracefuldrain.operations.doctor;
+package dev.gracefuldrain.operations.aws;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
@@ -10,13 +10,13 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The JSON documents that AWS hands back as text. */
-final class Documents {
+public final class Documents {
     private static final ObjectMapper JSON = new ObjectMapper();
 
     private Documents() {}
 
-    /** Text that is not valid JSON compares as different from every document of ours. */
-    static JsonNode parse(@Nullable String text) {
+    /** Text that is not valid JSON has no field, and compares as different from every document of ours. */
+    public static JsonNode parse(@Nullable String text) {
         try {
             return JSON.readTree(Strings.nullToEmpty(text));
         } catch (JsonProcessingException e) {
@@ -25,7 +25,7 @@ final class Documents {
     }
 
     /** IAM writes a list of one as the item alone. */
-    static Stream<JsonNode> oneOrMany(JsonNode node) {
+    public static Stream<JsonNode> oneOrMany(JsonNode node) {
         return node.isArray() ? Streams.stream(node) : Stream.of(node).filter(item -> !item.isMissingNode());
     }
 }
