@@ -28,6 +28,11 @@
       <version>4.7.7</version>
     </dependency>
     <dependency>
+      <groupId>commons-io</groupId>
+      <artifactId>commons-io</artifactId>
+      <version>2.20.0</version>
+    </dependency>
+    <dependency>
       <groupId>software.amazon.event.ruler</groupId>
       <artifactId>event-ruler</artifactId>
       <version>1.8.1</version>

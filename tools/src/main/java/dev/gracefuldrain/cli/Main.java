@@ -4,6 +4,8 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.gracefuldrain.config.ConfigException;
 import dev.gracefuldrain.operations.aws.OperationException;
+import dev.gracefuldrain.rehearsal.instance.IsolationUnavailableException;
+import dev.gracefuldrain.spec.InvalidValueException;
 import java.util.List;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -11,6 +13,7 @@ import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Help.Ansi;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ParseResult;
 import picocli.CommandLine.ScopeType;
 import picocli.CommandLine.UnmatchedArgumentException;
 
@@ -60,19 +63,22 @@ public final class Main {
                 .setExpandAtFiles(false)
                 .setCaseInsensitiveEnumValuesAllowed(true)
                 .setParameterExceptionHandler(Main::badUsage)
-                .setExecutionExceptionHandler((failure, command, parsed) -> {
-                    if (failure instanceof ConfigException config) {
-                        return fail(command, parsed.originalArgs(), config.problems(), ExitCode.USAGE);
-                    }
-                    if (failure instanceof OperationException) {
-                        return fail(
-                                command,
-                                parsed.originalArgs(),
-                                List.of(String.valueOf(failure.getMessage())),
-                                AwsCommand.FOUND_A_PROBLEM);
-                    }
-                    throw failure;
-                });
+                .setExecutionExceptionHandler(Main::failed);
+    }
+
+    private static int failed(Exception failure, CommandLine command, ParseResult parsed) throws Exception {
+        List<String> problems = failure instanceof ConfigException config
+                ? config.problems()
+                : List.of(String.valueOf(failure.getMessage()));
+        if (failure instanceof ConfigException
+                || failure instanceof InvalidValueException
+                || failure instanceof IsolationUnavailableException) {
+            return fail(command, parsed.originalArgs(), problems, ExitCode.USAGE);
+        }
+        if (failure instanceof OperationException) {
+            return fail(command, parsed.originalArgs(), problems, AwsCommand.FOUND_A_PROBLEM);
+        }
+        throw failure;
     }
 
     private static int badUsage(ParameterException failure, String[] args) {

@@ -10,7 +10,6 @@ import dev.gracefuldrain.rehearsal.Options;
 import dev.gracefuldrain.rehearsal.RehearsedStack;
 import dev.gracefuldrain.rehearsal.Scenario;
 import dev.gracefuldrain.rehearsal.instance.Isolation;
-import dev.gracefuldrain.rehearsal.instance.IsolationUnavailableException;
 import dev.gracefuldrain.rehearsal.report.HtmlReport;
 import dev.gracefuldrain.rehearsal.result.Results;
 import dev.gracefuldrain.rehearsal.result.Verdict;
@@ -114,14 +113,9 @@ final class RehearseCommand implements Callable<Integer> {
                 Ansi.AUTO,
                 chosen.stream().map(Environment::key).toList());
         printer.begin(deploy ? Results.DEPLOY : how.scenario().label(), how.parallel());
-        Results results;
-        try {
-            results = deploy
-                    ? DeployRehearsal.run(chosen, runCommands, parallel, printer)
-                    : rehearsed.rehearse(chosen, how, printer);
-        } catch (IsolationUnavailableException e) {
-            throw new ConfigException(String.valueOf(e.getMessage()));
-        }
+        Results results = deploy
+                ? DeployRehearsal.run(chosen, runCommands, parallel, printer)
+                : rehearsed.rehearse(chosen, how, printer);
         printer.end(results);
         if (report != null) {
             Files.writeString(report, HtmlReport.of(results));
@@ -149,9 +143,7 @@ final class RehearseCommand implements Callable<Integer> {
         if (raw.get(RawConfig.PROJECT + ":discover").isPresent()) {
             options.warn("discover needs an account, so each of its rules is rehearsed with one made-up match");
         }
-        if (raw.secretKeys().stream().anyMatch(key -> key.startsWith(RawConfig.PROJECT))) {
-            options.warn("only pulumi can decrypt secure values, so placeholders stand for them");
-        }
+        options.warnOfEncryptedValues(raw);
         return rehearsed;
     }
 

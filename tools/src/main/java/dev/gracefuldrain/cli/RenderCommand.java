@@ -46,9 +46,7 @@ final class RenderCommand implements Callable<Integer> {
         if (!config.discover().isEmpty()) {
             options.warn("discover needs an account, so each of its rules is shown with one made-up match");
         }
-        if (raw.secretKeys().stream().anyMatch(key -> key.startsWith(RawConfig.PROJECT))) {
-            options.warn("only pulumi can decrypt secure values, so placeholders stand for them");
-        }
+        options.warnOfEncryptedValues(raw);
         Map<String, String> files = new Rendering(stack).files(environments);
         String index = RenderIndex.name(environments);
         files.put(index, RenderIndex.of(options.stackName(), environments, files.keySet()));

@@ -1,6 +1,5 @@
 package dev.gracefuldrain.cli;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ArrayNode;
@@ -10,11 +9,11 @@ import dev.gracefuldrain.config.Environment;
 import dev.gracefuldrain.rehearsal.stack.DeployedStack;
 import dev.gracefuldrain.rehearsal.stack.RegisteredResource;
 import dev.gracefuldrain.spec.DrainSpec;
-import java.io.UncheckedIOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import org.apache.commons.io.function.Uncheck;
 
 /** The files of {@code render}, taken from what the program registered. */
 final class Rendering {
@@ -81,12 +80,7 @@ final class Rendering {
     }
 
     private String format(String json) {
-        return formatted.computeIfAbsent(json, text -> {
-            try {
-                return JSON.readTree(text).toPrettyString() + "\n";
-            } catch (JsonProcessingException e) {
-                throw new UncheckedIOException(e);
-            }
-        });
+        return formatted.computeIfAbsent(
+                json, text -> Uncheck.get(() -> JSON.readTree(text)).toPrettyString() + "\n");
     }
 }

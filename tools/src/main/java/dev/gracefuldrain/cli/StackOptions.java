@@ -200,6 +200,12 @@ final class StackOptions {
         err().println("warning: " + message);
     }
 
+    void warnOfEncryptedValues(RawConfig raw) {
+        if (raw.secretKeys().stream().anyMatch(key -> key.startsWith(RawConfig.PROJECT))) {
+            warn("only pulumi can decrypt secure values, so placeholders stand for them");
+        }
+    }
+
     void printJson(Object value) {
         out().println(ReportJson.of(value).toPrettyString());
     }

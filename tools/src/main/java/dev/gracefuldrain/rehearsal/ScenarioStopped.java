@@ -13,12 +13,10 @@ final class ScenarioStopped extends RuntimeException {
     private static final long serialVersionUID = 1;
 
     private final Verdict verdict;
-    private final String why;
 
     private ScenarioStopped(Verdict verdict, String why) {
         super(why);
         this.verdict = verdict;
-        this.why = why;
     }
 
     static ScenarioStopped failed(String why) {
@@ -47,6 +45,6 @@ final class ScenarioStopped extends RuntimeException {
     }
 
     String why() {
-        return why;
+        return String.valueOf(getMessage());
     }
 }

@@ -8,7 +8,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.function.Consumer;
 
-/** One environment's moments. Any thread may add one; the audience hears of them on the stage's own. */
+/** One environment's moments. Any thread may add one. The listener is called on the scenario's own thread. */
 final class Timeline {
     private static final Duration SETTLING = Duration.ofMillis(250);
 

@@ -1,12 +1,12 @@
 package dev.gracefuldrain.rehearsal.instance;
 
-import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import org.apache.commons.io.function.Uncheck;
 
 /** One boot of an instance, from its first process to its last. */
 final class Boot implements AutoCloseable {
@@ -76,11 +76,7 @@ final class Boot implements AutoCloseable {
     }
 
     private static Path namespace(String pid, String kind) {
-        try {
-            return Files.readSymbolicLink(Path.of("/proc", pid, "ns", kind));
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        return Uncheck.apply(Files::readSymbolicLink, Path.of("/proc", pid, "ns", kind));
     }
 
     @Override

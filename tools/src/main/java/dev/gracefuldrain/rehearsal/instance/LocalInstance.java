@@ -18,6 +18,7 @@ import java.util.Optional;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.apache.commons.io.function.Uncheck;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -50,13 +51,8 @@ public final class LocalInstance implements AutoCloseable {
      */
     public static LocalInstance start(InstanceOptions options) {
         checkMachine(options);
-        LocalInstance instance;
-        try {
-            instance = new LocalInstance(
-                    options, Files.createTempDirectory("instance-").toRealPath());
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        Path folder = Uncheck.get(() -> Files.createTempDirectory("instance-").toRealPath());
+        LocalInstance instance = new LocalInstance(options, folder);
         try {
             instance.tether(Command.shell(
                     "read -r _; flock \"$1\" rm -rf --one-file-system -- \"$1\"", instance.folder.toString()));

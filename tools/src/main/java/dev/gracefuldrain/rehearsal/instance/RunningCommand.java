@@ -1,12 +1,11 @@
 package dev.gracefuldrain.rehearsal.instance;
 
 import java.io.File;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.lang.ProcessBuilder.Redirect;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import org.apache.commons.io.function.Uncheck;
 
 /**
  * A command in an instance, leading a new process group. As under the SSM agent, it is over only when it has exited
@@ -28,15 +27,11 @@ public final class RunningCommand {
         ProcessBuilder builder = Command.shell(THROUGH_PIPES)
                 .withArguments(enter)
                 .withArguments(List.of("setsid", "bash", launch.script().toString()))
-                .processBuilder();
-        try {
-            process = builder.redirectInput(Redirect.from(new File("/dev/null")))
-                    .redirectOutput(launch.stdout().toFile())
-                    .redirectError(launch.stderr().toFile())
-                    .start();
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+                .processBuilder()
+                .redirectInput(Redirect.from(new File("/dev/null")))
+                .redirectOutput(launch.stdout().toFile())
+                .redirectError(launch.stderr().toFile());
+        process = Uncheck.get(builder::start);
         result = process.onExit().thenApply(ended -> new CommandResult(ended.exitValue(), stdout(), stderr()));
     }
 

@@ -2,11 +2,10 @@ package dev.gracefuldrain.rehearsal.instance;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.lang.ProcessBuilder.Redirect;
 import java.nio.file.Path;
 import java.util.Optional;
+import org.apache.commons.io.function.Uncheck;
 
 /**
  * A process on the host that cleans up and exits when its stdin closes. The kernel closes it however the JVM dies,
@@ -24,21 +23,12 @@ final class Tether implements AutoCloseable {
     static Tether start(Command command, Path log) {
         // In a session of its own, so that Ctrl-C does not end it before it has cleaned up.
         ProcessBuilder builder = command.under(Command.of("setsid")).processBuilder();
-        try {
-            return new Tether(
-                    builder.redirectError(Redirect.appendTo(log.toFile())).start(), log);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        return new Tether(Uncheck.get(builder.redirectError(Redirect.appendTo(log.toFile()))::start), log);
     }
 
     /** Waits for the line by which it says that it is ready. Empty if it failed first. */
     Optional<String> readyLine() {
-        try {
-            return Optional.ofNullable(process.inputReader(UTF_8).readLine());
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        return Optional.ofNullable(Uncheck.get(process.inputReader(UTF_8)::readLine));
     }
 
     String errors() {
@@ -47,11 +37,7 @@ final class Tether implements AutoCloseable {
 
     @Override
     public void close() {
-        try {
-            process.getOutputStream().close();
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        Uncheck.run(process.getOutputStream()::close);
         process.onExit().join();
     }
 }

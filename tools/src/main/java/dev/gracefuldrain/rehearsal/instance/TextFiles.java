@@ -1,6 +1,7 @@
 package dev.gracefuldrain.rehearsal.instance;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import com.google.common.io.Resources;
 import java.io.IOException;
@@ -8,6 +9,7 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import org.apache.commons.io.function.Uncheck;
 
 /** The small files through which the host and an instance talk. */
 public final class TextFiles {
@@ -26,21 +28,17 @@ public final class TextFiles {
 
     /** Writes a file, with the folders above it. */
     public static Path write(Path file, String text) {
-        try {
-            Files.createDirectories(file.getParent());
-            return Files.writeString(file, text);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        createFolder(requireNonNull(file.getParent()));
+        return Uncheck.get(() -> Files.writeString(file, text));
+    }
+
+    public static Path createFolder(Path path) {
+        return Uncheck.get(() -> Files.createDirectories(path));
     }
 
     /** A resource from the owner's package. */
     public static String resource(Class<?> owner, String name) {
-        try {
-            return Resources.toString(Resources.getResource(owner, name), UTF_8);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        return Uncheck.get(() -> Resources.toString(Resources.getResource(owner, name), UTF_8));
     }
 
     /** Copies a resource into a folder, where other programs can read it. */

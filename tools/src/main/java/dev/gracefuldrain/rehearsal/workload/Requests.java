@@ -2,9 +2,9 @@ package dev.gracefuldrain.rehearsal.workload;
 
 import dev.gracefuldrain.rehearsal.instance.LocalInstance;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.channels.SocketChannel;
 import java.util.concurrent.CompletableFuture;
+import org.apache.commons.io.function.Uncheck;
 
 /** Jobs that come as HTTP requests to a port of the instance. */
 record Requests(LocalInstance instance, int port) implements Intake {
@@ -63,11 +63,7 @@ record Requests(LocalInstance instance, int port) implements Intake {
         @Override
         public void abandon() {
             left = true;
-            try {
-                connection.close();
-            } catch (IOException e) {
-                throw new UncheckedIOException(e);
-            }
+            Uncheck.run(connection::close);
         }
     }
 }

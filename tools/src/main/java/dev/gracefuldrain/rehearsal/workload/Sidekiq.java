@@ -9,12 +9,11 @@ import dev.gracefuldrain.rehearsal.instance.Command;
 import dev.gracefuldrain.rehearsal.instance.LocalInstance;
 import dev.gracefuldrain.rehearsal.instance.Program;
 import dev.gracefuldrain.rehearsal.instance.TextFiles;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
+import org.apache.commons.io.function.Uncheck;
 
 /** A real Sidekiq process. Its Redis runs beside the instance, so that the queue can be read after a kill. */
 final class Sidekiq implements Intake {
@@ -80,12 +79,8 @@ final class Sidekiq implements Intake {
     }
 
     private String redis(String command) {
-        try {
-            String answer = Lines.ask(socket, command);
-            checkState(!answer.startsWith("-"), "Redis answered %s to %s", answer, command);
-            return answer;
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        String answer = Uncheck.get(() -> Lines.ask(socket, command));
+        checkState(!answer.startsWith("-"), "Redis answered %s to %s", answer, command);
+        return answer;
     }
 }

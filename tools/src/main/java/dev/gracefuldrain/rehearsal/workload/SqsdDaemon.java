@@ -13,7 +13,6 @@ import dev.gracefuldrain.rehearsal.workload.SqsdModel.Quirk;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
-import java.io.UncheckedIOException;
 import java.lang.reflect.Proxy;
 import java.net.InetAddress;
 import java.net.Socket;
@@ -29,6 +28,7 @@ import java.util.Set;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
+import org.apache.commons.io.function.Uncheck;
 
 /**
  * The stand-in for sqsd, as a process in the instance. It keeps many polls open, posts each message to port 80, deletes
@@ -194,11 +194,7 @@ final class SqsdDaemon {
 
     @CanIgnoreReturnValue
     private String ask(String question) {
-        try {
-            return Lines.ask(queue, question);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        return Uncheck.get(() -> Lines.ask(queue, question));
     }
 
     /** A shutdown hook cannot tell INT from TERM. Naming sun.misc.Signal draws a warning that cannot be suppressed. */

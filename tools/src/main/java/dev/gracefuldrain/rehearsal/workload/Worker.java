@@ -11,8 +11,6 @@ import dev.gracefuldrain.spec.InvalidValueException;
 import dev.gracefuldrain.spec.ProcessStep;
 import dev.gracefuldrain.spec.Signal;
 import dev.gracefuldrain.spec.SystemdStep;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -21,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import org.apache.commons.io.function.Uncheck;
 
 /** The program that a {@code process}, {@code systemd}, {@code docker} or {@code command} step finds. See worker.sh. */
 final class Worker implements Intake {
@@ -68,8 +67,8 @@ final class Worker implements Intake {
 
     /** Makes the worker's folders, and returns the command that runs it. */
     private static Command prepare(WorkloadHome home, Path folder) {
-        WorkloadHome.createFolder(folder.resolve("queue"));
-        WorkloadHome.createFolder(folder.resolve("running"));
+        TextFiles.createFolder(folder.resolve("queue"));
+        TextFiles.createFolder(folder.resolve("running"));
         home.instance()
                 .run(Command.of("ln", "-s", "queue", folder.resolve("intake").toString()))
                 .orThrow();
@@ -135,11 +134,7 @@ final class Worker implements Intake {
     @Override
     public Delivery offer(String id, Work work) {
         Path draft = TextFiles.write(folder.resolve(id), work.length().toMillis() + "\n");
-        try {
-            Files.move(draft, folder.resolve("queue").resolve(id));
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        Uncheck.run(() -> Files.move(draft, folder.resolve("queue").resolve(id)));
         return journalled -> journalled;
     }
 

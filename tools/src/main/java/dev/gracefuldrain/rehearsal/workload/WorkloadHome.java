@@ -1,9 +1,7 @@
 package dev.gracefuldrain.rehearsal.workload;
 
 import dev.gracefuldrain.rehearsal.instance.LocalInstance;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.file.Files;
+import dev.gracefuldrain.rehearsal.instance.TextFiles;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -22,7 +20,7 @@ final class WorkloadHome {
     WorkloadHome(LocalInstance instance) {
         this.instance = instance;
         this.folder = instance.folder().resolve("w" + HOMES.incrementAndGet());
-        createFolder(jobsFolder());
+        TextFiles.createFolder(jobsFolder());
     }
 
     LocalInstance instance() {
@@ -43,7 +41,7 @@ final class WorkloadHome {
 
     /** A folder for one program. It is numbered, not named, so that no step's regex matches its path. */
     Path newFolder() {
-        return createFolder(folder.resolve(Integer.toString(++folders)));
+        return TextFiles.createFolder(folder.resolve(Integer.toString(++folders)));
     }
 
     /** Programs start side by side, and are waited for together. */
@@ -53,13 +51,5 @@ final class WorkloadHome {
 
     void awaitReady() {
         readiness.forEach(Runnable::run);
-    }
-
-    static Path createFolder(Path path) {
-        try {
-            return Files.createDirectories(path);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
     }
 }
