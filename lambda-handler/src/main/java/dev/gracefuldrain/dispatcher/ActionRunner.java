@@ -11,31 +11,15 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 
 /** Does what the decision table says for one instance. */
-final class ActionRunner {
+record ActionRunner(
+        Aws aws,
+        FactReader reader,
+        Function<Facts, Action> table,
+        RecordedCommands recorded,
+        InstantSource clock,
+        Log log) {
     /** A try that is sent later than this after its facts were read might not be listed when another check gives up. */
     private static final Duration FRESH = DecisionTable.LISTING_DELAY.dividedBy(2);
-
-    private final Aws aws;
-    private final FactReader reader;
-    private final Function<Facts, Action> table;
-    private final RecordedCommands recorded;
-    private final InstantSource clock;
-    private final Log log;
-
-    ActionRunner(
-            Aws aws,
-            FactReader reader,
-            Function<Facts, Action> table,
-            RecordedCommands recorded,
-            InstantSource clock,
-            Log log) {
-        this.recorded = recorded;
-        this.clock = clock;
-        this.aws = aws;
-        this.reader = reader;
-        this.table = table;
-        this.log = log;
-    }
 
     /** Returns what it found, or nothing, having done nothing, if our hook does not hold the instance. */
     Optional<Facts.Held> checkHold(EnrolledInstance enrolled, LazyFacts lazyFacts) {

@@ -8,13 +8,7 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** Finds instances' latest scaling activities. Auto Scaling can only list all of a group's. */
-final class ActivitySearch {
-    private final AutoScaling autoScaling;
-
-    ActivitySearch(AutoScaling autoScaling) {
-        this.autoScaling = autoScaling;
-    }
-
+record ActivitySearch(AutoScaling autoScaling) {
     Map<String, ScalingActivity> ofInstances(String group, Set<String> instances) {
         return latest(instances, token -> Calls.insist(() -> autoScaling.activities(group, token)));
     }

@@ -15,7 +15,7 @@ import java.util.Optional;
 import java.util.function.Supplier;
 
 /** Finds drain commands with a bounded number of calls, whatever other tools send through Run Command. */
-final class CommandSearch {
+record CommandSearch(RunCommand runCommand, InstantSource clock) {
     /**
      * Drain commands, which may be those of several holds.
      *
@@ -31,14 +31,6 @@ final class CommandSearch {
 
     /** A sweep must have time left for the instances, however slowly SSM answers. */
     private static final Duration LONGEST_LISTING = Duration.ofSeconds(30);
-
-    private final RunCommand runCommand;
-    private final InstantSource clock;
-
-    CommandSearch(RunCommand runCommand, InstantSource clock) {
-        this.runCommand = runCommand;
-        this.clock = clock;
-    }
 
     /**
      * Looks as far back as any hold can last. On most instances that is one page, and saves reading the scaling

@@ -23,34 +23,18 @@ import java.util.stream.Collectors;
  * Records, from SSM's history, the drains that ended without the dispatcher. An instance that releases itself is gone
  * before a sweep sees it, and the event for its command can be lost, throttled or hours late.
  */
-final class HistoryRecorder {
+record HistoryRecorder(
+        Settings settings,
+        FactReader reader,
+        ActionRunner actions,
+        RecordedCommands recorded,
+        InstantSource clock,
+        Log log) {
     /** With more documents than this, one listing of the whole account is cheaper than one for each. */
     private static final int MOST_DOCUMENTS = 5;
 
     /** A hold is judged only until this long after its grace, while all of its commands are still in the listing. */
     private static final Duration PATIENCE = Duration.ofMinutes(25);
-
-    private final Settings settings;
-    private final FactReader reader;
-    private final ActionRunner actions;
-    private final RecordedCommands recorded;
-    private final InstantSource clock;
-    private final Log log;
-
-    HistoryRecorder(
-            Settings settings,
-            FactReader reader,
-            ActionRunner actions,
-            RecordedCommands recorded,
-            InstantSource clock,
-            Log log) {
-        this.settings = settings;
-        this.reader = reader;
-        this.actions = actions;
-        this.recorded = recorded;
-        this.clock = clock;
-        this.log = log;
-    }
 
     /** @param members the instances that this sweep has seen, by id */
     void run(Map<String, Member> members, Instant stop) {

@@ -3,15 +3,7 @@ package dev.gracefuldrain.dispatcher;
 import dev.gracefuldrain.contract.Metrics;
 
 /** Attaches an environment's hook to the groups that Beanstalk makes after Pulumi has run. */
-final class HookRepair {
-    private final AutoScaling autoScaling;
-    private final Log log;
-
-    HookRepair(AutoScaling autoScaling, Log log) {
-        this.autoScaling = autoScaling;
-        this.log = log;
-    }
-
+record HookRepair(AutoScaling autoScaling, Log log) {
     /** The group that Pulumi deployed to is left out, because a hook that is missing there was removed on purpose. */
     static boolean covers(Environment environment, Group group) {
         return environment.repair() && !group.deleting() && !group.name().equals(environment.group());

@@ -15,18 +15,8 @@ import java.util.Optional;
 import java.util.function.Consumer;
 
 /** One JSON object a line. CloudWatch takes the metrics out of the lines, so they cost no call. */
-final class Log {
+record Log(String scope, InstantSource clock, Consumer<String> out) {
     private static final List<String> BY_STACK = List.of(Metrics.STACK_DIMENSION);
-
-    private final String scope;
-    private final InstantSource clock;
-    private final Consumer<String> out;
-
-    Log(String scope, InstantSource clock, Consumer<String> out) {
-        this.scope = scope;
-        this.clock = clock;
-        this.out = out;
-    }
 
     Line line(String event) {
         return new Line(event);

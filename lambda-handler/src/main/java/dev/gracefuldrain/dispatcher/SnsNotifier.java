@@ -12,19 +12,9 @@ import java.util.TreeMap;
 import software.amazon.awssdk.regions.Region;
 
 /** Publishes an outcome as a custom notification, the only free-form message that AWS's chat integration forwards. */
-final class SnsNotifier implements Notifier {
+record SnsNotifier(Connection connection, Settings settings, Optional<String> ownLogGroup) implements Notifier {
     /** The wait is short, because the instance is released only after the publish. */
     private static final Duration PATIENCE = Duration.ofSeconds(2);
-
-    private final Connection connection;
-    private final Settings settings;
-    private final Optional<String> ownLogGroup;
-
-    SnsNotifier(Connection connection, Settings settings, Optional<String> ownLogGroup) {
-        this.connection = connection;
-        this.settings = settings;
-        this.ownLogGroup = ownLogGroup;
-    }
 
     @Override
     public void publish(EnrolledInstance enrolled, Ending ending) {

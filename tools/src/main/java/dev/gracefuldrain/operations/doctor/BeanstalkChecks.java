@@ -18,7 +18,7 @@ import java.util.Set;
 import java.util.function.Supplier;
 
 /** A Beanstalk environment's tier and options, against what its entry drains. */
-final class BeanstalkChecks {
+record BeanstalkChecks(Beanstalk beanstalk, Supplier<Reading<Map<String, Beanstalk.Description>>> environments) {
     private static final String DEFAULT_POLICY = "AllAtOnce";
     private static final Set<String> REPLACING_POLICIES = Set.of("Immutable", "TrafficSplitting");
 
@@ -28,14 +28,6 @@ final class BeanstalkChecks {
 
     /** The config does not say whether these find a worker. */
     private static final Set<Class<? extends DrainStep>> OPEN_STEPS = Set.of(AutoStep.class, DockerStep.class);
-
-    private final Beanstalk beanstalk;
-    private final Supplier<Reading<Map<String, Beanstalk.Description>>> environments;
-
-    BeanstalkChecks(Beanstalk beanstalk, Supplier<Reading<Map<String, Beanstalk.Description>>> environments) {
-        this.beanstalk = beanstalk;
-        this.environments = environments;
-    }
 
     void check(Entry entry, DrainSpec spec, Findings findings) {
         // An entry may name a Beanstalk environment's group directly.

@@ -18,7 +18,7 @@ import software.amazon.awssdk.services.ssm.model.GetCommandInvocationResponse;
 import software.amazon.awssdk.services.ssm.model.SendCommandRequest;
 
 /** Sends probes through Run Command, and waits for their ends. */
-final class ProbeCommands {
+record ProbeCommands(Aws aws) {
     private static final int DELIVERY_SECONDS = 60;
     static final Duration PATIENCE = Duration.ofMinutes(2);
 
@@ -36,12 +36,6 @@ final class ProbeCommands {
     }
 
     record Sent(Request request, String command, Instant at) {}
-
-    private final Aws aws;
-
-    ProbeCommands(Aws aws) {
-        this.aws = aws;
-    }
 
     Optional<Sent> send(Request request, Findings findings) {
         SendCommandRequest.Builder command = SendCommandRequest.builder()

@@ -13,13 +13,7 @@ import software.amazon.awssdk.services.autoscaling.model.InstancesDistribution;
 import software.amazon.awssdk.services.autoscaling.model.MixedInstancesPolicy;
 
 /** Spot instances, which EC2 takes two minutes after its warning whatever the hook does. */
-final class SpotCheck {
-    private final Reading<Map<String, Machine>> machines;
-
-    SpotCheck(Reading<Map<String, Machine>> machines) {
-        this.machines = machines;
-    }
-
+record SpotCheck(Reading<Map<String, Machine>> machines) {
     void check(Entry entry, Findings findings) {
         for (AutoScalingGroup group : entry.groups()) {
             boolean drained = entry.spec().drainOnSpotInterruption();

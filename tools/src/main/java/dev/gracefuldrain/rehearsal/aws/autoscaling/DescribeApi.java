@@ -17,16 +17,8 @@ import java.util.TreeMap;
 import java.util.function.Predicate;
 
 /** The Auto Scaling actions that only read. */
-final class DescribeApi {
+record DescribeApi(Account account, AutoScaling autoScaling) {
     private static final int MOST_FILTER_VALUES = 5;
-
-    private final Account account;
-    private final AutoScaling autoScaling;
-
-    DescribeApi(Account account, AutoScaling autoScaling) {
-        this.account = account;
-        this.autoScaling = autoScaling;
-    }
 
     void addTo(Api api) {
         api.add(Service.AUTO_SCALING, "DescribeAutoScalingGroups", this::groups);

@@ -12,18 +12,10 @@ import java.util.Map;
 import java.util.Optional;
 
 /** The Auto Scaling actions that change something. */
-final class LifecycleApi {
+record LifecycleApi(Account account, AutoScaling autoScaling) {
     private static final String HOOK_NAME = "[A-Za-z0-9\\-_/]{1,255}";
 
     private record Open(Termination termination, LifecycleAction action) {}
-
-    private final Account account;
-    private final AutoScaling autoScaling;
-
-    LifecycleApi(Account account, AutoScaling autoScaling) {
-        this.account = account;
-        this.autoScaling = autoScaling;
-    }
 
     void addTo(Api api) {
         api.addScoped(Service.AUTO_SCALING, "RecordLifecycleActionHeartbeat", this::heartbeat);

@@ -12,15 +12,7 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** DescribeInstanceInformation, which leaves out instances that are stopped, terminated or not registered. */
-final class AgentApi {
-    private final Ec2 ec2;
-    private final Ssm ssm;
-
-    AgentApi(Ec2 ec2, Ssm ssm) {
-        this.ec2 = ec2;
-        this.ssm = ssm;
-    }
-
+record AgentApi(Ec2 ec2, Ssm ssm) {
     void addTo(Api api) {
         api.add(Service.SSM, "DescribeInstanceInformation", this::describe);
     }

@@ -17,15 +17,8 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
 /** Run Command's reads. */
-final class ListApi {
-
+record ListApi(Ssm ssm) {
     private record Seen(Invocation invocation, Progress progress) {}
-
-    private final Ssm ssm;
-
-    ListApi(Ssm ssm) {
-        this.ssm = ssm;
-    }
 
     void addTo(Api api) {
         api.add(Service.SSM, "ListCommands", this::commands);

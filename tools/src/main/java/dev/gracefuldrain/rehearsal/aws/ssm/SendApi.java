@@ -19,17 +19,7 @@ import java.util.Set;
 import java.util.UUID;
 
 /** SendCommand and CancelCommand. */
-final class SendApi {
-    private final Account account;
-    private final Ec2 ec2;
-    private final Ssm ssm;
-
-    SendApi(Account account, Ec2 ec2, Ssm ssm) {
-        this.account = account;
-        this.ec2 = ec2;
-        this.ssm = ssm;
-    }
-
+record SendApi(Account account, Ec2 ec2, Ssm ssm) {
     void addTo(Api api) {
         api.addScoped(Service.SSM, "SendCommand", this::send);
         api.add(Service.SSM, "CancelCommand", this::cancel);
