@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
+import org.apache.commons.io.function.Uncheck;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.parallel.Execution;
@@ -131,7 +132,7 @@ class HostMachineTest {
     /** Root's Maven repository is closed to other users. */
     private static String copyClasses(Path folder) throws IOException, InterruptedException, URISyntaxException {
         List<String> copies = new ArrayList<>();
-        for (Class<?> member : List.of(User.class, LocalInstance.class, ImmutableList.class)) {
+        for (Class<?> member : List.of(User.class, LocalInstance.class, ImmutableList.class, Uncheck.class)) {
             Path source = Path.of(
                     member.getProtectionDomain().getCodeSource().getLocation().toURI());
             String copy =
