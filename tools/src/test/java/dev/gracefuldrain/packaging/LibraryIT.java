@@ -74,7 +74,7 @@ class LibraryIT {
 
         try (Engine engine = new Engine(scratch, consumer, maven, cloud)) {
             engine.configure("config:\n  aws:region: eu-west-1\n  shop:subnet: subnet-1\n  shop:enforce: true\n");
-            Run up = engine.up();
+            Run up = engine.up("--skip-preview");
 
             assertThat(up.text()).contains("warning: shop-admin: skipped");
             assertThat(engine.outputs().path("alarmTopic").asText()).startsWith("arn:aws:sns:eu-west-1:");

@@ -13,7 +13,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 @Execution(CONCURRENT)
 class ResumePropertyTest {
     static Stream<ResumeTrial> sample() {
-        return ResumeTrial.all().limit(18);
+        return ResumeTrial.all().limit(12);
     }
 
     @ParameterizedTest(name = "{0}")

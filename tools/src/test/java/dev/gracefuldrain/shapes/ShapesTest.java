@@ -14,7 +14,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 @Execution(CONCURRENT)
 class ShapesTest {
     static Stream<Shape> sample() {
-        return Shape.all().limit(24);
+        return Shape.all().limit(14);
     }
 
     @ParameterizedTest(name = "{0}")

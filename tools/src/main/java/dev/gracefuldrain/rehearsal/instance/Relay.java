@@ -3,6 +3,8 @@ package dev.gracefuldrain.rehearsal.instance;
 import java.io.EOFException;
 import java.io.IOException;
 import java.net.ConnectException;
+import java.net.URI;
+import java.net.URL;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
 import java.nio.file.Path;
@@ -27,12 +29,20 @@ final class Relay implements AutoCloseable {
             }
         });
         List<String> ports = hostPorts.stream().map(String::valueOf).toList();
-        Command relay = Command.java(InnerRelay.class, folder.toString()).withArguments(ports);
+        Command relay = Command.java(InnerRelay.class, folder.toString())
+                .withArguments(ports)
+                .with("CLASSPATH", ownClasses());
         inner = Tether.start(relay.under(new Command(boot.enterNetwork(), Map.of())), folder.resolve("relay.log"));
         if (inner.readyLine().isEmpty()) {
             close();
             throw new IllegalStateException("the relay into a local instance did not start: " + inner.errors());
         }
+    }
+
+    /** The JDK opens every jar of the classpath before its first socket, and the inner end needs none of the others. */
+    private static String ownClasses() {
+        URL location = InnerRelay.class.getProtectionDomain().getCodeSource().getLocation();
+        return Path.of(URI.create(location.toString())).toString();
     }
 
     SocketChannel connect(int port) throws IOException {
