@@ -14,9 +14,11 @@ prepare_calls() {
   action_form+="&LifecycleHookName=$encoded"
 }
 
+# Only for a subshell: curl replaces it, which spares the release a fork.
 signed_post() {
+  shopt -s lastpipe
   printf '%s\ndata = "%s"\n' "$credentials" "$1" |
-    curl --disable --aws-sigv4 "aws:amz:$AWS_SSM_REGION_NAME:autoscaling" --config - --silent --show-error --globoff \
+    exec curl --disable --aws-sigv4 "aws:amz:$AWS_SSM_REGION_NAME:autoscaling" --config - --silent --show-error --globoff \
       --header 'Content-Type: application/x-www-form-urlencoded' --connect-timeout 3 --max-time 5 \
       --write-out ' %{http_code}' "${endpoint%/}/" 2>&1
 }

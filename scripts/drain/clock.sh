@@ -1,7 +1,7 @@
 # shellcheck shell=bash disable=SC2004,SC2034,SC2154
 # `now` is in hundredths of a second since boot. `epoch` is in seconds, and follows `now` rather than the wall clock,
 # so a clock that is stepped takes no time from the work.
-now=0 epoch=0 clock_offset='' jittered=0
+now=0 epoch=0 clock_offset='' jittered=0 cpu_ns=0 exit_poll_ms=15
 declare -A rested_at
 
 # A read that times out, on a pipe that nobody writes to, waits without starting a process. Before bash 5.2 it can
@@ -12,8 +12,15 @@ if ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 502)); then
   exec 8<> <(:)
   sleep_seconds() { read -r -t "$1" -u 8 _; }
   await_exit() {
-    local polls=$(($2 / 2)) program=/proc/${1%:*}/exe
-    while ! read -r -t 0.02 -u 8 && [[ -e $program ]] && ((--polls)); do :; done
+    local planned=$(($2 * 10 / exit_poll_ms)) program=/proc/${1%:*}/exe polls seconds before
+    polls=$planned
+    printf -v seconds 0.%03d "$exit_poll_ms"
+    read_cpu_time
+    before=$cpu_ns
+    while ! read -r -t "$seconds" -u 8 && [[ -e $program ]] && ((--polls)); do :; done
+    ((polls == 0)) || return 0
+    read_cpu_time
+    pace_exit_polls $(((cpu_ns - before) / planned))
   }
 else
   readonly POLL=10
@@ -23,6 +30,16 @@ else
     while sleep_for "$POLL" && has_program "$1" && ((--polls)); do :; done
   }
 fi
+
+read_cpu_time() { read -r cpu_ns _ 2>/dev/null </proc/self/schedstat; }
+
+# pace_exit_polls NANOSECONDS_PER_POLL: waking costs several times more on some machines than on others, so polls are
+# spaced to use about 0.8% of a core. A kernel that does not count CPU time leaves the pace as it is.
+pace_exit_polls() {
+  (($1 > 0)) || return 0
+  exit_poll_ms=$(((exit_poll_ms + $1 / 8000 + 1) / 2))
+  exit_poll_ms=$((exit_poll_ms < 5 ? 5 : exit_poll_ms > 25 ? 25 : exit_poll_ms))
+}
 
 # sleep_for HUNDREDTHS
 sleep_for() {
