@@ -34,10 +34,10 @@ fi
 read_cpu_time() { read -r cpu_ns _ 2>/dev/null </proc/self/schedstat; }
 
 # pace_exit_polls NANOSECONDS_PER_POLL: waking costs several times more on some machines than on others, so polls are
-# spaced to use about 0.8% of a core. A kernel that does not count CPU time leaves the pace as it is.
+# spaced to use about 1% of a core. A kernel that does not count CPU time leaves the pace as it is.
 pace_exit_polls() {
   (($1 > 0)) || return 0
-  exit_poll_ms=$(((exit_poll_ms + $1 / 8000 + 1) / 2))
+  exit_poll_ms=$(((exit_poll_ms + $1 / 10000 + 1) / 2))
   exit_poll_ms=$((exit_poll_ms < 5 ? 5 : exit_poll_ms > 25 ? 25 : exit_poll_ms))
 }
 

@@ -4,16 +4,17 @@
 declare -A command_of parent_of children_of group_of id_of fingerprint_of
 changed_pids=() descendants=() own_ancestors='' control_group='' scanned_ahead_at=''
 
-# One read for each process shows whether it has changed, which keeps a scan of thousands cheap.
+# One read for each process shows whether it has changed, which keeps a scan of thousands cheap. So does REPLY,
+# which keeps its spaces with no change of IFS.
 scan_processes() {
-  local folders=(/proc/[1-9]*) pid fingerprint
+  local folders=(/proc/[1-9]*) pid REPLY
   changed_pids=()
   ((${#fingerprint_of[@]} <= 2 * ${#folders[@]} + 500)) || clear_table
   [[ ! $scanned_ahead_at ]] || forget_what_is_stale
   for pid in "${folders[@]#/proc/}"; do
-    fingerprint=''
-    IFS= read -r fingerprint <"/proc/$pid/cmdline"
-    [[ ${fingerprint_of[$pid]} == ":$fingerprint" ]] || add_to_table "$pid" "$fingerprint"
+    REPLY=
+    read -r <"/proc/$pid/cmdline"
+    [[ ${fingerprint_of[$pid]} == ":$REPLY" ]] || add_to_table "$pid" "$REPLY"
   done 2>/dev/null
   [[ $scanned_ahead_at ]] || return 0
   scanned_ahead_at='' changed_pids=()

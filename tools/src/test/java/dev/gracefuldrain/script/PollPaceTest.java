@@ -22,7 +22,7 @@ class PollPaceTest {
 
     /** A cost of 0 is a kernel that does not count CPU time. */
     @ParameterizedTest
-    @CsvSource({"1000, 5", "160000, 20", "9000000000, 25", "0, 15"})
+    @CsvSource({"1000, 5", "200000, 20", "9000000000, 25", "0, 15"})
     void thePauseFollowsWhatAPollCostsWithinItsBounds(String nanoseconds, String pauseMillis) {
         String functions = DrainScript.of(DrainSpec.of(DrainStep.auto())).replace("\nmain\n", "\n");
         try (LocalInstance machine = Instances.start(InstanceOptions.defaults())) {
