@@ -18,6 +18,8 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Named;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -111,6 +113,7 @@ class DrainScriptTest {
 
     @ParameterizedTest
     @MethodSource("wholeScripts")
+    @Execution(ExecutionMode.CONCURRENT)
     void theWholeScriptPassesShellcheck(String text, @TempDir Path folder) throws IOException, InterruptedException {
         Path script = Files.writeString(folder.resolve("script.sh"), text);
 

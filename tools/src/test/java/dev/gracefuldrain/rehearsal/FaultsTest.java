@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
@@ -36,14 +37,31 @@ class FaultsTest {
             Scenario.STUCK_JOB, List.of("timed-out"),
             Scenario.WARM_POOL, List.of("skipped", "drained", "drained", "gone"));
 
-    static Stream<Arguments> everyFaultInBothPlacements() {
+    static Stream<Arguments> everyFaultInOnePlacement() {
+        return everyFault(0);
+    }
+
+    static Stream<Arguments> everyFaultInTheOtherPlacement() {
+        return everyFault(1);
+    }
+
+    /** The faults take the placements in turn. */
+    private static Stream<Arguments> everyFault(int offset) {
         return Scenario.faults().stream()
                 .filter(fault -> fault != Scenario.WORKER_KILLED)
-                .flatMap(fault -> Stream.of(Placement.values()).map(placement -> Arguments.of(fault, placement)));
+                .map(fault -> Arguments.of(
+                        fault, (fault.ordinal() + offset) % 2 == 0 ? Placement.SHARED : Placement.PER_ENVIRONMENT));
     }
 
     @ParameterizedTest(name = "{0} {1}")
-    @MethodSource("everyFaultInBothPlacements")
+    @MethodSource("everyFaultInTheOtherPlacement")
+    @Tag("large")
+    void endsTheSameInTheOtherPlacement(Scenario fault, Placement placement) {
+        endsInItsPromisedOutcomeAndAlarmsOnlyIfWorkWasAtRisk(fault, placement);
+    }
+
+    @ParameterizedTest(name = "{0} {1}")
+    @MethodSource("everyFaultInOnePlacement")
     void endsInItsPromisedOutcomeAndAlarmsOnlyIfWorkWasAtRisk(Scenario fault, Placement placement) {
         String[] keys = placement == Placement.SHARED ? new String[] {"first", "second"} : new String[] {"first"};
         RehearsedStack rehearsed = Rehearsals.workers("test", placement, fault, keys);

@@ -24,6 +24,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class MassScaleInTest {
@@ -31,6 +32,7 @@ class MassScaleInTest {
 
     /** The drains share one machine and one worker. Each has an instance and a hook of its own in the local AWS. */
     @Test
+    @Tag("large")
     void aHundredThrottledDrainsAllCompleteAndSpreadTheirHeartbeats() throws IOException {
         try (LocalAws aws = LocalAws.start("eu-west-1")) {
             List<Termination> holds = IntStream.range(0, DRAINS)
