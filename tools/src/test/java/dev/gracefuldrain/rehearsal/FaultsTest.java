@@ -2,6 +2,7 @@ package dev.gracefuldrain.rehearsal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.collect.Streams;
 import dev.gracefuldrain.rehearsal.aws.LocalAws;
 import dev.gracefuldrain.rehearsal.aws.account.Quirk;
 import dev.gracefuldrain.rehearsal.aws.wire.Call;
@@ -47,10 +48,10 @@ class FaultsTest {
 
     /** The faults take the placements in turn. */
     private static Stream<Arguments> everyFault(int offset) {
-        return Scenario.faults().stream()
-                .filter(fault -> fault != Scenario.WORKER_KILLED)
-                .map(fault -> Arguments.of(
-                        fault, (fault.ordinal() + offset) % 2 == 0 ? Placement.SHARED : Placement.PER_ENVIRONMENT));
+        return Streams.mapWithIndex(
+                Scenario.faults().stream().filter(fault -> fault != Scenario.WORKER_KILLED),
+                (fault, index) ->
+                        Arguments.of(fault, (index + offset) % 2 == 0 ? Placement.SHARED : Placement.PER_ENVIRONMENT));
     }
 
     @ParameterizedTest(name = "{0} {1}")

@@ -26,7 +26,10 @@ import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Isolated;
 
+/** A hundred drains take two cores, which would starve any test beside them. */
+@Isolated
 class MassScaleInTest {
     private static final int DRAINS = 100;
 
