@@ -2,15 +2,6 @@ package dev.gracefuldrain.script;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.gracefuldrain.codegen.DrainScript;
-import dev.gracefuldrain.rehearsal.instance.Command;
-import dev.gracefuldrain.rehearsal.instance.InstanceOptions;
-import dev.gracefuldrain.rehearsal.instance.LocalInstance;
-import dev.gracefuldrain.rehearsal.instance.TextFiles;
-import dev.gracefuldrain.spec.DrainSpec;
-import dev.gracefuldrain.spec.DrainStep;
-import dev.gracefuldrain.testing.Instances;
-import java.nio.file.Path;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -33,13 +24,6 @@ class ExitingProcessTest {
     @ParameterizedTest
     @ValueSource(strings = {"read_command", "read_variable", "has_pending_signal"})
     void readingEndsWhenTheProcessHasGone(String function) {
-        String functions = DrainScript.of(DrainSpec.of(DrainStep.auto())).replace("\nmain\n", "\n");
-        try (LocalInstance machine = Instances.start(InstanceOptions.defaults())) {
-            Path script = TextFiles.write(machine.folder().resolve("reads.sh"), functions + EXIT_AFTER_ONE_READ);
-
-            assertThat(machine.run(Command.of("bash", script.toString(), function))
-                            .orThrow())
-                    .isEqualToIgnoringNewLines("it ended");
-        }
+        assertThat(ScriptFunctions.outputOf(EXIT_AFTER_ONE_READ, function)).isEqualToIgnoringNewLines("it ended");
     }
 }

@@ -2,15 +2,6 @@ package dev.gracefuldrain.script;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.gracefuldrain.codegen.DrainScript;
-import dev.gracefuldrain.rehearsal.instance.Command;
-import dev.gracefuldrain.rehearsal.instance.InstanceOptions;
-import dev.gracefuldrain.rehearsal.instance.LocalInstance;
-import dev.gracefuldrain.rehearsal.instance.TextFiles;
-import dev.gracefuldrain.spec.DrainSpec;
-import dev.gracefuldrain.spec.DrainStep;
-import dev.gracefuldrain.testing.Instances;
-import java.nio.file.Path;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -24,13 +15,6 @@ class PollPaceTest {
     @ParameterizedTest
     @CsvSource({"1000, 5", "200000, 20", "9000000000, 25", "0, 15"})
     void thePauseFollowsWhatAPollCostsWithinItsBounds(String nanoseconds, String pauseMillis) {
-        String functions = DrainScript.of(DrainSpec.of(DrainStep.auto())).replace("\nmain\n", "\n");
-        try (LocalInstance machine = Instances.start(InstanceOptions.defaults())) {
-            Path script = TextFiles.write(machine.folder().resolve("pace.sh"), functions + SETTLE);
-
-            assertThat(machine.run(Command.of("bash", script.toString(), nanoseconds))
-                            .orThrow())
-                    .isEqualToIgnoringNewLines(pauseMillis);
-        }
+        assertThat(ScriptFunctions.outputOf(SETTLE, nanoseconds)).isEqualToIgnoringNewLines(pauseMillis);
     }
 }
