@@ -70,6 +70,8 @@ class UncommonSetUpsTest {
             NONE :: script :: WORKER plain; exec bash "$0"
             RUNIT :: pid :: exec nice nohup timeout 1h sh -c 'WORKER pool | cat'
             SUPERVISORD :: pid :: coproc WORKER plain; wait
+            SUPERVISORD :: pid :: exec python3 -c 'import subprocess; subprocess.run("WORKER pool", shell=True)'
+            RUNIT :: match :: exec ionice -c 3 stdbuf -oL sh -c 'WORKER plain; true'
             """)
     @Tag("large")
     void aBusyWorkerFinishes(Supervisor supervisor, String steps, String script) {
