@@ -28,9 +28,7 @@ class WebRecipesTest {
             App app = gunicorn(scene);
 
             assertRequestFinishes(scene, app, 80, DrainSpec.of(DrainStep.nginx(), DrainStep.systemd("web")));
-            assertThat(app.run("systemctl show --property=MainPID,NRestarts web")
-                            .lines())
-                    .containsOnly("MainPID=0", "NRestarts=0");
+            scene.assertEndsWithNoRestart("web");
         }
     }
 

@@ -50,9 +50,7 @@ class WorkerRecipesTest {
             app.startUnit("worker", celery());
 
             assertTaskFinishes(scene, app, Recipes.under("A Procfile process"));
-            assertThat(app.run("systemctl show --property=MainPID,NRestarts worker")
-                            .lines())
-                    .containsOnly("MainPID=0", "NRestarts=0");
+            scene.assertEndsWithNoRestart("worker");
         }
     }
 

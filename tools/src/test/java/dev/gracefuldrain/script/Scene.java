@@ -205,6 +205,15 @@ public final class Scene implements AutoCloseable {
         assertThat(calls(COMPLETE)).anyMatch(Call::succeeded);
     }
 
+    /** The release does not wait for systemd to note that a unit has ended. */
+    public void assertEndsWithNoRestart(String unit) {
+        Await.until("unit " + unit + " to end", () -> Units.state(this, unit).matches("inactive|failed"));
+        assertThat(machine.run(Command.of("systemctl", "show", "--property=MainPID,NRestarts", unit))
+                        .orThrow()
+                        .lines())
+                .containsOnly("MainPID=0", "NRestarts=0");
+    }
+
     /** Gives something that must not happen the time to happen. */
     public static void letTimePass() {
         Uninterruptibles.sleepUninterruptibly(A_WHILE);

@@ -34,10 +34,8 @@ class StepOptionsTest {
             host.records.finish("one");
 
             host.assertFinishes(drain, "two");
-            assertThat(host.app
-                            .run("systemctl is-active rqworker@one rqworker@two || true")
-                            .lines())
-                    .doesNotContain("active", "activating");
+            host.scene.assertEndsWithNoRestart("rqworker@one");
+            host.scene.assertEndsWithNoRestart("rqworker@two");
             assertThat(host.records.signalsTo("bystander")).isEmpty();
         }
     }

@@ -15,6 +15,7 @@ import dev.gracefuldrain.testing.Instances;
 import dev.gracefuldrain.testing.Programs;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Execution;
@@ -46,7 +47,7 @@ class DockerStepTest {
             }
             scene.assertReleasedBy(drain);
             assertThat(app.hasStarted("next")).isFalse();
-            assertThat(project.running()).containsExactly("logs", "redis");
+            assertOnlyTheseGoOn(project.docker(), project::running, "logs", "redis");
         }
     }
 
@@ -71,9 +72,7 @@ class DockerStepTest {
             drained.forEach(app::finish);
             scene.assertReleasedBy(drain);
             assertThat(drained).allMatch(app::hasFinished);
-            assertThat(docker.run(Command.of("docker", "ps", "--format={{.Names}}"))
-                            .lines())
-                    .containsExactlyInAnyOrder("other", "task", "pod");
+            assertOnlyTheseGoOn(docker, () -> running(docker), "other", "task", "pod");
             assertThat(app.run("cat *.signals").lines())
                     .containsExactlyInAnyOrder("own TERM", "quit QUIT", "named USR1");
             assertThat(drain.command().stdout()).contains("ECS", "Kubernetes");
@@ -97,7 +96,7 @@ class DockerStepTest {
             Scene.letTimePass();
             assertThat(app.hasFinished("app")).isTrue();
             assertThat(app.run("cat app.signals")).isEqualTo("app TERM\n");
-            assertThat(docker.run(Command.of("docker", "ps", "--quiet"))).isEmpty();
+            assertOnlyTheseGoOn(docker, () -> running(docker));
         }
     }
 
@@ -140,6 +139,25 @@ class DockerStepTest {
             assertThat(app.hasStarted("next")).isFalse();
             assertThat(drain.command().stdout()).contains("TSTP");
         }
+    }
+
+    /** Docker's list can show a container for a while after its last process has ended. */
+    private static void assertOnlyTheseGoOn(Docker docker, Supplier<List<String>> running, String... names) {
+        Await.until(
+                () -> "Docker to list only " + List.of(names) + ", and not " + running.get(),
+                Await.PATIENCE,
+                () -> running.get().size() <= names.length);
+        assertThat(running.get()).containsExactlyInAnyOrder(names);
+        assertThat(docker.run(Command.shell("docker inspect --format={{.RestartCount}} $(docker ps --all --quiet)"))
+                        .lines())
+                .as("each container's restarts")
+                .containsOnly("0");
+    }
+
+    private static List<String> running(Docker docker) {
+        return docker.run(Command.of("docker", "ps", "--format={{.Names}}"))
+                .lines()
+                .toList();
     }
 
     /** A program that no catalog knows, under a shell. It has one job, named as its container is. */
