@@ -46,8 +46,11 @@ public record MadeUpAccount(String region, List<ExistingGroup> groups) {
     }
 
     public Account account() {
-        String partition = region.startsWith("cn-") ? "aws-cn" : region.startsWith("us-gov-") ? "aws-us-gov" : "aws";
-        return new Account(partition, region, DeployedStack.ACCOUNT);
+        return new Account(partitionOf(region), region, DeployedStack.ACCOUNT);
+    }
+
+    public static String partitionOf(String region) {
+        return region.startsWith("cn-") ? "aws-cn" : region.startsWith("us-gov-") ? "aws-us-gov" : "aws";
     }
 
     /** The result of a provider function. A function that the program should never call is refused. */

@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.base.Throwables;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import dev.gracefuldrain.rehearsal.stack.DeployedStack;
+import dev.gracefuldrain.rehearsal.stack.MadeUpAccount;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -57,7 +58,7 @@ public final class Account implements AutoCloseable {
     }
 
     public String partition() {
-        return region.startsWith("cn-") ? "aws-cn" : region.startsWith("us-gov-") ? "aws-us-gov" : "aws";
+        return MadeUpAccount.partitionOf(region);
     }
 
     public String arn(String service, String resource) {
