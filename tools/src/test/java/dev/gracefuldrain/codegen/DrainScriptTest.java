@@ -12,6 +12,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -65,14 +66,7 @@ class DrainScriptTest {
     @ParameterizedTest
     @MethodSource("steps")
     void aStepAloneBringsEveryFunctionThatItCalls(DrainStep step) {
-        String script = DrainScript.of(DrainSpec.of(step));
-        String code = script.replaceAll("(?m)^\\s*#.*", "");
-        List<String> own = functions(script);
-
-        assertThat(functions(DrainScript.of(EVERYTHING)))
-                .filteredOn(name -> name.contains("_") && !own.contains(name) && !code.contains("defined " + name))
-                .noneMatch(name ->
-                        Pattern.compile("\\b" + name + "\\b").matcher(code).find());
+        assertCallsNoneThatItLacks(DrainScript.of(DrainSpec.of(step)), functions(DrainScript.of(EVERYTHING)));
     }
 
     @Test
@@ -95,14 +89,11 @@ class DrainScriptTest {
     @ParameterizedTest
     @MethodSource("steps")
     void aStepAloneBringsEveryFunctionThatItsQuietScriptCalls(DrainStep step) {
-        String script = QuietScript.of(DrainSpec.of(step));
-        String code = script.replaceAll("(?m)^\\s*#.*", "");
-        List<String> own = functions(script);
-
-        assertThat(wholeScripts().flatMap(whole -> functions(whole.getPayload()).stream()))
-                .filteredOn(name -> name.contains("_") && !own.contains(name) && !code.contains("defined " + name))
-                .noneMatch(name ->
-                        Pattern.compile("\\b" + name + "\\b").matcher(code).find());
+        assertCallsNoneThatItLacks(
+                QuietScript.of(DrainSpec.of(step)),
+                wholeScripts()
+                        .flatMap(whole -> functions(whole.getPayload()).stream())
+                        .toList());
     }
 
     @ParameterizedTest
@@ -147,6 +138,16 @@ class DrainScriptTest {
                 .map(Pattern.compile("\\| " + cells + ".*")::matcher)
                 .filter(Matcher::matches)
                 .map(row -> "[" + row.group("name") + "]=" + row.group("code"));
+    }
+
+    private static void assertCallsNoneThatItLacks(String script, List<String> allFunctions) {
+        String code = script.replaceAll("(?m)^\\s*#.*", "");
+        Set<String> words = Set.copyOf(Splitter.onPattern("\\W+").splitToList(code));
+        List<String> own = functions(script);
+
+        assertThat(allFunctions)
+                .filteredOn(name -> name.contains("_") && !own.contains(name) && !code.contains("defined " + name))
+                .noneMatch(words::contains);
     }
 
     private static List<String> functions(String script) {

@@ -25,12 +25,21 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.MethodOrderer;
 import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
+import org.junit.jupiter.api.parallel.ResourceLock;
 
-/** One stack from its first preview to its destruction, under the real engine. Each step starts where the last ended. */
+/**
+ * One stack from its first preview to its destruction, under the real engine. Each step starts where the last ended, so
+ * the lock keeps them in one thread while other classes run.
+ */
+@Execution(ExecutionMode.CONCURRENT)
+@ResourceLock("the stack's life")
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class StackLifeTest {
@@ -114,8 +123,10 @@ class StackLifeTest {
         assertThat(up("--expect-no-changes")).isEmpty();
     }
 
+    /** The steps that are tagged large leave the stack as they found it, so the others also run without them. */
     @Test
     @Order(5)
+    @Tag("large")
     void reorderingChangesNothing() {
         configure(HEAD + JOBS + WEB.replace("team: shop, tier: web", "tier: web, team: shop"));
 
@@ -124,6 +135,7 @@ class StackLifeTest {
 
     @Test
     @Order(6)
+    @Tag("large")
     void addingAnEnvironmentTouchesOnlyItsOwnResourcesAndTheSharedOnes() {
         configure(config + BATCH);
 
@@ -137,6 +149,7 @@ class StackLifeTest {
 
     @Test
     @Order(7)
+    @Tag("large")
     void upLeavesANewGroupsCapacityToAutoScaling() {
         assertThat(newGroup().text("desiredCapacity")).isEqualTo("2");
         cloud.drift(newGroup(), Map.of("desiredCapacity", 7));
@@ -150,6 +163,7 @@ class StackLifeTest {
 
     @Test
     @Order(8)
+    @Tag("large")
     void removingAnEnvironmentTakesItsHookFirstAndTouchesNoOtherEnvironment() {
         configure(HEAD + JOBS + WEB);
 

@@ -4,7 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -15,12 +18,25 @@ class CatalogWorkloadsTest {
     /** Outlasts the stop timeout of the set-ups' units, and those that pm2 and Tomcat have of their own. */
     private static final Duration JOB = Duration.ofMillis(2500);
 
-    static List<SetUp> setUps() {
-        return SetUps.ALL;
+    static List<SetUp> firstOfEachWorkload() {
+        Set<String> seen = new HashSet<>();
+        return SetUps.ALL.stream().filter(setUp -> seen.add(setUp.workload())).toList();
+    }
+
+    static List<SetUp> otherSetUps() {
+        List<SetUp> first = firstOfEachWorkload();
+        return SetUps.ALL.stream().filter(setUp -> !first.contains(setUp)).toList();
     }
 
     @ParameterizedTest
-    @MethodSource("setUps")
+    @MethodSource("otherSetUps")
+    @Tag("large")
+    void doesTheSameWhenStartedInAnotherWay(SetUp setUp) {
+        finishesItsJobAndTakesNoOther(setUp);
+    }
+
+    @ParameterizedTest
+    @MethodSource("firstOfEachWorkload")
     void finishesItsJobAndTakesNoOther(SetUp setUp) {
         AutoDrain drain = AutoDrain.of(setUp, JOB);
 
