@@ -1,6 +1,5 @@
 # shellcheck shell=bash disable=SC2004,SC2034,SC2154
-# The rest of the script is the same for every environment with these step types. It is packed to fit SSM's 64 KB.
-# To read it, run `graceful-drain render`.
+# The rest is packed to fit SSM's 64 KB. To read it, run `graceful-drain render`.
 if ! unpacked=$(PATH=$PATH:/usr/bin:/bin && printf %s "$packed" | base64 --decode | gzip --decompress); then
   if [[ $(declare -f parameter_values) =~ [[:cntrl:]]probe[[:cntrl:]][0-9]+[[:cntrl:]]END ]]; then
     echo "probe fail gzip: the script cannot unpack itself; install gzip"

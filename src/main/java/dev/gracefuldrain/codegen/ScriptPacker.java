@@ -14,11 +14,14 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Makes the fixed part of the script small, so that SSM's 64 KB need not shape its names or its comments. */
 final class ScriptPacker {
     private static final Pattern COMMENTS_AND_INDENTS = Pattern.compile("(?m)^ *(#.*)?\n|^ +");
     private static final Pattern LONG_NAME = Pattern.compile("\\b[a-z]+(_[a-z0-9]+)+\\b");
+    private static final Pattern CONSTANT = Pattern.compile("(?<= )[A-Z]+(_[A-Z]+)+(?==)");
+    private static final Pattern WORD = Pattern.compile("\\w+");
 
     /** A function's name, or a line that declares a file's own variables. */
     private static final Pattern DECLARATION = Pattern.compile("(?m)^(\\w+\\(\\)|declare -A .*|[a-z_]+=.*)");
@@ -49,16 +52,25 @@ final class ScriptPacker {
     }
 
     private static String withShortNames(String code) {
-        var parts = NAME_PART.matcher(code).results().map(MatchResult::group).toList();
+        var parts = find(NAME_PART, code).toList();
         Map<String, String> shortNames = new HashMap<>();
-        DECLARATION
-                .matcher(code)
-                .results()
-                .flatMap(declaration -> LONG_NAME.matcher(declaration.group()).results())
-                .map(MatchResult::group)
+        Stream.concat(
+                        find(DECLARATION, code).flatMap(line -> find(LONG_NAME, line)),
+                        code.lines()
+                                .filter(line -> line.startsWith("readonly "))
+                                .flatMap(line -> find(CONSTANT, line)))
                 .filter(name -> !CALLED_BY_THE_PLAN.matcher(name).matches())
                 .filter(name -> parts.stream().noneMatch(part -> name.startsWith(part) || name.endsWith(part)))
-                .forEach(name -> shortNames.putIfAbsent(name, "_" + Integer.toString(shortNames.size(), 36)));
-        return LONG_NAME.matcher(code).replaceAll(name -> shortNames.getOrDefault(name.group(), name.group()));
+                .forEach(name -> shortNames.putIfAbsent(name, shortName(shortNames.size())));
+        return WORD.matcher(code).replaceAll(name -> shortNames.getOrDefault(name.group(), name.group()));
+    }
+
+    /** No name of the script's or of bash's is a capital followed by a small letter or a digit. */
+    private static String shortName(int number) {
+        return (char) ('A' + number % 26) + Integer.toString(number / 26, 36);
+    }
+
+    private static Stream<String> find(Pattern pattern, String text) {
+        return pattern.matcher(text).results().map(MatchResult::group);
     }
 }

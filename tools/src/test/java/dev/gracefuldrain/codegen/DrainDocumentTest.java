@@ -51,7 +51,7 @@ class DrainDocumentTest {
         return script.lines()
                 .map(String::strip)
                 .filter(line -> !line.isEmpty() && !line.startsWith("#"))
-                .map(line -> line.replaceAll("\\w*_\\w+", "NAME"))
+                .map(line -> line.replaceAll("\\w*_\\w+|\\b[A-Z][a-z0-9]\\b", "NAME"))
                 .toList();
     }
 
