@@ -1,4 +1,5 @@
 # shellcheck shell=bash disable=SC2004,SC2034,SC2154
+# requires: siblings.sh
 # What runs under a worker is its own business, and drops its work if it is signalled too. So it is only waited for.
 
 add_forks() {
@@ -25,23 +26,6 @@ add_fork() {
   [[ ${parent_in_plan[$id]} ]] || parent_in_plan[$id]=$1
   if [[ ${role_of[$1]} == worker || ${marks[$1.fork]} ]]; then mark "$id.fork"; fi
   add_job "$step" "$id"
-}
-
-# was_started_beside WORKER_ID PID: after `other & exec worker` the worker has a child that it knows nothing of. The
-# shell has left its sign on it, since it starts a background program with QUIT ignored.
-was_started_beside() {
-  [[ ! ${trait[${program_of[$1]}.shell]} && ${parent_of[$2]} == "${1%:*}" ]] && started_together "$1" "${id_of[$2]}" &&
-    ! is_fork "$2" && mask_has "${process_stat[IGNORED]}" QUIT &&
-    read_stat "${1%:*}" && ! mask_has $((process_stat[IGNORED] | process_stat[CAUGHT])) QUIT
-}
-
-# add_sibling WORKER_ID PID: another program may be a sidecar, so it is told after the worker.
-add_sibling() {
-  local step=${owner_of[$1]} id=${id_of[$2]}
-  [[ ${step_type[step]} != process || ${leads_to_match[$2]} ]] || return 0
-  parent_in_plan[$id]=${parent_in_plan[$1]}
-  plan_process "$step" "$2" under
-  [[ ${command_of[$2]} == "${command_of[${1%:*}]}" ]] || wait_before_telling "$id" "$1"
 }
 
 is_under_workload() {

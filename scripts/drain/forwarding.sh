@@ -1,8 +1,8 @@
 # shellcheck shell=bash disable=SC2004,SC2034,SC2154
 # A program with a handler, and with other such programs under it, may be a worker running a job or a supervisor that
 # no catalog knows. Its answer to the signal shows which. A signal stays pending in a suspended process, so those
-# programs are suspended for a moment while their parent is told.
-declare -A frozen_under
+# programs are suspended for a moment while their parent is told. Where that would kill them, they are only watched.
+declare -A watched_under
 
 readonly FORWARDING_TIME=100
 
@@ -22,9 +22,13 @@ freeze_children() {
     fi
     if ! handles_signal "$pid" "${signal_of[$1]}"; then
       freeze_children "$1" "$child"
+    elif would_be_hung_up "$pid"; then
+      watched_under[$child]=$1
+      # The script can no longer be read once its shell has exited.
+      if is_shell "$1"; then read_shell_script "${1%:*}"; fi
     else
       mark "$child.frozen"
-      suspend "$child" && frozen_under[$child]=$1
+      suspend "$child" && watched_under[$child]=$1
     fi
   done
 }
@@ -38,20 +42,21 @@ thaw_if_left_frozen() {
 is_in_pool() { is_fork "$1" || [[ ${command_of[${1%:*}]} == "${command_of[${2%:*}]}" ]]; }
 
 see_what_is_forwarded() {
-  local child until=$((now + FORWARDING_TIME))
-  while ((${#frozen_under[@]})); do
+  local child judge until=$((now + FORWARDING_TIME))
+  while ((${#watched_under[@]})); do
     sleep_for 2
     read_clock
-    for child in "${!frozen_under[@]}"; do
-      if judge_forwarding "${frozen_under[$child]}" "$child" $((now >= until)); then
+    for child in "${!watched_under[@]}"; do
+      if [[ ${suspended[$child]} ]]; then judge=judge_forwarding; else judge=guess_forwarding; fi
+      if "$judge" "${watched_under[$child]}" "$child" $((until - now)); then
         wake "$child"
-        unset "frozen_under[$child]"
+        unset "watched_under[$child]"
       fi
     done
   done
 }
 
-# judge_forwarding WORKER_ID CHILD_ID TIME_IS_UP: succeeds once there is no more to learn. A parent that passes the
+# judge_forwarding WORKER_ID CHILD_ID TIME_LEFT: succeeds once there is no more to learn. A parent that passes the
 # signal on may kill next, so it is suspended. The parent is checked first, since it may signal and then exit.
 judge_forwarding() {
   local worker=$1 child=$2 has_parent=yes
@@ -63,7 +68,7 @@ judge_forwarding() {
     is_in_pool "$child" "$worker" || take_for_launcher "$worker" "$child"
   elif [[ ! $has_parent ]]; then
     if started_together "$worker" "$child"; then take_for_launcher "$worker" "$child"; fi
-  elif (($3)); then
+  elif (($3 <= 0)); then
     if ! is_in_pool "$child" "$worker" && started_together "$worker" "$child" && only_waits_for "$worker" "$child"; then
       take_for_launcher "$worker" "$child"
     fi
@@ -71,6 +76,36 @@ judge_forwarding() {
     return 1
   fi
   return 0
+}
+
+# guess_forwarding WORKER_ID CHILD_ID TIME_LEFT: a running child shows nothing of a signal. It is told only if its parent
+# cannot have told it, since a second signal may end its job.
+guess_forwarding() {
+  local worker=$1 child=$2
+  is_running "$child" || return 0
+  if ! is_running "$worker"; then
+    if started_together "$worker" "$child" && ! may_have_forwarded "$worker" "$child"; then take_for_launcher "$worker" "$child"; fi
+  elif (($3 > FORWARDING_TIME * 2 / 3)) || { (($3 > 0)) && { [[ ${process_stat[STATE]} == [RD] ]] || has_pending_signal "${worker%:*}"; }; }; then
+    return 1
+  elif is_in_pool "$child" "$worker"; then
+    return 0
+  elif ! may_have_forwarded "$worker" "$child"; then
+    if started_together "$worker" "$child" && only_waits_for "$worker" "$child"; then take_for_launcher "$worker" "$child"; fi
+  elif is_shell "$worker" || { started_together "$worker" "$child" && ! has_sockets "${worker%:*}"; }; then
+    mark "$child.${signal_of[$worker]}"
+    take_for_launcher "$worker" "$child"
+  fi
+  return 0
+}
+
+# may_have_forwarded WORKER_ID CHILD_ID: a shell's trap cannot run while the child is in its foreground, and so has its input.
+may_have_forwarded() {
+  if is_shell "$1"; then
+    read_shell_script "${1%:*}"
+    [[ $shell_script == *kill* && (-c /proc/${2%:*}/fd/0 || ! /proc/${2%:*}/fd/0 -ef /proc/${1%:*}/fd/0) ]]
+  else
+    is_running "$1" || [[ ${handler_of[$1]} == sure ]] || { find_exit "$1"; [[ $exit_kind$exit_number == code0 ]]; }
+  fi
 }
 
 # only_waits_for ID CHILD_ID: a shell runs its trap only after the program in its foreground has ended. In a unit,

@@ -64,7 +64,7 @@ has_first_children() {
 }
 
 may_repeat() {
-  if is_shell "$1"; then has_loop "${1%:*}"; else [[ ${trait[${program_of[$1]}.role]} != launcher ]]; fi
+  if is_shell "$1"; then has_loop "${1%:*}"; else [[ ${trait[${program_of[$1]}.role]} != launcher && ! ${trait[${program_of[$1]}.startsNothing]} ]]; fi
 }
 
 note_job_under() { [[ ${role_of[$1]} != launcher || ${had_worker[$1]} ]] || note_command "$1" "$2"; }
@@ -167,7 +167,7 @@ launcher_is_busy() {
     # su may have seen its child stop before it was suspended itself, and then it stops itself again.
     kill -s CONT "${id%:*}" 2>/dev/null
   fi
-  [[ ${lost_child[$id]} || ${is_named[$id]} ]] || return 1
+  [[ (${lost_child[$id]} || ${is_named[$id]}) && ! ${trait[${program_of[$id]}.startsNothing]} ]] || return 1
   if [[ ${keeps_child[$id]} ]] || has_bystanders "$id" || { read_stat "${id%:*}" && ((process_stat[TERMINAL])); }; then
     is_watched "$id" "$WATCH_TIME"
   elif ends_by_itself "$id"; then

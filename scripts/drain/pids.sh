@@ -3,7 +3,7 @@
 process_id='' process_stat=() process_title='' process_command='' process_variable='' status_value=''
 
 # These are places in process_stat.
-readonly STATE=0 PARENT=1 GROUP=2 TERMINAL=4 FLAGS=6 THREADS=17 STARTED=19 BLOCKED=29 IGNORED=30 CAUGHT=31 EXIT_STATUS=49
+readonly STATE=0 PARENT=1 GROUP=2 SESSION=3 TERMINAL=4 FLAGS=6 THREADS=17 STARTED=19 BLOCKED=29 IGNORED=30 CAUGHT=31 EXIT_STATUS=49
 
 # Sets process_stat to the fields of /proc/PID/stat after the name, which may itself hold spaces and brackets.
 read_stat() {

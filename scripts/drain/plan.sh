@@ -64,7 +64,7 @@ add_parent_to_plan() {
   [[ $parent_id ]] || return 0
   if [[ ! ${role_of[$parent_id]} ]]; then
     recognise "$parent"
-    case $recognised_role in helper | host | pause) return 0 ;; esac
+    case $recognised_role in helper | host | pause) starts_nothing "$parent" || return 0 ;; esac
     if is_off_limits "$parent" || ! is_running "$parent_id"; then return 0; fi
     add_to_plan "$1" "$parent_id" launcher
     note_launcher "$parent_id"
@@ -120,7 +120,7 @@ plan_children() {
   [[ ${trait[${program_of[$2]}.role]} != supervisor ]] || reached=supervised
   ! has_matching_child "$pid" || only_matching=yes
   for child in ${children_of[$pid]}; do
-    is_child "$child" "$pid" || continue
+    if ! is_child "$child" "$pid" || is_own_fork "$child"; then continue; fi
     if is_piped_to "$child"; then piped+=("$child"); else first+=("$child"); fi
   done
   for child in "${first[@]}" "${piped[@]}"; do

@@ -63,7 +63,7 @@ restore_line() {
 # restore_running STEP ID ROLE SIGNAL: a worker keeps its signal, which the step alone may not give again.
 restore_running() {
   # What showed it to be a launcher may be gone, and it would then pass for a worker.
-  if [[ $3 == launcher ]] && { is_marked "$2.restarter" || [[ ${role_of[$2]:-launcher} != launcher ]]; }; then
+  if [[ $3 == launcher ]] && { is_marked "$2.restarter" || starts_nothing "$2" || [[ ${role_of[$2]:-launcher} != launcher ]]; }; then
     add_launcher "$1" "$2"
     if is_marked "$2.restarter"; then stop_restarter "$2"; elif is_running "$2" && [[ ${process_stat[STATE]} == T ]]; then suspend "$2"; fi
     return

@@ -9,7 +9,10 @@ readonly STARTING_TIME=500
 leads_to_work() {
   local child status=0
   if [[ ${finds_work_itself[${step_type[$1]}]} ]] && is_ignored_process "$2"; then return 1; fi
-  ! is_helper "$2" || return 1
+  if is_helper "$2"; then
+    has_inherited_work "$1" "$2"
+    return
+  fi
   [[ $recognised_role == launcher ]] || return 0
   for child in ${children_of[$2]}; do
     is_child "$child" "$2" || continue
@@ -22,6 +25,7 @@ leads_to_work() {
 # is_launcher STEP PID REACHED: a program that would die of the signal, and leave its children untold, is one too.
 is_launcher() {
   local pid=$2 child
+  has_inherited_work "$1" "$pid" && return 0
   recognise "$pid"
   case $recognised_role in
     supervisor | runner) return 0 ;;
@@ -55,7 +59,7 @@ looks_like_supervisor() {
   for child in ${children_of[$1]}; do
     if ! is_child "$child" "$1" || ! started_together "${id_of[$1]}" "${id_of[$child]}"; then continue; fi
     recognise "$child"
-    [[ $recognised_role == launcher ]] || continue
+    if [[ $recognised_role != launcher ]] || was_put_in_background "$child" "$1"; then continue; fi
     if [[ ${trait[$recognised.shell]} ]] && handles_signal "$child" "$2"; then continue; fi
     list_descendants "$child"
     for pid in "${descendants[@]}"; do

@@ -11,7 +11,7 @@ note_branch() { [[ ${first_branch[$1]:=$2} == "$2" ]] || has_branches[$1]=1; }
 
 protect_from() {
   local pid=${1%:*} program=${program_of[$1]}
-  [[ ! ${suspended[$1]} && ! ${is_restarter[$1]} ]] || return 0
+  [[ ! ${suspended[$1]} && ! ${is_restarter[$1]} && ! ${trait[$program.startsNothing]} ]] || return 0
   if is_defined "disarm_$program" && before_change disarm "$1" && "disarm_$program" "$pid"; then
     is_restarter[$1]=disarmed
     log "Told ${name_of[$1]} to restart nothing"
@@ -36,11 +36,24 @@ is_known_restarter() {
 # Succeeds if nothing under the launcher can need it meanwhile: it has no terminal, and reads no pipe or socket.
 can_pause() {
   local pid=${1%:*} program=${program_of[$1]}
-  if ! read_stat "$pid" || ((process_stat[TERMINAL])); then return 1; fi
+  if ! read_stat "$pid" || ((process_stat[TERMINAL])) || would_be_hung_up "$pid"; then return 1; fi
   [[ ${trait[$program.role]} == launcher && ! ${trait[$program.shell]} && ! ${trait[$program.relaysOutput]} ]] && return 0
   list_read_pipes "$pid"
   ((${#read_pipes[@]} == 0)) && ! has_sockets "$pid"
 }
+
+# The kernel sends HUP to a process group that has a suspended member, when the group loses its last parent in the
+# session. supervisord gives each program such a group, which then hangs on that program's exit.
+would_be_hung_up() {
+  local pid=$1 parent session
+  while parent=${parent_of[$pid]:-0}; ((parent)) && [[ ${group_of[$parent]} == "${group_of[$1]}" ]]; do
+    pid=$parent
+  done
+  may_exit "$parent" || { [[ $pid != "$1" ]] && may_exit "$pid"; } || return 1
+  identify "$pid" && session=${process_stat[SESSION]} && identify "$parent" && [[ ${process_stat[SESSION]} == "$session" ]]
+}
+
+may_exit() { [[ ${role_of[${id_of[$1]:-none}]:-launcher} != launcher ]]; }
 
 has_sockets() {
   local file

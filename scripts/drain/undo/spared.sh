@@ -30,7 +30,8 @@ only_serves() {
   recognise "$1"
   case $recognised_role in
     front-end | server) serving_reason[$id]="$recognised answers requests" ;;
-    worker | runner | job | helper | pause | host) return 1 ;;
+    worker | runner | job | host) return 1 ;;
+    helper | pause) starts_nothing "$1" && has_only_servers_under "$1" ;;
     launcher | supervisor) has_only_servers_under "$1" ;;
     *) unknown_program_serves "$id" ;;
   esac

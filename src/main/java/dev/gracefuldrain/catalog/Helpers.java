@@ -2,13 +2,15 @@ package dev.gracefuldrain.catalog;
 
 import static dev.gracefuldrain.catalog.KnownProgram.named;
 import static dev.gracefuldrain.catalog.Role.HELPER;
+import static dev.gracefuldrain.catalog.Trait.STARTS_NOTHING;
 
 import java.util.List;
 
 /** The programs that work depends on, or leaves behind, and that never finish by themselves. */
 final class Helpers {
     static final List<KnownProgram> ALL = List.of(
-            named("store", HELPER, "redis-server valkey-server memcached beanstalkd nats-server etcd"),
+            named("store", HELPER, "redis-server valkey-server memcached beanstalkd nats-server etcd")
+                    .with(STARTS_NOTHING),
             named("database", HELPER, "postgres postmaster pgbouncer mysqld mariadbd proxysql mongod"),
             KnownProgram.of("rabbitmq", HELPER, "beam", "-s rabbit "),
             KnownProgram.of(
@@ -35,10 +37,11 @@ final class Helpers {
                     HELPER,
                     "Passenger PassengerAgent ruby",
                     "^Passenger watchdog|/PassengerAgent temp|/passenger start"),
-            named("log-reader", HELPER, "tail logger svlogd multilog rotatelogs cronolog"),
+            named("log-reader", HELPER, "tail logger").with(STARTS_NOTHING),
+            named("log-rotator", HELPER, "svlogd multilog rotatelogs cronolog"),
             named("browser", HELPER, "chrome chromium chromedriver chrome_crashpad_handler geckodriver"),
             named("key-agent", HELPER, "ssh-agent gpg-agent"),
-            KnownProgram.of("endless-sleep", HELPER, "sleep", " inf"));
+            KnownProgram.of("endless-sleep", HELPER, "sleep", " inf").with(STARTS_NOTHING));
 
     private Helpers() {}
 }

@@ -12,6 +12,7 @@ import static dev.gracefuldrain.catalog.Trait.HONEST_SIGNALS;
 import static dev.gracefuldrain.catalog.Trait.RELAYS_OUTPUT;
 import static dev.gracefuldrain.catalog.Trait.SHELL;
 import static dev.gracefuldrain.catalog.Trait.SIGNAL;
+import static dev.gracefuldrain.catalog.Trait.STARTS_NOTHING;
 
 import java.util.List;
 
@@ -47,7 +48,7 @@ final class Launchers {
             named("host", HOST, "systemd init cron crond CRON CROND atd sshd sshd-session tmux SCREEN screen login"),
             named("container-host", HOST, "containerd-shim containerd-shim-runc-v conmon"),
             named("docker-client", HELPER, "docker docker-compose"),
-            named("sleep", PAUSE, "sleep"));
+            named("sleep", PAUSE, "sleep").with(STARTS_NOTHING));
 
     /** Ruby, Node, PHP, Go and Java catch TERM even when the program has no handler, so they are not here. */
     static final List<KnownProgram> RUNTIMES = List.of(

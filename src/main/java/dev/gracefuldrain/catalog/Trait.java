@@ -27,6 +27,8 @@ public enum Trait {
     SHELL,
     /** The launcher or supervisor reads its programs' output, so they would block while it is suspended. */
     RELAYS_OUTPUT,
+    /** The program starts no other, so its children are work that a shell began before it ran this program. */
+    STARTS_NOTHING,
     /** This entry of the catalog is the supervisor's command line client, which a user's line may run. */
     CLIENT,
     /** The runtime catches these signals only when the program has a handler for them. */

@@ -13,6 +13,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Set-ups that the matrix does not hold. In each, WORKER stands for the worker's program, and APP for its folder. */
 @Execution(CONCURRENT)
@@ -72,6 +73,19 @@ class UncommonSetUpsTest {
             SUPERVISORD :: pid :: coproc WORKER plain; wait
             SUPERVISORD :: pid :: exec python3 -c 'import subprocess; subprocess.run("WORKER pool", shell=True)'
             RUNIT :: match :: exec ionice -c 3 stdbuf -oL sh -c 'WORKER plain; true'
+            SYSTEMD_SIMPLE :: unit :: WORKER plain >out.log & exec tail -F out.log
+            NONE :: pid :: WORKER plain & exec sleep infinity
+            NONE :: match :: WORKER plain >job-worker.log & exec tail -F job-worker.log
+            SUPERVISORD :: pid :: WORKER plain & exec tail --pid=$! -f /dev/null
+            SUPERVISORD :: pid :: exec node -e 'require("child_process").execSync("WORKER plain")'
+            SUPERVISORD :: pid :: exec ruby -e 'system "timeout 1h WORKER plain"'
+            SUPERVISORD :: pid :: WORKER plain & child=$!; trap 'kill $child' TERM; wait; wait
+            SUPERVISORD :: pid :: WORKER plain & child=$!; trap 'kill -INT $child' TERM; wait; wait
+            SUPERVISORD :: pid :: WORKER plain & trap exit TERM; wait
+            SUPERVISORD :: pid :: trap 'kill 0' TERM; WORKER plain; true
+            SUPERVISORD :: pid :: exec perl -e '$c = fork or exec "WORKER plain"; $SIG{TERM} = sub { kill TERM, $c; exit }; wait'
+            SUPERVISORD :: pid :: exec perl -e '$c = fork or exec "WORKER plain"; $SIG{TERM} = sub { kill TERM, $c; sleep 1; kill KILL, $c }; wait'
+            SUPERVISORD :: match :: sh -c 'WORKER plain; true' & exec WORKER plain
             """)
     @Tag("large")
     void aBusyWorkerFinishes(Supervisor supervisor, String steps, String script) {
@@ -80,6 +94,18 @@ class UncommonSetUpsTest {
 
             assertFinishesOnOneSignal(host, steps);
         }
+    }
+
+    /** If a wrapper exits while a program in its process group is suspended, the kernel sends that program HUP. */
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "exec ruby -e 'system \"WORKER plain\"'",
+                "WORKER plain & child=$!; trap 'kill $child' TERM; wait",
+                "WORKER plain & child=$!; trap 'kill $child; sleep 1; kill -9 $child' TERM; wait"
+            })
+    void aBusyWorkerFinishesUnderAWrapperThatLeadsItsProcessGroup(String script) {
+        aBusyWorkerFinishes(Supervisor.SUPERVISORD, "pid", script);
     }
 
     @ParameterizedTest(name = "{0}; {1}; {2}")

@@ -5,7 +5,7 @@ import java.nio.file.Path;
 
 /** A BullMQ worker, which no catalog can know by its command line. */
 final class NodeJobs {
-    private static final Path MODULES = Path.of(".tools/node/node_modules").toAbsolutePath();
+    static final Path MODULES = Path.of(".tools/node/node_modules").toAbsolutePath();
 
     static final String BULLMQ = MODULES.resolve("bullmq").toString();
 
