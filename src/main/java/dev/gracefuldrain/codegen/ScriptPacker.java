@@ -1,6 +1,7 @@
 package dev.gracefuldrain.codegen;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.toSet;
 
 import com.jcraft.jzlib.Deflater;
 import com.jcraft.jzlib.GZIPOutputStream;
@@ -11,9 +12,12 @@ import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.util.Base64;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.Map;
+import java.util.Set;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Makes the fixed part of the script small, so that SSM's 64 KB need not shape its names or its comments. */
@@ -40,7 +44,7 @@ final class ScriptPacker {
         // The JDK compresses with the machine's zlib, whose bytes differ between builds, and doctor compares documents.
         try (OutputStream gzip = new GZIPOutputStream(
                 bytes, new Deflater(JZlib.Z_BEST_COMPRESSION, JZlib.MAX_WBITS, 9, JZlib.W_GZIP), 8192, true)) {
-            gzip.write(withoutComments(withShortNames(code)).getBytes(UTF_8));
+            gzip.write(inOneLayout(withoutComments(withShortNames(code))).getBytes(UTF_8));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -51,8 +55,18 @@ final class ScriptPacker {
         return COMMENTS_AND_INDENTS.matcher(code).replaceAll("");
     }
 
+    /** A block packs better if it is written the same way on one line as on several. */
+    private static String inOneLayout(String code) {
+        return code.replace("; then ", "; then\n")
+                .replace("; then\n", "\nthen\n")
+                .replace("; fi\n", "\nfi\n")
+                .replace("; }\n", "\n}\n")
+                .replace("() { ", "() {\n");
+    }
+
     private static String withShortNames(String code) {
         var parts = find(NAME_PART, code).toList();
+        Iterator<String> free = freeNames(code);
         Map<String, String> shortNames = new HashMap<>();
         Stream.concat(
                         find(DECLARATION, code).flatMap(line -> find(LONG_NAME, line)),
@@ -61,13 +75,18 @@ final class ScriptPacker {
                                 .flatMap(line -> find(CONSTANT, line)))
                 .filter(name -> !CALLED_BY_THE_PLAN.matcher(name).matches())
                 .filter(name -> parts.stream().noneMatch(part -> name.startsWith(part) || name.endsWith(part)))
-                .forEach(name -> shortNames.putIfAbsent(name, shortName(shortNames.size())));
+                .forEach(name -> shortNames.computeIfAbsent(name, unused -> free.next()));
         return WORD.matcher(code).replaceAll(name -> shortNames.getOrDefault(name.group(), name.group()));
     }
 
-    /** No name of the script's or of bash's is a capital followed by a small letter or a digit. */
-    private static String shortName(int number) {
-        return (char) ('A' + number % 26) + Integer.toString(number / 26, 36);
+    /** Returns the pairs of letters that are no word of the code. Small letters come first, since they pack best. */
+    private static Iterator<String> freeNames(String code) {
+        Set<String> taken = find(WORD, withoutComments(code)).collect(toSet());
+        return Stream.of('a', 'A')
+                .flatMap(first ->
+                        IntStream.range(0, 26 * 26).mapToObj(n -> "" + (char) (first + n / 26) + (char) ('a' + n % 26)))
+                .filter(name -> !taken.contains(name))
+                .iterator();
     }
 
     private static Stream<String> find(Pattern pattern, String text) {

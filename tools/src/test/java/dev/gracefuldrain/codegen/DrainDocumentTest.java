@@ -51,7 +51,8 @@ class DrainDocumentTest {
         return script.lines()
                 .map(String::strip)
                 .filter(line -> !line.isEmpty() && !line.startsWith("#"))
-                .map(line -> line.replaceAll("\\w*_\\w+|\\b[A-Z][a-z0-9]\\b", "NAME"))
+                .flatMap(Splitter.onPattern(";? ")::splitToStream)
+                .map(word -> word.replaceAll("\\w*_\\w+|\\b[A-Za-z][a-z]\\b", "NAME"))
                 .toList();
     }
 
