@@ -2,7 +2,7 @@
 # A program with a handler, and with other such programs under it, may be a worker running a job or a supervisor that
 # no catalog knows. Its answer to the signal shows which. A signal stays pending in a suspended process, so those
 # programs are suspended for a moment while their parent is told. Where that would kill them, they are only watched.
-declare -A watched_under
+declare -A watched_under has_no_handler
 
 readonly FORWARDING_TIME=100
 
@@ -22,7 +22,11 @@ freeze_children() {
     fi
     if ! handles_signal "$pid" "${signal_of[$1]}"; then
       freeze_children "$1" "$child"
-    elif would_be_hung_up "$pid"; then
+      # The signal would kill this one, so the account must know whether it came.
+      is_program_of "$1" "$child" || continue
+      has_no_handler[$child]=1
+    fi
+    if would_be_hung_up "$pid"; then
       watched_under[$child]=$1
       # The script can no longer be read once its shell has exited.
       if is_shell "$1"; then read_shell_script "${1%:*}"; fi
@@ -36,6 +40,12 @@ freeze_children() {
 # A command that was killed in that moment has left the program suspended.
 thaw_if_left_frozen() {
   if [[ ! ${marks[$1.frozen]} ]] && is_marked "$1.frozen"; then kill -s CONT "${1%:*}" 2>/dev/null; fi
+}
+
+# is_program_of WORKER_ID ID: it has run since the worker started. A worker that talks to a queue may stop a sidecar.
+is_program_of() {
+  [[ ${trait[${program_of[$2]}.role]} != launcher && ${trait[${program_of[$2]}.role]} != pause ]] &&
+    started_together "$1" "$2" && ! is_in_pool "$2" "$1" && ! is_shell "$1" && ! has_sockets "${1%:*}"
 }
 
 # is_in_pool ID WORKER_ID
@@ -65,7 +75,12 @@ judge_forwarding() {
     is_in_pool "$child" "$worker" || record_ending "$child" lost "was killed by ${name_of[$worker]}"
   elif has_pending_signal "${child%:*}"; then
     mark "$child.${signal_of[$worker]}"
-    is_in_pool "$child" "$worker" || take_for_launcher "$worker" "$child"
+    is_in_pool "$child" "$worker" && return 0
+    take_for_launcher "$worker" "$child"
+    # It may itself be a wrapper, which acts on the signal when it is woken.
+    is_workload "${program_of[$child]}" || freeze_children "$child" "$child"
+  elif [[ ${has_no_handler[$child]} ]]; then
+    [[ ! $has_parent ]] || (($3 <= 0)) || return 1
   elif [[ ! $has_parent ]]; then
     if started_together "$worker" "$child"; then take_for_launcher "$worker" "$child"; fi
   elif (($3 <= 0)); then
@@ -82,8 +97,11 @@ judge_forwarding() {
 # cannot have told it, since a second signal may end its job.
 guess_forwarding() {
   local worker=$1 child=$2
-  is_running "$child" || return 0
-  if ! is_running "$worker"; then
+  if ! is_running "$child"; then
+    [[ ! ${has_no_handler[$child]} ]] || record_ending "$child" lost "was killed by ${name_of[$worker]}"
+  elif [[ ${has_no_handler[$child]} ]]; then
+    (($3 <= 0)) || return 1
+  elif ! is_running "$worker"; then
     if started_together "$worker" "$child" && ! may_have_forwarded "$worker" "$child"; then take_for_launcher "$worker" "$child"; fi
   elif (($3 > FORWARDING_TIME * 2 / 3)) || { (($3 > 0)) && { [[ ${process_stat[STATE]} == [RD] ]] || has_pending_signal "${worker%:*}"; }; }; then
     return 1

@@ -116,7 +116,10 @@ follow_launcher_child() {
   fi
   if [[ ${trait[${program_of[$launcher]}.role]} == supervisor ]]; then
     [[ ! ${is_named[$launcher]} && ! $repeated ]] || plan_process "$step" "$pid" supervised
-  elif [[ $repeated == worker || $repeated == launcher ]] || [[ ${is_named[$launcher]} && ! ${had_worker[$launcher]} ]]; then
+  elif [[ $repeated == launcher ]]; then
+    # Until it has started its worker, it could pass for one.
+    add_launcher "$step" "$id"
+  elif [[ $repeated == worker ]] || [[ ${is_named[$launcher]} && ! ${had_worker[$launcher]} ]]; then
     plan_process "$step" "$pid" under
   elif [[ ${lost_child[$launcher]} ]] || is_marked "$launcher.woken"; then
     [[ ${trait[${program_of[$launcher]}.role]} == launcher ]] || ! has_bystanders "$launcher" || return 0

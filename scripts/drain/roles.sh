@@ -33,7 +33,7 @@ is_launcher() {
     launcher) [[ ${trait[$recognised.shell]} ]] || return 0 ;;
   esac
   if choose_signal "$@"; then
-    looks_like_supervisor "$pid" "$chosen_signal"
+    looks_like_supervisor "$pid" "$chosen_signal" || would_end_its_program "$pid" "$chosen_signal"
     return
   fi
   recognise "$pid"
@@ -68,6 +68,38 @@ looks_like_supervisor() {
         return 0
       fi
     done
+  done
+  return 1
+}
+
+# would_end_its_program PID SIGNAL: a trap would pass the signal to a program that dies of it. And a container's first
+# process may exit before its program has, which ends the container.
+would_end_its_program() {
+  local pid status=1
+  [[ ${children_of[$1]} ]] || return 1
+  recognise "$1"
+  if [[ ! ${trait[$recognised.shell]} ]]; then
+    [[ ${container_at[$1]} ]] && ! has_sockets "$1" && wraps_another_program "$@"
+    return
+  fi
+  only_passes_term_on "$1" || return 1
+  list_descendants "$1"
+  for pid in "${descendants[@]}"; do
+    if is_fork "$pid" || is_helper "$pid" || [[ $recognised_role == pause ]]; then continue; fi
+    status=0
+    handles_signal "$pid" "$2" || continue
+    [[ ${container_at[$1]} ]] && ! has_loop "$1"
+    return
+  done
+  return "$status"
+}
+
+# wraps_another_program PID SIGNAL
+wraps_another_program() {
+  local child
+  for child in ${children_of[$1]}; do
+    [[ ! /proc/$child/exe -ef /proc/$1/exe ]] && started_together "${id_of[$1]}" "${id_of[$child]}" && ! is_helper "$child" &&
+      ! was_put_in_background "$child" "$1" && handles_signal "$child" "$2" && return 0
   done
   return 1
 }

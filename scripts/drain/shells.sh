@@ -53,6 +53,12 @@ shell_traps() {
   mask_has "$3" QUIT || [[ ! ${children_of[$1]} ]]
 }
 
+# Succeeds if the script signals a program, and with no signal that the program may have asked for in place of TERM.
+only_passes_term_on() {
+  read_shell_script "$1"
+  [[ $shell_script == *kill* && ! $shell_script =~ kill\ +-(s\ +)?(SIG)?(INT|QUIT|USR|HUP|WINCH|TSTP|[123]\ |1[02]) ]]
+}
+
 # Succeeds if the script has a loop that may never end, or ends by starting itself again. A `for` loop ends by itself.
 has_loop() {
   read_shell_script "$1"

@@ -38,9 +38,13 @@ step_covers() {
   [[ $type != nginx && ($type != process || ${leads_to_match[$2]}) ]]
 }
 
-# was_put_in_background PID PARENT_PID: a shell starts a background program with QUIT ignored.
+# was_put_in_background PID PARENT_PID: a shell starts a background program with INT and QUIT ignored. Most workers
+# take INT back, and bash always ignores QUIT.
 was_put_in_background() {
-  read_stat "$1" && mask_has "${process_stat[IGNORED]}" QUIT &&
+  local sign=QUIT
+  recognise "$1"
+  [[ ! ${trait[$recognised.shell]} ]] || sign=INT
+  read_stat "$1" && mask_has "${process_stat[IGNORED]}" "$sign" &&
     read_stat "$2" && ! mask_has $((process_stat[IGNORED] | process_stat[CAUGHT])) QUIT
 }
 

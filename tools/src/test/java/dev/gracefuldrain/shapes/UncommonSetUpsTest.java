@@ -86,6 +86,9 @@ class UncommonSetUpsTest {
             SUPERVISORD :: pid :: exec perl -e '$c = fork or exec "WORKER plain"; $SIG{TERM} = sub { kill TERM, $c; exit }; wait'
             SUPERVISORD :: pid :: exec perl -e '$c = fork or exec "WORKER plain"; $SIG{TERM} = sub { kill TERM, $c; sleep 1; kill KILL, $c }; wait'
             SUPERVISORD :: match :: sh -c 'WORKER plain; true' & exec WORKER plain
+            SYSTEMD_SIMPLE :: unit :: exec python3 keeper.py /bin/bash -c 'WORKER plain & trap "kill $!" TERM; wait'
+            SYSTEMD_SIMPLE :: unit :: exec python3 keeper.py /usr/bin/ruby -e 'system "WORKER plain"'
+            UNKNOWN :: match :: exec ruby -e 'system "WORKER plain"'
             """)
     @Tag("large")
     void aBusyWorkerFinishes(Supervisor supervisor, String steps, String script) {
@@ -177,6 +180,8 @@ class UncommonSetUpsTest {
             SYSTEMD_SIMPLE :: unit :: exec WORKER plain 1
             RUNIT :: match :: exec WORKER plain 1
             NONE :: int :: exec python3 -c 'import subprocess; subprocess.run("WORKER plain".split())'
+            NONE :: pid :: exec python3 keeper.py /usr/bin/env WORKER no-handler
+            SUPERVISORD :: pid :: exec python3 keeper.py /usr/bin/env WORKER no-handler
             """)
     void aWorkerThatFailsOrThatItsParentKillsIsCutShort(Supervisor supervisor, String steps, String script) {
         try (Host host = supervisor.isSystemd() ? Host.withSystemd() : Host.start()) {
@@ -197,6 +202,7 @@ class UncommonSetUpsTest {
             NONE :: script :: while true; do WORKER one-job; WORKER one-job; done
             NONE :: pid :: exec python3 -c 'import os; [os.system("WORKER one-job") for _ in range(999)]'
             SUPERVISORD :: pid :: WORKER one-job; true
+            SUPERVISORD :: pid :: WORKER one-job & trap 'kill $!' TERM; wait
             """)
     void jobProgramsWithNoHandlerStopBeingStarted(Supervisor supervisor, String steps, String script) {
         try (Host host = Host.start()) {

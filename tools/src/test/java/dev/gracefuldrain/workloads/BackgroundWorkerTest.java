@@ -80,6 +80,7 @@ class BackgroundWorkerTest {
             CONTAINER :: RQ :: exec sleep infinity
             CONTAINER :: RQ :: exec sidekiq -r ./sidekiq_job.rb
             CONTAINER :: RQ :: exec rq worker other
+            CONTAINER :: BULLMQ :: trap 'kill $!' TERM; wait
             """)
     @Tag("large")
     void theSameHoldsBesideOtherPrograms(Place place, Worker worker, String rest) {
