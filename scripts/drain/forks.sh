@@ -2,10 +2,11 @@
 # requires: siblings.sh
 # What runs under a worker is its own business, and drops its work if it is signalled too. So it is only waited for.
 
+# add_forks PARENT_ID [PID]: the children of PID, which is the parent itself unless it is given.
 add_forks() {
-  local child
-  for child in ${children_of[${1%:*}]}; do
-    is_child "$child" "${1%:*}" && add_fork "$1" "$child"
+  local child pid=${2:-${1%:*}}
+  for child in ${children_of[$pid]}; do
+    is_child "$child" "$pid" && ! is_own_fork "$child" && add_fork "$1" "$child"
   done
 }
 
@@ -13,7 +14,11 @@ add_forks() {
 add_fork() {
   local id=${id_of[$2]} step=${owner_of[$1]}
   [[ ${role_of[$id]} != worker && ! ${marks[$id.fork]} ]] || return 0
-  if is_ignored_process "$2" || is_helper "$2" || [[ $recognised_role == pause ]]; then return; fi
+  ! is_ignored_process "$2" || return 0
+  if is_helper "$2" || [[ $recognised_role == pause ]]; then
+    if starts_nothing "$2"; then add_forks "$1" "$2"; fi
+    return
+  fi
   # A known program does not count on a stranger above it to pass the right signal on.
   if is_workload "$recognised" && ! is_under_workload "$1" && [[ ${option[$step.signal]} != none ]]; then
     add_worker "$step" "$id" under

@@ -59,7 +59,7 @@ looks_like_supervisor() {
   for child in ${children_of[$1]}; do
     if ! is_child "$child" "$1" || ! started_together "${id_of[$1]}" "${id_of[$child]}"; then continue; fi
     recognise "$child"
-    if [[ $recognised_role != launcher ]] || was_put_in_background "$child" "$1"; then continue; fi
+    if [[ $recognised_role != launcher && ! ${trait[$recognised.startsNothing]} ]] || was_put_in_background "$child" "$1"; then continue; fi
     if [[ ${trait[$recognised.shell]} ]] && handles_signal "$child" "$2"; then continue; fi
     list_descendants "$child"
     for pid in "${descendants[@]}"; do

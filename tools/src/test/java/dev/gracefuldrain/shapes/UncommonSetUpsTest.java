@@ -88,6 +88,7 @@ class UncommonSetUpsTest {
             SUPERVISORD :: match :: sh -c 'WORKER plain; true' & exec WORKER plain
             SYSTEMD_SIMPLE :: unit :: exec python3 keeper.py /bin/bash -c 'WORKER plain & trap "kill $!" TERM; wait'
             SYSTEMD_SIMPLE :: unit :: exec python3 keeper.py /usr/bin/ruby -e 'system "WORKER plain"'
+            SYSTEMD_SIMPLE :: unit :: exec python3 keeper.py /bin/sh -c 'WORKER plain & exec tail -f /dev/null'
             UNKNOWN :: match :: exec ruby -e 'system "WORKER plain"'
             """)
     @Tag("large")
