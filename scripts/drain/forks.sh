@@ -6,7 +6,7 @@
 add_forks() {
   local child pid=${2:-${1%:*}}
   for child in ${children_of[$pid]}; do
-    is_child "$child" "$pid" && ! is_own_fork "$child" && add_fork "$1" "$child"
+    is_child "$child" "$pid" && ! is_helpers_fork "$child" && add_fork "$1" "$child"
   done
 }
 

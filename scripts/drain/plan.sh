@@ -120,7 +120,7 @@ plan_children() {
   [[ ${trait[${program_of[$2]}.role]} != supervisor ]] || reached=supervised
   ! has_matching_child "$pid" || only_matching=yes
   for child in ${children_of[$pid]}; do
-    if ! is_child "$child" "$pid" || is_own_fork "$child"; then continue; fi
+    if ! is_child "$child" "$pid" || is_helpers_fork "$child"; then continue; fi
     if is_piped_to "$child"; then piped+=("$child"); else first+=("$child"); fi
   done
   for child in "${first[@]}" "${piped[@]}"; do

@@ -27,7 +27,9 @@ class BackgroundWorkerTest {
 
     enum Worker {
         BULLMQ(NodeJobs.LINE, NodeJobs.LINE),
-        RQ("rq worker", SetUps.TO_RQ);
+        RQ("rq worker", SetUps.TO_RQ),
+        /** No catalog knows it, and it runs on gunicorn's interpreter. */
+        PYTHON("python3 own_worker.py", SetUps.TO_RQ);
 
         final String line;
         final String enqueue;
@@ -38,21 +40,22 @@ class BackgroundWorkerTest {
         }
     }
 
-    @ParameterizedTest(name = "{0}: {1} & {2}")
+    @ParameterizedTest(name = "{0}; {1}; {2}")
     @CsvSource(delimiterString = " :: ", quoteCharacter = '`', textBlock = """
-            PROCFILE :: BULLMQ :: exec tail -f /dev/null
-            CONTAINER :: RQ :: exec gunicorn jobs:web
+            PROCFILE :: BULLMQ :: WORKER & exec tail -f /dev/null
+            CONTAINER :: RQ :: WORKER & exec gunicorn jobs:web
             """)
-    void itsJobFinishesAndItTakesNoOther(Place place, Worker worker, String rest) {
-        Stream.of("rq", "gunicorn", "sidekiq", "nginx", NodeJobs.BULLMQ).forEach(Programs::require);
+    void itsJobFinishesAndItTakesNoOther(Place place, Worker worker, String line) {
+        Stream.of("rq", "gunicorn", "uvicorn", "sidekiq", "nginx", NodeJobs.BULLMQ)
+                .forEach(Programs::require);
         try (Scene scene = Scene.withSystemd()) {
             App app = new App(scene.machine);
             app.startRedis();
             app.writeNginxLocation("proxy_pass http://127.0.0.1:8000;");
-            start(scene, app, place, worker.line + " & " + rest);
+            start(scene, app, place, line.replace("WORKER", worker.line));
             app.run(worker.enqueue + " job");
             app.awaitStart("job");
-            awaitServers(app, rest);
+            awaitServers(app, line);
 
             Drain drain = scene.drain(Scene.spec(DrainStep.auto()));
 
@@ -66,25 +69,32 @@ class BackgroundWorkerTest {
         }
     }
 
-    @ParameterizedTest(name = "{0}: {1} & {2}")
+    @ParameterizedTest(name = "{0}; {1}; {2}")
     @CsvSource(delimiterString = " :: ", quoteCharacter = '`', textBlock = """
-            PROCFILE :: BULLMQ :: exec sleep 9999
-            PROCFILE :: BULLMQ :: exec redis-server --bind 127.0.0.1 --port 6380
-            PROCFILE :: BULLMQ :: exec gunicorn jobs:web
-            PROCFILE :: RQ :: exec gunicorn jobs:web
-            PROCFILE :: RQ :: gunicorn jobs:web & exec nginx -e stderr -c $FOLDER/nginx.conf -g 'daemon off;'
-            CONTAINER :: BULLMQ :: exec tail -f /dev/null
-            CONTAINER :: BULLMQ :: sleep infinity
-            CONTAINER :: BULLMQ :: exec gunicorn jobs:web
-            CONTAINER :: BULLMQ :: gunicorn jobs:web & exec nginx -e stderr -c $FOLDER/nginx.conf -g 'daemon off;'
-            CONTAINER :: RQ :: exec sleep infinity
-            CONTAINER :: RQ :: exec sidekiq -r ./sidekiq_job.rb
-            CONTAINER :: RQ :: exec rq worker other
-            CONTAINER :: BULLMQ :: trap 'kill $!' TERM; wait
+            PROCFILE :: BULLMQ :: WORKER & exec sleep 9999
+            PROCFILE :: BULLMQ :: WORKER & exec redis-server --bind 127.0.0.1 --port 6380
+            PROCFILE :: BULLMQ :: WORKER & exec gunicorn jobs:web
+            PROCFILE :: RQ :: WORKER & exec gunicorn jobs:web
+            PROCFILE :: RQ :: WORKER & gunicorn jobs:web & exec nginx -e stderr -c $FOLDER/nginx.conf -g 'daemon off;'
+            CONTAINER :: BULLMQ :: WORKER & exec tail -f /dev/null
+            CONTAINER :: BULLMQ :: WORKER & sleep infinity
+            CONTAINER :: BULLMQ :: WORKER & exec gunicorn jobs:web
+            CONTAINER :: BULLMQ :: WORKER & gunicorn jobs:web & exec nginx -e stderr -c $FOLDER/nginx.conf -g 'daemon off;'
+            CONTAINER :: PYTHON :: sleep 6; WORKER & exec gunicorn jobs:web
+            PROCFILE :: PYTHON :: sleep 6; WORKER & exec gunicorn jobs:web
+            CONTAINER :: PYTHON :: sleep 6; WORKER & exec uvicorn jobs:asgi
+            CONTAINER :: BULLMQ :: sleep 6; WORKER & exec gunicorn jobs:web
+            CONTAINER :: RQ :: while true; do WORKER; done & exec gunicorn jobs:web
+            CONTAINER :: RQ :: while true; do WORKER; done & exec rq worker other
+            PROCFILE :: RQ :: while true; do WORKER; done & exec gunicorn jobs:web
+            CONTAINER :: RQ :: WORKER & exec sleep infinity
+            CONTAINER :: RQ :: WORKER & exec sidekiq -r ./sidekiq_job.rb
+            CONTAINER :: RQ :: WORKER & exec rq worker other
+            CONTAINER :: BULLMQ :: WORKER & trap 'kill $!' TERM; wait
             """)
     @Tag("large")
-    void theSameHoldsBesideOtherPrograms(Place place, Worker worker, String rest) {
-        itsJobFinishesAndItTakesNoOther(place, worker, rest);
+    void theSameHoldsBesideOtherPrograms(Place place, Worker worker, String line) {
+        itsJobFinishesAndItTakesNoOther(place, worker, line);
     }
 
     private static void start(Scene scene, App app, Place place, String line) {
@@ -109,7 +119,7 @@ class BackgroundWorkerTest {
     }
 
     private static void awaitServers(App app, String line) {
-        if (line.contains("gunicorn")) {
+        if (line.contains("jobs:")) {
             app.awaitPort(8000);
         }
         if (line.contains("nginx")) {
