@@ -1,5 +1,5 @@
 # shellcheck shell=bash disable=SC2004,SC2034,SC2154
-endpoint='' action_form='' aws_answer='' aws_reason=''
+endpoint='' action_form='' aws_answer='' aws_reason='' curl_waits_until=0
 
 prepare_calls() {
   local domain=amazonaws.com
@@ -14,13 +14,26 @@ prepare_calls() {
   action_form+="&LifecycleHookName=$encoded"
 }
 
-# Only for a subshell: curl replaces it, which spares the release a fork.
+# signed_post [ACTION]: prints the reply, and then curl's exit code. With no action it waits for one on descriptor 6.
+# If none comes, curl gets no URL and sends nothing.
 signed_post() {
-  shopt -s lastpipe
-  printf '%s\ndata = "%s"\n' "$credentials" "$1" |
-    exec curl --disable --aws-sigv4 "aws:amz:$AWS_SSM_REGION_NAME:autoscaling" --config - --silent --show-error --globoff \
-      --header 'Content-Type: application/x-www-form-urlencoded' --connect-timeout 3 --max-time 5 \
-      --write-out ' %{http_code}' "${endpoint%/}/" 2>&1
+  local action=$1
+  {
+    [[ $action ]] || read -r -t 3 -u 6 action || exit
+    printf '%s\ndata = "Action=%s&%s"\nurl = "%s/"\n' "$credentials" "$action" "$action_form" "${endpoint%/}"
+  } | curl --disable --aws-sigv4 "aws:amz:$AWS_SSM_REGION_NAME:autoscaling" --globoff --config - --silent --show-error \
+    --header 'Content-Type: application/x-www-form-urlencoded' --connect-timeout 3 --max-time 5 --write-out ' %{http_code}'
+  echo -n " $?"
+} 2>&1
+
+# Most of a call's time is curl's own start, so the release's curl starts during the last look. That needs a read that
+# can time out.
+start_curl_early() {
+  [[ $credentials && $mode == drain ]] && ((POLL < 10 && now >= curl_waits_until)) || return 0
+  curl_waits_until=$((now + 100))
+  exec 6<> <(:)
+  # SSM holds a command open while anything has its output.
+  exec 7< <(exec 2>&1; signed_post)
 }
 
 # Sets aws_reason, and aws_answer: ok, no-action, denied or old-curl, or failed when another try may work.
@@ -30,8 +43,14 @@ call_once() {
     aws_answer=failed aws_reason="instance metadata gave no credentials"
     return
   fi
-  reply=$(signed_post "Action=$1&$action_form")
-  status=$?
+  if ((now < curl_waits_until)); then
+    curl_waits_until=0
+    echo "$1" >&6
+    IFS= read -r -d '' -u 7 reply
+  else
+    reply=$(signed_post "$1")
+  fi
+  status=${reply##* } reply=${reply% *}
   # Only the error's code is kept: the message of a signature error repeats the session token.
   aws_reason="HTTP ${reply##* }"
   [[ ! $reply =~ \<Code\>([A-Za-z0-9.]+)\< ]] || aws_reason=${BASH_REMATCH[1]}

@@ -131,6 +131,7 @@ wait_for_work() {
     if has_work_to_wait_for; then
       log_progress
     elif [[ ! $table_is_fresh || $look_is_due || ($was_busy && ! $in_last_call) ]]; then
+      call_if_defined start_curl_early
       request_look
     elif [[ $in_last_call ]] || ! has_aftermath; then
       return 0

@@ -27,8 +27,8 @@ final class ScriptPacker {
     private static final Pattern CONSTANT = Pattern.compile("(?<= )[A-Z]+(_[A-Z]+)+(?==)");
     private static final Pattern WORD = Pattern.compile("\\w+");
 
-    /** A function's name, or a line that declares a file's own variables. */
-    private static final Pattern DECLARATION = Pattern.compile("(?m)^(\\w+\\(\\)|declare -A .*|[a-z_]+=.*)");
+    /** A function's name, or a line that declares variables. */
+    private static final Pattern DECLARATION = Pattern.compile("(?m)^(\\w+\\(\\)|declare -A .*| +local .*|[a-z_]+=.*)");
 
     /** The script puts some names together as it runs, from a start or an end such as {@code ask_about_$mode}. */
     private static final Pattern NAME_PART = Pattern.compile("\\w+_(?=\\$)|(?<=}|\\$1)_\\w+");
@@ -59,6 +59,8 @@ final class ScriptPacker {
     private static String inOneLayout(String code) {
         return code.replace("; then ", "; then\n")
                 .replace("; then\n", "\nthen\n")
+                .replace("; do\n", "\ndo\n")
+                .replace("; else ", "\nelse\n")
                 .replace("; fi\n", "\nfi\n")
                 .replace("; }\n", "\n}\n")
                 .replace("() { ", "() {\n");

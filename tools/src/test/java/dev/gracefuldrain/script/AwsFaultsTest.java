@@ -8,9 +8,12 @@ import dev.gracefuldrain.rehearsal.aws.wire.Call;
 import dev.gracefuldrain.rehearsal.aws.wire.Fault;
 import dev.gracefuldrain.rehearsal.instance.Await;
 import dev.gracefuldrain.rehearsal.instance.Command;
+import dev.gracefuldrain.rehearsal.instance.TextFiles;
 import dev.gracefuldrain.spec.DrainSpec;
 import dev.gracefuldrain.spec.DrainStep;
 import dev.gracefuldrain.spec.LifecycleActionResult;
+import dev.gracefuldrain.testing.Programs;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -106,6 +109,35 @@ class AwsFaultsTest {
 
             drain.endsWith(15, "skipped");
         }
+    }
+
+    @Test
+    void theCurlThatIsStartedForTheReleaseSendsNothingAfterAnUncleanDrain() {
+        try (Scene scene = Scene.start()) {
+            Path log = scene.file("curl.log");
+            scene.replace(
+                    "curl",
+                    "case $* in *sigv4*) ;; *) exec %1$s \"$@\" ;; esac; echo began >>%2$s; %1$s \"$@\"; echo exit $? >>%2$s"
+                            .formatted(Programs.require("curl"), log));
+            Listener worker = scene.listener("worker").start("worker");
+            Drain drain = scene.drain(Scene.spec(DrainStep.processMatching("^worker "), DrainStep.sidekiq()));
+            drain.awaitOutput("waiting for");
+
+            worker.finish();
+
+            drain.endsWith(12, "nothing-found");
+            Await.until("every curl to end", () -> count(log, "began") == count(log, "exit"));
+            assertThat(count(log, "exit 0"))
+                    .isEqualTo(scene.calls(Scene.HEARTBEAT).size());
+            assertThat(scene.isHeld()).isTrue();
+        }
+    }
+
+    private static long count(Path log, String start) {
+        return TextFiles.read(log)
+                .lines()
+                .filter(line -> line.startsWith(start))
+                .count();
     }
 
     @Test
