@@ -126,18 +126,16 @@ class AwsFaultsTest {
             worker.finish();
 
             drain.endsWith(12, "nothing-found");
-            Await.until("every curl to end", () -> count(log, "began") == count(log, "exit"));
-            assertThat(count(log, "exit 0"))
+            Await.until("every curl to end", () -> count(log, "began") == count(log, "exit .*"));
+            // With no URL, curl exits with 2.
+            assertThat(count(log, "exit (?!2$).*"))
                     .isEqualTo(scene.calls(Scene.HEARTBEAT).size());
             assertThat(scene.isHeld()).isTrue();
         }
     }
 
-    private static long count(Path log, String start) {
-        return TextFiles.read(log)
-                .lines()
-                .filter(line -> line.startsWith(start))
-                .count();
+    private static long count(Path log, String regex) {
+        return TextFiles.read(log).lines().filter(line -> line.matches(regex)).count();
     }
 
     @Test
