@@ -52,11 +52,11 @@
       <artifactId>guava</artifactId>
       <version>33.4.8-jre</version>
     </dependency>
-    <!-- This is zlib in Java, so that the packed script has the same bytes on every machine. -->
+    <!-- Its bzip2 is in Java, so that the packed script has the same bytes on every machine. -->
     <dependency>
-      <groupId>com.jcraft</groupId>
-      <artifactId>jzlib</artifactId>
-      <version>1.1.3</version>
+      <groupId>org.apache.commons</groupId>
+      <artifactId>commons-compress</artifactId>
+      <version>1.28.0</version>
     </dependency>
     <!-- Pulumi brings this too, but only at run time. -->
     <dependency>
@@ -85,7 +85,12 @@
     <resources>
       <resource>
         <directory>scripts/drain</directory>
+        <includes><include>**/*.py</include><include>**/*.sh</include></includes>
         <targetPath>dev/gracefuldrain/drain</targetPath>
+      </resource>
+      <resource>
+        <directory>src/main/resources</directory>
+        <filtering>true</filtering>
       </resource>
       <resource>
         <directory>lambda-handler/target</directory>

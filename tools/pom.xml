@@ -158,6 +158,13 @@
       <version>1.9.3</version>
       <scope>test</scope>
     </dependency>
+    <!-- The latest release needs this, and the tests compile that from the history. -->
+    <dependency>
+      <groupId>com.jcraft</groupId>
+      <artifactId>jzlib</artifactId>
+      <version>1.1.3</version>
+      <scope>test</scope>
+    </dependency>
     <dependency>
       <groupId>com.github.siom79.japicmp</groupId>
       <artifactId>japicmp</artifactId>
@@ -170,12 +177,6 @@
     <resources>
       <resource>
         <directory>src/main/resources</directory>
-        <excludes><exclude>**/version.txt</exclude></excludes>
-      </resource>
-      <resource>
-        <directory>src/main/resources</directory>
-        <includes><include>**/version.txt</include></includes>
-        <filtering>true</filtering>
       </resource>
       <resource>
         <directory>${checkout}</directory>

@@ -13,6 +13,9 @@ import java.util.Map;
  * @param command a POSIX extended regex for the command line, with its arguments joined by spaces
  */
 public record KnownProgram(String name, Role role, String runsAs, String command, Map<Trait, String> traits) {
+    /** The value of a trait that a program has or lacks. */
+    public static final String YES = "yes";
+
     public KnownProgram {
         traits = ImmutableMap.copyOf(traits);
     }
@@ -39,6 +42,6 @@ public record KnownProgram(String name, Role role, String runsAs, String command
     }
 
     KnownProgram with(Trait trait) {
-        return with(trait, "yes");
+        return with(trait, YES);
     }
 }

@@ -36,6 +36,6 @@ public enum Trait {
 
     /** Returns the word that the script uses. */
     public String word() {
-        return CaseFormat.UPPER_UNDERSCORE.to(CaseFormat.LOWER_CAMEL, name());
+        return CaseFormat.UPPER_UNDERSCORE.to(CaseFormat.LOWER_UNDERSCORE, name());
     }
 }

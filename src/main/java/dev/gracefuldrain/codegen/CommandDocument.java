@@ -31,8 +31,8 @@ final class CommandDocument {
         return parameters.putObject(name).put("type", "String").put("description", description);
     }
 
-    /** Adds the one step, and returns the document as JSON. */
-    String running(String stepName, String script, DrainSpec spec, int parameterBytes) {
+    /** Adds the one step, and returns the document as JSON. The user's lines stay readable unless they would not fit. */
+    String running(String stepName, ScriptFile script, DrainSpec spec, int parameterBytes) {
         ArrayNode commands = document.putArray("mainSteps")
                 .addObject()
                 .put("action", "aws:runShellScript")
@@ -40,10 +40,18 @@ final class CommandDocument {
                 .putObject("inputs")
                 .put("timeoutSeconds", spec.timing().stepTimeout().toSeconds())
                 .putArray("runCommand");
-        items(script).forEach(commands::add);
-        String json = document.toString();
-        checkSize(spec, json.getBytes(UTF_8).length + parameterBytes);
-        return json;
+        items(script.text()).forEach(commands::add);
+        // Each of the user's lines has to fit in one environment variable too.
+        if (bytes() + parameterBytes > MOST_BYTES && script.settings().length() <= MOST_BYTES) {
+            commands.removeAll();
+            items(script.textWithPackedSettings()).forEach(commands::add);
+        }
+        checkSize(spec, bytes() + parameterBytes);
+        return document.toString();
+    }
+
+    private int bytes() {
+        return document.toString().getBytes(UTF_8).length;
     }
 
     /**

@@ -30,7 +30,7 @@ public final class DrainDocument {
     public static String of(DrainSpec spec) {
         CommandDocument document = new CommandDocument(PURPOSE);
         addParameters(document);
-        return document.running("drain", DrainScript.packed(spec), spec, PARAMETER_BYTES);
+        return document.running("drain", DrainScript.of(spec), spec, PARAMETER_BYTES);
     }
 
     private static void addParameters(CommandDocument document) {

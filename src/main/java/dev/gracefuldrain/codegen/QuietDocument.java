@@ -25,6 +25,6 @@ public final class QuietDocument {
         document.parameter(QuietCommand.UNTIL, "When the workers come back by themselves, in epoch seconds.")
                 .put("default", "0")
                 .put("allowedPattern", "^[0-9]{1,12}$");
-        return document.running("quiet", QuietScript.packed(spec), spec, PARAMETER_BYTES);
+        return document.running("quiet", QuietScript.of(spec), spec, PARAMETER_BYTES);
     }
 }

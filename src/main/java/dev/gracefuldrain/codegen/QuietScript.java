@@ -6,7 +6,6 @@ import dev.gracefuldrain.spec.DrainStep;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.Stream;
 
 /**
  * The script that drains the background workers of an instance that stays, and brings them back. It is the drain's own
@@ -16,23 +15,8 @@ public final class QuietScript {
     static final String PURPOSE =
             "Lets this instance's background workers finish their jobs, and brings them back later.";
 
-    /** Users keep the hooks in their own repositories, which may be linted. */
-    private static final String UNUSED_SETTINGS =
-            "\n# shellcheck disable=SC2034 # Some settings are only for a scale-in.";
-
     /** These steps drain nothing but requests, which an instance that stays goes on answering. */
     private static final Set<String> FOR_REQUESTS = Set.of("nginx", "port");
-
-    /** Its own file waits only for the jobs that a stopped sqsd has left running. */
-    private static final String SQSD_STEP = "beanstalkWorker";
-
-    private static final List<String> OWN = Stream.of(
-                    "termination", "spared", "journal", "refusals", SQSD_STEP, "handover", "resume")
-            .map(name -> "undo/" + name + ".sh")
-            .toList();
-
-    /** The document allows only words and digits in them. */
-    private static final String PLACEHOLDERS = "'{{ " + QuietCommand.MODE + " }}' '{{ " + QuietCommand.UNTIL + " }}'";
 
     private QuietScript() {}
 
@@ -44,46 +28,32 @@ public final class QuietScript {
     }
 
     /**
-     * Returns the hook that runs before a deploy stops the workers.
+     * Returns the hook that runs before a deploy stops the workers. It exits with 0, or it would fail that deploy.
      *
      * @param wait the longest wait for their jobs, where the spec's timeout is not shorter
      * @param resumeAfter how long after the hook's end they come back by themselves, if the deploy never finishes
      */
     public static String beforeDeploy(DrainSpec spec, Duration wait, Duration resumeAfter) {
-        return head(spec, "predeploy " + wait.toSeconds() + " " + resumeAfter.toSeconds())
-                + fixedPart(spec).readable();
+        return script(spec, List.of("predeploy", "" + wait.toSeconds(), "" + resumeAfter.toSeconds()), 0)
+                .text();
     }
 
     /** Returns the hook that runs when a deploy has started the new code. It is the same for every spec. */
     public static String afterDeploy() {
-        return ScriptPieces.text("undo/postdeploy.sh");
+        return ScriptProgram.file("drain/boot/postdeploy.sh");
     }
 
-    /** Returns the script of the SSM document for a person to read, with a placeholder for each parameter. */
-    public static String of(DrainSpec spec) {
-        return head(spec, PLACEHOLDERS) + fixedPart(spec).readable();
+    /** Returns the script of the SSM document, with a placeholder for each parameter. */
+    static ScriptFile of(DrainSpec spec) {
+        return script(
+                spec,
+                List.of(ScriptFile.placeholder(QuietCommand.MODE), ScriptFile.placeholder(QuietCommand.UNTIL)),
+                ScriptFile.STEP_FAILED);
     }
 
-    /** Returns the same script with its fixed part packed. */
-    static String packed(DrainSpec spec) {
-        return head(spec, PLACEHOLDERS) + fixedPart(spec).packed();
-    }
-
-    private static String head(DrainSpec spec, String arguments) {
-        return ScriptPlan.of(
-                        PURPOSE + UNUSED_SETTINGS,
-                        spec.withAfter(List.of(), Duration.ZERO),
-                        stepsOf(spec),
-                        QuietCommand.exits())
-                + "\n# The timer runs a copy of this script with other arguments.\n(($#)) || set -- " + arguments
-                + "\n";
-    }
-
-    private static FixedPart fixedPart(DrainSpec spec) {
-        Stream<String> steps = stepsOf(spec).stream()
-                .map(DrainStep::type)
-                .filter(type -> !type.equals(SQSD_STEP))
-                .map(type -> type + ".sh");
-        return new FixedPart(Stream.concat(steps, OWN.stream()).distinct().toList(), "undo/main.sh");
+    private static ScriptFile script(DrainSpec spec, List<String> parameters, int failureCode) {
+        String settings = ScriptSettings.of(
+                ScriptProgram.STAY, spec.withAfter(List.of(), Duration.ZERO), stepsOf(spec), QuietCommand.exits());
+        return new ScriptFile(PURPOSE, ScriptProgram.STAY, settings, parameters, failureCode);
     }
 }

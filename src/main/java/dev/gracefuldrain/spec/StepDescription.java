@@ -9,7 +9,7 @@ import java.lang.annotation.Target;
 @Retention(RetentionPolicy.RUNTIME)
 @Target(ElementType.TYPE)
 public @interface StepDescription {
-    /** The step's {@code type} in stack config, which also names its file in {@code scripts/drain}. */
+    /** The step's {@code type} in stack config, by which the script knows it too. */
     String type();
 
     /** The step in stack config, with every option that it needs. */

@@ -1,6 +1,7 @@
 package dev.gracefuldrain.cli;
 
 import com.google.common.collect.ImmutableMap;
+import dev.gracefuldrain.codegen.ScriptProgram;
 import dev.gracefuldrain.config.Environment;
 import dev.gracefuldrain.spec.DrainStep;
 import dev.gracefuldrain.spec.Durations;
@@ -14,12 +15,33 @@ import java.util.stream.Collectors;
 /** The page that says what each file of {@code render} is. */
 final class RenderIndex {
     private static final Map<String, String> IN_EACH_FOLDER = ImmutableMap.of(
-            "drain.sh", "The script that runs as root on an instance. Its plan is at the top: start there",
+            "drain.sh", "The script that runs as root on an instance: its settings, and the packed program",
             "document.json", "The SSM document that carries the script",
             "event-pattern.json", "The events that wake the dispatcher",
             "dispatcher-policy.json", "What the dispatcher's role may do",
             "instance-policy.json",
                     "What the instances' role needs. Attach it yourself if there is no attachPolicyToRole");
+
+    private static final String PROGRAM = """
+
+            ## The program
+
+            Every script holds the program in [%1$s](%1$s), version %2$s, with its comments and docstrings blanked.
+            A drain's log and `doctor` give the SHA-256 of the packed bytes.
+
+            | In | SHA-256 |
+            |---|---|
+            | `drain.sh`, `document.json` | `%3$s` |
+            | `quiet.sh`, `quiet-document.json`, a deploy's hooks | `%4$s` |
+
+            This prints each document's checksum, and fails unless its program has the source's syntax tree and line numbers:
+
+            ```sh
+            python3 %1$sverify.py */*document.json
+            ```
+
+            ## The environments
+            """;
 
     private RenderIndex() {}
 
@@ -53,6 +75,11 @@ final class RenderIndex {
             page.append(
                     "| `KEY/quiet.sh`, `KEY/quiet-document.json` | With allowQuiet: the script of quiet and resume, and its document |\n");
         }
+        page.append(PROGRAM.formatted(
+                Rendering.SOURCE,
+                ScriptProgram.version(),
+                ScriptProgram.TERMINATE.packed().checksum(),
+                ScriptProgram.STAY.packed().checksum()));
         page.append("\n| Key | Target | Mode | Steps | Timeout |\n|---|---|---|---|---|\n");
         environments.forEach(environment -> page.append(row(environment)));
         return page.toString();

@@ -3,8 +3,8 @@ package dev.gracefuldrain.cli;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ArrayNode;
-import dev.gracefuldrain.codegen.DrainScript;
-import dev.gracefuldrain.codegen.QuietScript;
+import dev.gracefuldrain.codegen.ScriptProgram;
+import dev.gracefuldrain.operations.deployed.DocumentPlan;
 import dev.gracefuldrain.config.Environment;
 import dev.gracefuldrain.rehearsal.stack.DeployedStack;
 import dev.gracefuldrain.rehearsal.stack.RegisteredResource;
@@ -19,7 +19,11 @@ import org.apache.commons.io.function.Uncheck;
 final class Rendering {
     private static final ObjectMapper JSON = new ObjectMapper();
 
+    /** The folder of the script's source. No environment's key can begin as it does. */
+    static final String SOURCE = "@source/";
+
     private final DeployedStack stack;
+    private final Map<String, String> scripts = new HashMap<>();
 
     /** Each distinct text is formatted once, since a fleet shares its documents and policies. */
     private final Map<String, String> formatted = new HashMap<>();
@@ -38,14 +42,16 @@ final class Rendering {
     /** Each file's text, by its path. */
     Map<String, String> files(List<Environment> environments) {
         Map<String, String> files = new TreeMap<>();
-        Map<DrainSpec, String> scripts = new HashMap<>();
+        List<ScriptProgram> programs = List.of(ScriptProgram.TERMINATE, ScriptProgram.STAY);
+        programs.forEach(program -> program.sources().forEach((path, text) -> files.put(SOURCE + path, text)));
+        files.put(SOURCE + "verify.py", ScriptProgram.file("drain/boot/verify.py"));
         for (Environment environment : environments) {
             String folder = environment.key() + "/";
             JsonNode names = stack.outputs().path("environments").path(environment.key());
-            files.put(folder + "drain.sh", scripts.computeIfAbsent(environment.spec(), DrainScript::of));
             files.put(folder + "document.json", input("Document", names.path("document"), "content"));
+            files.put(folder + "drain.sh", script(names.path("document")));
             if (names.has("quietDocument")) {
-                files.put(folder + "quiet.sh", QuietScript.of(environment.spec()));
+                files.put(folder + "quiet.sh", script(names.path("quietDocument")));
                 files.put(folder + "quiet-document.json", input("Document", names.path("quietDocument"), "content"));
             }
             files.put(folder + "event-pattern.json", input("EventRule", names.path("rule"), "eventPattern"));
@@ -70,6 +76,12 @@ final class Rendering {
                         .set("inputs", r.inputs()));
         files.put("resources.json", resources.toPrettyString() + "\n");
         return files;
+    }
+
+    private String script(JsonNode document) {
+        return scripts.computeIfAbsent(
+                input("Document", document, "content"),
+                json -> DocumentPlan.script(Uncheck.get(() -> JSON.readTree(json))));
     }
 
     private String input(String type, JsonNode name, String field) {

@@ -5,7 +5,7 @@ import com.google.common.util.concurrent.Uninterruptibles;
 import dev.gracefuldrain.rehearsal.aws.DeploymentException;
 import dev.gracefuldrain.rehearsal.aws.LocalAws;
 import dev.gracefuldrain.rehearsal.aws.lambda.LambdaFunction;
-import dev.gracefuldrain.rehearsal.instance.Program;
+import dev.gracefuldrain.rehearsal.instance.InstanceOptions;
 import dev.gracefuldrain.rehearsal.result.EnvironmentResult;
 import dev.gracefuldrain.rehearsal.result.Results;
 import dev.gracefuldrain.rehearsal.result.Verdict;
@@ -27,18 +27,18 @@ import java.util.stream.IntStream;
 
 /** Rehearses a deployed stack's environments, a few at a time, each on an instance of its own. */
 public final class Rehearsal {
-    private static final Program CURL = new Program("curl", "curl");
-
     private final LocalAws aws;
     private final DeployedStack stack;
     private final Options options;
     private final RehearsalListener listener;
+    private final UsablePython python;
 
     private Rehearsal(LocalAws aws, DeployedStack stack, Options options, RehearsalListener listener) {
         this.aws = aws;
         this.stack = stack;
         this.options = options;
         this.listener = listener;
+        python = new UsablePython(InstanceOptions.defaults().withIsolation(options.isolation()));
     }
 
     /**
@@ -158,7 +158,7 @@ public final class Rehearsal {
     private Optional<ScenarioStopped> runScenario(ScenarioRunner runner) {
         try {
             return ScenarioStopped.explaining(() -> {
-                CURL.require();
+                python.require();
                 Workloads.requirePrograms(runner.spec().steps());
                 options.scenario().runWith(runner);
                 return Optional.empty();

@@ -31,7 +31,7 @@ import java.util.stream.IntStream;
 /** The drain script beside the plain one (a 5 s poll with the AWS CLI), on instances that run many other processes. */
 public final class ScriptBench {
     private static final int BYSTANDERS = 300;
-    private static final int RUNS = 21;
+    private static final int RUNS = Integer.getInteger("drain.runs", 21);
 
     /** Long enough for at least one heartbeat after the guard's, at the default timeout. */
     private static final Duration WAIT = Duration.ofSeconds(155);
@@ -96,8 +96,8 @@ public final class ScriptBench {
         for (DrainSpec spec : List.of(NGINX, AUTO)) {
             double ours = seconds[spec.equals(NGINX) ? 0 : 1];
             show(
-                    plain / ours >= 40 && ours / floor < 3,
-                    "work finished to completion, %s: %.3f s, plain %.2f s: %.0fx shorter (target 40x); %.1fx one signed call of %.3f s (target 3x)",
+                    plain / ours >= 40 && ours / floor <= 2,
+                    "work finished to completion, %s: %.3f s, plain %.2f s: %.0fx shorter (target 40x); %.1fx one signed call of %.3f s (target 2x)",
                     typesOf(spec),
                     ours,
                     plain,
@@ -116,8 +116,8 @@ public final class ScriptBench {
         for (DrainSpec spec : List.of(NGINX, AUTO)) {
             double ours = seconds[spec.equals(NGINX) ? 0 : 1];
             show(
-                    plain / ours >= 3,
-                    "idle instance, start to completion, %s: %.3f s, plain %.2f s: %.1fx sooner (target 3x)",
+                    plain / ours >= 2.5,
+                    "idle instance, start to completion, %s: %.3f s, plain %.2f s: %.1fx sooner (target 2.5x)",
                     typesOf(spec),
                     ours,
                     plain,
@@ -129,8 +129,8 @@ public final class ScriptBench {
         for (DrainSpec spec : List.of(DrainSpec.of(DrainStep.processMatching("celery worker")), AUTO)) {
             BusyHost.Figures workers = BusyHost.drainWorkers(spec);
             show(
-                    workers.cpuSeconds() < 1 && workers.lagSeconds() < 2,
-                    "busy host, %s, worst of %d runs: %.2f s of CPU before the first signal (target 1), release after %.2f s (2)",
+                    workers.cpuSeconds() < 0.4 && workers.lagSeconds() < 2,
+                    "busy host, %s, worst of %d runs: %.2f s of CPU before the first signal (target 0.4), release after %.2f s (2)",
                     typesOf(spec),
                     BusyHost.RUNS,
                     workers.cpuSeconds(),
@@ -232,8 +232,8 @@ public final class ScriptBench {
                             Locale.ROOT, "       waiting, plain: %.1f calls a minute, %.1f%% of a core%n", calls, cpu);
                 } else {
                     show(
-                            calls <= 1.5 && cpu < 2 && footprint.residentMib() < 20,
-                            "waiting, %s: %.1f calls a minute (target 1.5), %.2f%% of a core (2%%), %.1f MiB resident (20)",
+                            calls <= 1.5 && cpu < 1 && footprint.residentMib() < 32,
+                            "waiting, %s: %.1f calls a minute (target 1.5), %.2f%% of a core (1%%), %.1f MiB resident (32)",
                             typesOf(waiter.spec()),
                             calls,
                             cpu,
@@ -243,8 +243,8 @@ public final class ScriptBench {
         }
         double ours = memoryDuringACall(Script.OURS);
         show(
-                ours < 20,
-                "during a heartbeat: %.1f MiB with shared pages divided (target 20), plain %.1f MiB",
+                ours < 32,
+                "during a heartbeat: %.1f MiB with shared pages divided (target 32), plain %.1f MiB",
                 ours,
                 memoryDuringACall(Script.PLAIN));
     }

@@ -58,7 +58,7 @@ class RenderCommandTest {
         assertThat(folder).isEmptyDirectory();
 
         assertThat(run("render", "--out", folder.toString(), "--env", "jobs")).isZero();
-        assertThat(folder.toFile().list()).containsExactlyInAnyOrder("jobs", "resources.json", "index.md");
+        assertThat(folder.toFile().list()).containsExactlyInAnyOrder("jobs", "resources.json", "index.md", "@source");
     }
 
     @Test
@@ -76,7 +76,7 @@ class RenderCommandTest {
                 .contains("| [e2e](e2e/) | Beanstalk environment e2e-worker-prod |")
                 .doesNotContain("jobs/");
         assertThat(report.path("files"))
-                .map(file -> file.asText().replaceFirst(".*/", "KEY/"))
+                .map(file -> file.asText().replaceFirst("^[^@].*/", "KEY/").replaceFirst("^@source/.*", "@source/"))
                 .filteredOn(file -> !file.equals("index.md"))
                 .isNotEmpty()
                 .allMatch(index::contains);

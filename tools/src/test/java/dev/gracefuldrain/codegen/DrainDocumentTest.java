@@ -11,7 +11,14 @@ import dev.gracefuldrain.spec.DrainSpec;
 import dev.gracefuldrain.spec.InvalidValueException;
 import dev.gracefuldrain.spec.Timing;
 import java.io.ByteArrayInputStream;
+import com.google.common.collect.Iterables;
+import dev.gracefuldrain.operations.deployed.DocumentPlan;
+import dev.gracefuldrain.spec.DrainStep;
+import dev.gracefuldrain.testing.Stacks;
 import java.io.IOException;
+import java.math.BigInteger;
+import java.util.ArrayList;
+import java.util.Random;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.Base64;
@@ -33,27 +40,7 @@ class DrainDocumentTest {
         assertThat(document.path("schemaVersion").asText()).isEqualTo("2.2");
         assertThat(document.path("mainSteps")).hasSize(1);
         assertThat(document.at("/mainSteps/0/name").asText()).isEqualTo("drain");
-        assertThat(String.join("\n", items(document)) + "\n").isEqualTo(DrainScript.packed(SPEC));
-    }
-
-    @Test
-    void thePlanStaysReadableAndThePackedPartIsTheRenderedScriptWithShortNames() throws IOException {
-        List<String> parts = Splitter.onPattern("\npacked='|'\n\n# ---- unpack").splitToList(DrainScript.packed(SPEC));
-        byte[] packed = Base64.getDecoder().decode(parts.get(1));
-        String unpacked = new String(new GZIPInputStream(new ByteArrayInputStream(packed)).readAllBytes(), UTF_8);
-
-        assertThat(parts.get(0)).contains("add_step process match='celery .* worker'", "aws s3 sync");
-        assertThat(code(parts.get(0) + unpacked)).isEqualTo(code(DrainScript.of(SPEC)));
-        assertThat(Arrays.copyOfRange(packed, 4, 8)).as("gzip's time stamp").containsOnly(0);
-    }
-
-    private static List<String> code(String script) {
-        return script.lines()
-                .map(String::strip)
-                .filter(line -> !line.isEmpty() && !line.startsWith("#"))
-                .flatMap(Splitter.onPattern(";? ")::splitToStream)
-                .map(word -> word.replaceAll("\\w*_\\w+|\\b[A-Za-z][a-z]\\b", "NAME"))
-                .toList();
+        assertThat(String.join("\n", items(document)) + "\n").isEqualTo(DrainScript.of(SPEC).text());
     }
 
     @Test
@@ -100,21 +87,63 @@ class DrainDocumentTest {
     }
 
     @Test
-    void everyStepTypeTogetherLeavesSixteenKilobytesForTheUsersLines() {
-        assertThat(DrainDocument.of(SPEC.withAfter(List.of("x".repeat(16 * 1024)), Duration.ofMinutes(1))))
-                .hasSizeLessThan(64 * 1024);
+    void bothDocumentsFitWithEveryStepTypeAndSixteenKilobytesOfShellLines() throws IOException {
+        List<DrainStep> steps = new ArrayList<>(SPEC.steps());
+        String lines = shellLines(16 * 1024);
+        steps.add(DrainStep.command(lines.substring(0, 8192), lines.substring(8192)));
+        DrainSpec spec = SPEC.withSteps(steps);
+
+        for (String document : List.of(DrainDocument.of(spec), QuietDocument.of(spec))) {
+            assertThat(document).hasSizeLessThan(64 * 1024);
+            assertThat(DocumentPlan.steps(Stacks.json(document)).orElseThrow()).last().isEqualTo(Iterables.getLast(steps));
+        }
     }
 
     @Test
-    void aDocumentThatOnlyItsParametersWouldPushOverTheLimitIsRefused() {
-        int room = 64 * 1024
-                - DrainDocument.of(SPEC.withAfter(List.of("x"), Duration.ofMinutes(1)))
-                        .length();
-        DrainSpec spec = SPEC.withAfter(List.of("x".repeat(room - 1_000)), Duration.ofMinutes(1));
+    void aFewLinesStayReadable() {
+        assertThat(DrainDocument.of(SPEC)).contains("celery .* worker", "aws s3 sync");
+        assertThat(QuietDocument.of(SPEC)).contains("celery .* worker", "docker kill -s USR1 app");
+    }
 
-        assertThatThrownBy(() -> DrainDocument.of(spec))
-                .isInstanceOf(InvalidValueException.class)
-                .hasMessageContainingAll("steps", "64 KB");
+    @Test
+    void theLargestDocumentThatIsAcceptedLeavesRoomForItsParameters() {
+        String noise = new BigInteger(5 * 40_000, new Random(1)).toString(32);
+        String largest = "";
+        for (int length = 0, step = 16_384; step >= 64; step /= 2) {
+            try {
+                largest = DrainDocument.of(
+                        SPEC.withAfter(List.of(noise.substring(0, length + step)), Duration.ofMinutes(1)));
+                length += step;
+            } catch (InvalidValueException refusal) {
+                assertThat(refusal).hasMessageContainingAll("steps", "64 KB");
+            }
+        }
+
+        assertThat(64 * 1024 - largest.length()).isBetween(255 * 4 + 255, 2_000);
+    }
+
+    /** Returns lines as a team writes them: a few commands, over many services and folders. */
+    private static String shellLines(int length) {
+        List<String> forms = List.of(
+                "aws s3 sync /var/log/%1$s/%2$s \"s3://company-logs/$AWS_SSM_INSTANCE_ID/%1$s-%3$d\" --only-show-errors",
+                "systemctl is-active --quiet %1$s-%2$s.service && echo \"%1$s is still up\" >&2",
+                "curl --silent --fail --max-time %3$d -X POST http://127.0.0.1:8%3$d/admin/%2$s/pause",
+                "test \"$(redis-cli -n %3$d llen queue:%1$s:%2$s)\" -eq 0 || exit 1",
+                "docker exec %1$s bin/rails runner '%2$s.flush!' 2>&1 | logger -t drain-%3$d",
+                "tar -czf /tmp/%1$s-$(date +%%s).tgz -C /srv/%1$s %2$s");
+        List<String> names = List.of(
+                "billing checkout search mailer images reports exports imports webhooks ledger catalog audit".split(" ", -1));
+        Random random = new Random(1);
+        StringBuilder lines = new StringBuilder();
+        while (lines.length() < length) {
+            lines.append(forms.get(random.nextInt(forms.size()))
+                            .formatted(
+                                    names.get(random.nextInt(names.size())),
+                                    names.get(random.nextInt(names.size())),
+                                    random.nextInt(1000)))
+                    .append('\n');
+        }
+        return lines.substring(0, length);
     }
 
     private static JsonNode parse(DrainSpec spec) throws IOException {

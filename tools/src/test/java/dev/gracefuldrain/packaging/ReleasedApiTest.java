@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.gracefuldrain.GracefulDrainComponent;
 import dev.gracefuldrain.engine.Engine;
 import dev.gracefuldrain.engine.Run;
-import dev.gracefuldrain.testing.Programs;
+import dev.gracefuldrain.testing.Released;
 import japicmp.cmp.JApiCmpArchive;
 import japicmp.cmp.JarArchiveComparator;
 import japicmp.cmp.JarArchiveComparatorOptions;
@@ -32,8 +32,6 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** A program that was written against the last release still links and compiles. */
 class ReleasedApiTest {
-    private static final String RELEASE = "85a5187";
-    private static final String SOURCES = "src/main/java";
     private static final List<String> API = List.of("dev.gracefuldrain", "dev.gracefuldrain.spec");
 
     @Test
@@ -48,7 +46,7 @@ class ReleasedApiTest {
 
         List<JApiClass> classes = new JarArchiveComparator(comparison)
                 .compare(
-                        new JApiCmpArchive(released(scratch).toFile(), RELEASE),
+                        new JApiCmpArchive(jar(Released.classes(), scratch.resolve("released.jar")).toFile(), Released.COMMIT),
                         new JApiCmpArchive(current(scratch).toFile(), "now"));
 
         assertThat(classes)
@@ -60,36 +58,6 @@ class ReleasedApiTest {
         assertThat(broken.isEmpty())
                 .as(() -> new StdoutOutputGenerator(options, broken).generate())
                 .isTrue();
-    }
-
-    /** Compiles the release's API from the history, since no repository has its jar. */
-    private static Path released(Path scratch) throws IOException {
-        String git = Programs.require("git").toString();
-        Path zip = scratch.resolve("sources.zip");
-        if (Run.in(Engine.CHECKOUT, git, "archive", "--output=" + zip, RELEASE + ":" + SOURCES)
-                        .status()
-                != 0) {
-            return Programs.missing("the commit " + RELEASE + " is not in this clone: run git fetch --unshallow");
-        }
-        Path sources = scratch.resolve("sources");
-        Path classes = scratch.resolve("classes");
-        List<String> arguments = new ArrayList<>(List.of("-proc:none", "-encoding", "UTF-8", "-Xprefer:source"));
-        arguments.addAll(List.of(
-                "-cp", System.getProperty("java.class.path"), "-sourcepath", zip.toString(), "-d", classes.toString()));
-        try (FileSystem archive = FileSystems.newFileSystem(zip)) {
-            for (String name : API) {
-                Path folder = Files.createDirectories(sources.resolve(name));
-                try (Stream<Path> files = Files.list(archive.getPath(name.replace('.', '/')))) {
-                    for (Path file : files.filter(Files::isRegularFile).toList()) {
-                        arguments.add(Files.copy(
-                                        file, folder.resolve(file.getFileName().toString()))
-                                .toString());
-                    }
-                }
-            }
-        }
-        run("javac", arguments);
-        return jar(classes, scratch.resolve("released.jar"));
     }
 
     private static Path current(Path scratch) throws URISyntaxException {

@@ -70,12 +70,13 @@ class AwkwardTextTest {
             "a[$(" + TRAP + ")]",
             "${x:-$(" + TRAP + ")}");
 
-    /** Reads the plan as the script does, and prints each text in it. */
+    /** Takes the place of the script's main, and prints each text in the settings that it is given. */
     private static final String PRINT_PLAN = """
-            eval "$(sed '/^}$/q' "$1")"
-            add_step() { for word; do [[ $word =~ ^(pidFile|match|unit|quiet|idle)= ]] && printf '%s\\0' "${word#*=}"; done; }
-            add_after() { printf '%s\\0' "$1"; }
-            plan
+            import sys, types
+            def main(data, _):
+                keys = ("pidFile", "match", "unit", "quiet", "idle")
+                print(*[step[key] for step in data["steps"] for key in keys if key in step], *data["after"], sep="\\0", end="\\0")
+            sys.modules["drain.modes.main"] = types.SimpleNamespace(main=main)
             """;
 
     private Scene scene;
@@ -157,10 +158,11 @@ class AwkwardTextTest {
             return;
         }
         Map<String, String> hook = Map.of("HookName", "try-" + ++tries);
-        String script = scene.command(spec, hook).arguments().get(1);
+        Command command = scene.command(spec, hook);
+        String script = command.arguments().get(0);
 
         assertThat(scene.machine.run(Command.of("bash", "-n", script))).isEqualTo(new CommandResult(0, "", ""));
-        assertThat(scene.machine.run(Command.shell(PRINT_PLAN, script)).stdout())
+        assertThat(scene.machine.run(scene.withPrelude(command, PRINT_PLAN)).stdout())
                 .isEqualTo(String.join("\0", texts.inOrder()) + "\0");
         scene.send(spec, Map.of("Mode", "probe")).endsWith(16, "probe-failed");
         CommandResult drain = scene.send(

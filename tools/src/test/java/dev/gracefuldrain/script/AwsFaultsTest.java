@@ -93,7 +93,7 @@ class AwsFaultsTest {
             hang.remove();
 
             scene.assertReleasedBy(drain);
-            assertThat(visible).contains("--aws-sigv4");
+            assertThat(visible).contains("/graceful-drain\0-I");
             assertThat(visible + drain.command().stdout()).doesNotContain(fresh.secretKey(), fresh.token());
         }
     }
@@ -109,33 +109,6 @@ class AwsFaultsTest {
 
             drain.endsWith(15, "skipped");
         }
-    }
-
-    @Test
-    void theCurlThatIsStartedForTheReleaseSendsNothingAfterAnUncleanDrain() {
-        try (Scene scene = Scene.start()) {
-            Path log = scene.file("curl.log");
-            scene.replace(
-                    "curl",
-                    "case $* in *sigv4*) ;; *) exec %1$s \"$@\" ;; esac; echo began >>%2$s; %1$s \"$@\"; echo exit $? >>%2$s"
-                            .formatted(Programs.require("curl"), log));
-            Listener worker = scene.listener("worker").start("worker");
-            Drain drain = scene.drain(Scene.spec(DrainStep.processMatching("^worker "), DrainStep.sidekiq()));
-            drain.awaitOutput("waiting for");
-
-            worker.finish();
-
-            drain.endsWith(12, "nothing-found");
-            Await.until("every curl to end", () -> count(log, "began") == count(log, "exit .*"));
-            // With no URL, curl exits with 2.
-            assertThat(count(log, "exit (?!2$).*"))
-                    .isEqualTo(scene.calls(Scene.HEARTBEAT).size());
-            assertThat(scene.isHeld()).isTrue();
-        }
-    }
-
-    private static long count(Path log, String regex) {
-        return TextFiles.read(log).lines().filter(line -> line.matches(regex)).count();
     }
 
     @Test

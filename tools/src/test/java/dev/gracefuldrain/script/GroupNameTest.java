@@ -57,7 +57,7 @@ class GroupNameTest {
     @Test
     void aScriptWhoseParametersWereNotFilledInSaysSo() {
         try (Scene scene = Scene.start()) {
-            scene.machine.write("/run/drain.sh", DrainScript.of(SPEC));
+            scene.machine.write("/run/drain.sh", DrainScript.of(SPEC).text());
 
             new Drain(scene.machine.start(Command.of("bash", "/run/drain.sh").with(scene.environment)))
                     .endsWith(2, "bad-parameters");

@@ -66,20 +66,6 @@ class GuardTest {
     }
 
     @Test
-    void withAnOldCurlMetadataIsTheWitness() {
-        try (Scene scene = Scene.start()) {
-            Listener worker = scene.listener("worker").start("worker").finish();
-            OldCurl.install(scene);
-
-            assertThat(scene.drain(SPEC).endsWith(0, "drained")).contains("this curl cannot sign");
-
-            assertThat(worker.signals()).containsExactly("TERM");
-            assertThat(scene.aws.journal().calls())
-                    .allMatch(call -> call.service().equals("imds"));
-        }
-    }
-
-    @Test
     void metadataThatSaysInServiceIsNoWitness() {
         try (Scene scene = Scene.start()) {
             Listener worker = scene.listener("worker").start("worker");

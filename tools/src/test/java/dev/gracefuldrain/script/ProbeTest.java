@@ -46,6 +46,7 @@ class ProbeTest {
                             .filter(line -> !line.startsWith("outcome"))
                             .map(line -> line.replaceFirst(": .+", "")))
                     .containsExactly(
+                            "probe ok script",
                             "probe ok metadata",
                             "probe ok autoscaling",
                             "probe ok nginx",
@@ -95,19 +96,6 @@ class ProbeTest {
     }
 
     @Test
-    void aMissingGzipIsNamedAndNothingIsTouched() {
-        try (Scene scene = Scene.start()) {
-            Listener worker = scene.listener("worker").start("worker");
-            DrainSpec spec = Scene.spec(DrainStep.processMatching("^worker "));
-            scene.replace("gzip", "exit 127");
-
-            assertThat(scene.send(spec, PROBE).endsWith(16, "probe-failed")).contains("probe fail gzip");
-            assertThat(scene.drain(spec).endsWith(11, "step-failed")).contains("install gzip");
-            assertThat(worker.signals()).isEmpty();
-        }
-    }
-
-    @Test
     void aStepThatWouldFindNothingFailsUnlessOptional() {
         try (Scene scene = Scene.start()) {
             DrainSpec spec = Scene.spec(
@@ -136,15 +124,6 @@ class ProbeTest {
 
             scene.aws.faults().add(Fault.deny("GetToken"));
             assertThat(scene.send(OPTIONAL, PROBE).endsWith(16, "probe-failed")).contains("probe fail metadata");
-        }
-    }
-
-    @Test
-    void anOldCurlIsNamed() {
-        try (Scene scene = Scene.start()) {
-            OldCurl.install(scene);
-
-            assertThat(scene.send(OPTIONAL, PROBE).endsWith(0, "probe-passed")).contains("probe warn curl");
         }
     }
 

@@ -29,16 +29,15 @@ import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 
 /** One instance in a group of the local AWS, on which the document's script is run as the SSM agent would run it. */
 public final class Scene implements AutoCloseable {
     public static final String HEARTBEAT = "RecordLifecycleActionHeartbeat";
     public static final String COMPLETE = "CompleteLifecycleAction";
     public static final String HOOK = "graceful-drain/test";
-
-    /** Lets the same tests be run on an older bash. */
-    private static final String BASH = System.getProperty("drain.bash", "/bin/bash");
 
     /** Long enough for the script to poll many times and look once more. */
     private static final Duration A_WHILE = Duration.ofMillis(1500);
@@ -49,6 +48,7 @@ public final class Scene implements AutoCloseable {
     public final LocalInstance machine;
     public final Map<String, String> environment;
     private int scripts;
+    private UnaryOperator<String> edit = script -> Python.runs(script, Python.usual());
 
     private Scene(String groupName, boolean systemd) {
         group = aws.autoScaling().createGroup(groupName);
@@ -118,12 +118,27 @@ public final class Scene implements AutoCloseable {
         return machine.folder().resolve(name);
     }
 
-    /** Puts lines of bash on the script's PATH, in the place of a program. */
+    /** Runs the later scripts on another Python. */
+    public void usePython(String path) {
+        edit = script -> Python.runs(script, path);
+    }
+
+    /** Returns the command with these lines of Python run before its program, in the same process. */
+    public Command withPrelude(Command script, String python) {
+        Path prelude = TextFiles.write(file("prelude-" + ++scripts + ".py"), python);
+        String text = TextFiles.read(Path.of(script.arguments().get(0)));
+        String start = "export DRAIN_START='";
+        return executable(text.replace(start, start + "exec(open(\"" + prelude + "\").read(), {})\n"))
+                .with(script.environment());
+    }
+
+    /** Puts lines of bash in the place of one of the instance's programs. */
     void replace(String program, String source) {
         Path file = file("bin/" + program);
         TextFiles.write(file, "#!/bin/bash\n" + source + "\n");
-        machine.run(Command.of("chmod", "+x", file.toString())).orThrow();
-        environment.put("PATH", file.getParent() + ":/usr/bin:/bin");
+        machine.run(Command.shell(
+                        "chmod +x \"$1\" && mount --no-mtab --bind \"$1\" \"/usr/bin/$2\"", file.toString(), program))
+                .orThrow();
     }
 
     public Termination scaleIn() {
@@ -149,33 +164,34 @@ public final class Scene implements AutoCloseable {
     }
 
     public Command command(DrainSpec spec, Map<String, String> parameters) {
-        return command(BASH, spec, parameters);
-    }
-
-    Command command(String bash, DrainSpec spec, Map<String, String> parameters) {
         Map<String, String> values = new HashMap<>(Map.of("GroupName", group.name(), "HookName", HOOK));
         values.putAll(parameters);
-        return running(bash, Documents.script(spec, values));
+        return running(Documents.script(spec, values));
     }
 
     /** The command of the document that quiets and resumes. */
     public Command order(DrainSpec spec, Map<String, List<String>> parameters) {
-        return running(BASH, Documents.quietScript(spec, parameters));
+        return running(Documents.quietScript(spec, parameters));
     }
 
     /** A deploy's hook, which gets none of the agent's variables. */
     public Command hook(String text) {
-        return new Command(running(BASH, text).arguments(), Map.of("AWS_EC2_METADATA_DISABLED", "true"));
+        return new Command(running(text).arguments(), Map.of("AWS_EC2_METADATA_DISABLED", "true"));
     }
 
-    private Command running(String bash, String text) {
+    public Command running(String text) {
+        return executable(edit.apply(text)).with(environment);
+    }
+
+    private Command executable(String text) {
         Path script = file("script-" + ++scripts + ".sh");
         try {
             Files.writeString(script, text);
+            Files.setPosixFilePermissions(script, PosixFilePermissions.fromString("rwx------"));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-        return Command.of(bash, script.toString()).with(environment);
+        return Command.of(script.toString());
     }
 
     public List<Call> calls(String action) {

@@ -66,7 +66,7 @@ class ChangeInMidDrainTest {
             }
             host.records.awaitPids("workers", supervisor.runsSeveralPrograms() ? 2 : 1);
             long busy = host.records.start("job");
-            Drain first = drainWithTheFirstRelease(host);
+            Drain first = drainWith(host, TextFiles.resource(ChangeInMidDrainTest.class, "first-release.txt"));
             first.awaitOutput(supervisor.runsSeveralPrograms() ? "Suspended pid" : "waiting for");
             Await.until("the signal", () -> !signalsTo(host, busy).isEmpty());
             host.app.run("until [[ -s /run/quiet-lines ]]; do sleep 0.05; done");
@@ -82,8 +82,8 @@ class ChangeInMidDrainTest {
         }
     }
 
-    private static Drain drainWithTheFirstRelease(Host host) {
-        String script = TextFiles.resource(ChangeInMidDrainTest.class, "first-release.txt")
+    static Drain drainWith(Host host, String releasedScript) {
+        String script = releasedScript
                 .replace("{{ GroupName }}", host.scene.group.name())
                 .replace("{{ GroupNameBase64 }}", "")
                 .replace("{{ HookName }}", Scene.HOOK)
@@ -101,7 +101,7 @@ class ChangeInMidDrainTest {
                 .toList();
     }
 
-    private static String deadlineOf(Drain drain) {
+    static String deadlineOf(Drain drain) {
         String log = drain.command().stdout();
         return DEADLINE.matcher(log)
                 .results()

@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
 import dev.gracefuldrain.rehearsal.instance.Command;
 import dev.gracefuldrain.script.Drain;
+import dev.gracefuldrain.script.Python;
 import dev.gracefuldrain.script.Scene;
 import dev.gracefuldrain.testing.Programs;
 import java.nio.file.Files;
@@ -46,7 +47,7 @@ class FaultyHostTest {
             host.scene.scaleIn();
 
             Drain drain = new Drain(host.scene.machine.start(
-                    Command.of(bash.toString(), usual.arguments().get(1))
+                    Command.of(bash.toString(), usual.arguments().get(0))
                             .with(usual.environment())
                             .with("TMPDIR", "/run/tmp")));
 
@@ -64,18 +65,15 @@ class FaultyHostTest {
                     .run(Programs.require("faketime") + " -f +0 printenv LD_PRELOAD")
                     .strip();
             String offset = host.app.write("clock", "+0");
-            // The local AWS keeps the true time, and would refuse a signature that was made by the wrong one.
-            host.app.write("bin/curl", "#!/bin/sh\nunset LD_PRELOAD\nexec " + Programs.require("curl") + " \"$@\"");
-            host.scene.environment.putAll(Map.of(
-                    "PATH", host.app.file("bin") + ":/usr/bin:/bin",
-                    "LD_PRELOAD", library,
-                    "FAKETIME_TIMESTAMP_FILE", offset));
+            // The script drops LD_PRELOAD, so the library comes with its Python.
+            host.scene.usePython(host.app.write(
+                    "bin/python3",
+                    "#!/bin/sh\nLD_PRELOAD='%s' FAKETIME_NO_CACHE=1 FAKETIME_TIMESTAMP_FILE=%s exec %s \"$@\""
+                            .formatted(library, offset, Python.usual())));
             Drain drain = host.drain(WORKER, Scene.deadlineIn(600));
             host.awaitWaiting(drain);
 
             host.app.run("echo +20m >stepped && mv stepped clock");
-            // Under bash, faketime ignores its settings for the cache, and reads its file only every 10 s.
-            Host.awaitEnd(drain, Duration.ofSeconds(10));
 
             host.assertFinishes(drain, "job");
         }

@@ -11,6 +11,8 @@ import dev.gracefuldrain.script.Scene;
 import java.time.Duration;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.api.parallel.Execution;
 
 /** The outcome says what became of the work, with no lie and no false alarm. */
@@ -57,6 +59,22 @@ class HonestOutcomeTest {
             host.records.finish("job");
 
             assertThat(host.awaitRelease(drain).outcome()).isEqualTo("cut-short");
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"SYSTEMD_SIMPLE", "SUPERVISORD", "PM2"})
+    void aBusyWorkerThatIsKilledBetweenTwoCommandsIsCutShort(Supervisor supervisor) {
+        try (Host host = Host.withSystemd()) {
+            supervisor.start(host.app, Map.of(Supervisor.MAIN, host.app.worker("plain")));
+            long worker = host.records.start("job");
+            Drain first = host.drain("{type: process, match: job-worker}");
+            host.awaitWaiting(first);
+            first.kill();
+            host.scene.machine.signalIfAlive(worker, "KILL");
+            Scene.letTimePass();
+
+            host.scene.send(Host.spec("steps: [{type: process, match: job-worker}]")).endsWith(17, "cut-short");
         }
     }
 

@@ -99,6 +99,7 @@ final class Host implements AutoCloseable {
                 .findFirst()
                 .orElseGet(Instant::now);
         int exitCode = command.await().exitCode();
+        assertThat(command.stderr()).as(command.stdout()).isEmpty();
         if (exitCode == 0) {
             // An instance lives on for a while after its release, and a worker that is left would lose a new job.
             records.offer("short-after-release");
@@ -129,7 +130,6 @@ final class Host implements AutoCloseable {
         assertThat(release.lost()).as("jobs lost by%n%s", release.log()).isEmpty();
         assertThat(release.outcome()).as(release.log()).isEqualTo("drained");
         assertThat(release.exitCode()).as(release.log()).isZero();
-        assertThat(drain.command().stderr()).isEmpty();
         return release;
     }
 

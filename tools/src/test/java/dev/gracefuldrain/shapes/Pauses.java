@@ -103,7 +103,7 @@ record Pauses(Host host, DrainSpec spec) {
         assertThat(host.records.started()).doesNotContain(name);
     }
 
-    private String timerLog() {
+    String timerLog() {
         return host.app
                 .begin("cd /run/graceful-drain/@quiet && tail -n 30 timer.log journal")
                 .await()

@@ -173,11 +173,9 @@ public record ResumeTrial(Shape shape, String container, int killQuietAt, int ki
     private static Command killedAt(int change, Command script, Host host) {
         return change == 0
                 ? script
-                : script.with("KILL_AT", Integer.toString(change))
-                        .with(
-                                "BASH_ENV",
-                                TextFiles.unpack(ResumeTrial.class, "kill-at.sh", host.app.folder)
-                                        .toString());
+                : host.scene.withPrelude(
+                        script.with("KILL_AT", Integer.toString(change)),
+                        TextFiles.resource(ResumeTrial.class, "kill-at.py"));
     }
 
     @Override

@@ -25,6 +25,21 @@ class SupervisedWorkerTest {
     }
 
     @Test
+    void theShutdownAfterADrainEndsASuspendedSupervisordAtOnceAndStartsNoWorker() {
+        try (Host host = Host.withSystemd()) {
+            // The unit has the settings of Debian's own.
+            Supervisor.SUPERVISORD.startAsUnit(host.app, Map.of(Supervisor.MAIN, host.app.worker("plain")));
+            host.records.start("job");
+            host.assertFinishes(host.drain(WORKERS), "job");
+
+            host.app.run("timeout 60 systemctl stop jobs");
+
+            assertThat(host.app.run("systemctl show --value --property=Result jobs")).isEqualTo("success\n");
+            assertThat(host.records.pids("workers")).hasSize(1);
+        }
+    }
+
+    @Test
     void pumasExitDoesNotMakeForemanKillSidekiq() {
         try (Host host = Host.start()) {
             host.app.startRedis();

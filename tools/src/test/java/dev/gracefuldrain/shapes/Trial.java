@@ -73,6 +73,7 @@ public record Trial(
         try (Host host = shape.needsSystemd() ? Host.withSystemd() : Host.start()) {
             long worker = shape.start(host.app);
             boolean hasHandler = shape.kind() != Kind.NO_HANDLER;
+            Snapshots.record(host, shape.toString(), shape.stepIn(host.app));
             Drain drain = host.drain(
                     shape.stepIn(host.app), hasHandler ? Map.of() : Scene.deadlineIn(SHORT_DEADLINE_SECONDS));
             if (shape.isBusy()) {

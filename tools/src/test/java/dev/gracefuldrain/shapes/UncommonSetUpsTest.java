@@ -9,7 +9,9 @@ import dev.gracefuldrain.shapes.Records.Received;
 import java.util.Map;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.TestInfo;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -18,6 +20,13 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Set-ups that the matrix does not hold. In each, WORKER stands for the worker's program, and APP for its folder. */
 @Execution(CONCURRENT)
 class UncommonSetUpsTest {
+    private String row = "";
+
+    @BeforeEach
+    void noteTheRow(TestInfo test) {
+        row = test.getTestMethod().orElseThrow().getName() + ": " + test.getDisplayName();
+    }
+
     private static final Map<String, String> STEPS = Map.of(
             "match", "{type: process, match: job-worker}",
             "int", "{type: process, match: job-worker, signal: INT}",
@@ -48,6 +57,9 @@ class UncommonSetUpsTest {
             NONE :: worker-pid :: exec WORKER leaves-an-upload
             NONE :: match pid worker-pid :: WORKER plain; true
             NONE :: int match :: exec WORKER pool
+            NONE :: int :: exec python3 -c 'import subprocess; subprocess.run("WORKER plain".split())'
+            NONE :: match :: echo "takes a while to run"; WORKER plain; python3 upload.py
+            NONE :: match :: for ((;;)); do WORKER plain; done
             SYSTEMD_SIMPLE :: unit :: exec WORKER leaves-an-upload
             SYSTEMD_SIMPLE :: match :: exec WORKER pool-that-is-left
             SYSTEMD_SIMPLE :: unit :: WORKER plain & exec WORKER plain
@@ -180,7 +192,6 @@ class UncommonSetUpsTest {
     @CsvSource(delimiterString = " :: ", quoteCharacter = '`', textBlock = """
             SYSTEMD_SIMPLE :: unit :: exec WORKER plain 1
             RUNIT :: match :: exec WORKER plain 1
-            NONE :: int :: exec python3 -c 'import subprocess; subprocess.run("WORKER plain".split())'
             NONE :: pid :: exec python3 keeper.py /usr/bin/env WORKER no-handler
             SUPERVISORD :: pid :: exec python3 keeper.py /usr/bin/env WORKER no-handler
             """)
@@ -224,15 +235,17 @@ class UncommonSetUpsTest {
         return "bash " + host.app.write("run.sh", script.replace("WORKER", host.app.python("job-worker.py")));
     }
 
-    private static Drain drain(Host host, String steps) {
-        return host.drain(Pattern.compile(" ")
+    private Drain drain(Host host, String steps) {
+        String list = Pattern.compile(" ")
                 .splitAsStream(steps)
                 .map(STEPS::get)
                 .collect(Collectors.joining(", "))
-                .replace("APP", host.app.folder.toString()));
+                .replace("APP", host.app.folder.toString());
+        Snapshots.record(host, row, list);
+        return host.drain(list);
     }
 
-    private static void assertFinishesOnOneSignal(Host host, String steps) {
+    private void assertFinishesOnOneSignal(Host host, String steps) {
         host.records.start("job");
         // A script may start several workers, and each needs a moment to set its handler.
         Scene.letTimePass();

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.base.Ascii;
 import dev.gracefuldrain.GracefulDrainArgs;
 import dev.gracefuldrain.Target;
@@ -39,8 +40,8 @@ class StepTypeTest {
         assertThat(DrainStep.class.getMethods())
                 .<Class<?>>extracting(Method::getReturnType)
                 .contains(step.getClass());
-        assertThat(Path.of("scripts/drain", type.name() + ".sh")).exists();
-        assertThat(plan(step.asOptional())).isEqualTo(plan(step) + " optional=yes");
+        assertThat(Path.of("scripts/drain/plan/steps.py")).content().contains("\n    \"" + type.name() + "\": ");
+        assertThat(plan(step.asOptional())).isEqualTo(plan(step).replaceFirst("}],$", ", \"optional\": \"yes\"}],"));
         assertThat(page()).contains("\n## " + type.name() + "\n");
     }
 
@@ -61,15 +62,18 @@ class StepTypeTest {
             {type: nginx, pidFile: /run/n.pid, optional: false} | nginx pidFile=/run/n.pid
             {type: process, match: export, signal: none}        | process match=export signal=none
             {type: process, pidFile: /run/a.pid}                | process pidFile=/run/a.pid signal=TERM
-            {type: systemd, unit: 'rq@[1-4]*', signal: sigint}  | systemd unit='rq@[1-4]*' signal=INT
-            {type: systemd, unit: 'gitlab-runner?'}             | systemd unit='gitlab-runner?' signal=TERM
-            {type: docker, name: a, label: 'b=$c d'}            | docker name=a label='b=$c d'
+            {type: systemd, unit: 'rq@[1-4]*', signal: sigint}  | systemd unit=rq@[1-4]* signal=INT
+            {type: systemd, unit: 'gitlab-runner?'}             | systemd unit=gitlab-runner? signal=TERM
+            {type: docker, name: a, label: 'b=$c d'}            | docker name=a label=b=$c d
             {type: docker, service: web, signal: usr1}          | docker service=web signal=USR1
             {type: beanstalkWorker, port: 81}                   | beanstalkWorker port=81
             {type: command, user: webapp, idle: done}           | command idle=done user=webapp
             """)
     void optionsReachThePlan(String config, String plan) {
-        assertThat(plan(Stacks.step(config))).isEqualTo("  add_step " + plan);
+        JsonNode step = Stacks.json(DrainScript.of(DrainSpec.of(Stacks.step(config))).settings()).at("/steps/0");
+
+        assertThat(step.propertyStream().map(each -> each.getKey() + "=" + each.getValue().asText()).collect(joining(" ")))
+                .isEqualTo("type=" + plan);
     }
 
     @ParameterizedTest
@@ -111,7 +115,7 @@ class StepTypeTest {
         DrainSpec spec = specOf("{ignore: [celery beat, '^a$']}");
 
         assertThat(spec.steps()).containsExactly(DrainStep.auto());
-        assertThat(DrainScript.of(spec)).contains("  add_step auto\n  add_ignore 'celery beat'\n  add_ignore '^a$'\n");
+        assertThat(DrainScript.of(spec).text()).contains("  {\"type\": \"auto\"}],\n\"ignore\": [\n  \"celery beat\",\n  \"^a$\"]");
         assertThatThrownBy(() -> specOf("{ignore: ['worker-\\d']}"))
                 .hasMessageContaining("environments.shop.ignore: ", "write [0-9]");
     }
@@ -148,9 +152,9 @@ class StepTypeTest {
     }
 
     private static String plan(DrainStep step) {
-        return DrainScript.of(DrainSpec.of(step))
+        return DrainScript.of(DrainSpec.of(step)).text()
                 .lines()
-                .filter(line -> line.startsWith("  add_step "))
+                .filter(line -> line.startsWith("  {\"type\": "))
                 .findFirst()
                 .orElseThrow();
     }

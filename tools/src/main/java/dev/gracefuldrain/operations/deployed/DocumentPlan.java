@@ -9,13 +9,18 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.Streams;
 import dev.gracefuldrain.config.ConfigException;
 import dev.gracefuldrain.spec.DrainStep;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.gracefuldrain.codegen.Packed;
+import dev.gracefuldrain.codegen.ScriptFile;
+import java.io.IOException;
 import java.util.HexFormat;
+import java.util.stream.Collectors;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Reads the steps back from the plan at the head of a deployed document's script. */
+/** Reads a deployed document's script back. Documents of the first two formats have their steps as lines of bash. */
 public final class DocumentPlan {
     private static final Pattern STEP = Pattern.compile("  add_step (\\w+)(.*)");
 
@@ -30,9 +35,47 @@ public final class DocumentPlan {
     /** Returns nothing if there is no plan, or if it has a step or an option that this version does not know. */
     public static Optional<List<DrainStep>> steps(JsonNode document) {
         ObjectNode entry = JsonNodeFactory.instance.objectNode().put("autoScalingGroup", "any");
-        ArrayNode steps = entry.putArray("steps");
-        Streams.stream(document.at("/mainSteps/0/inputs/runCommand"))
-                .flatMap(item -> item.asText().lines())
+        String script = script(document);
+        JsonNode steps = settings(script).map(found -> found.path("steps")).orElseGet(() -> stepsInBash(script));
+        entry.set("steps", steps);
+        try {
+            return steps.isEmpty()
+                    ? Optional.empty()
+                    : Optional.of(DeployedEnvironment.asConfig(entry).spec().steps());
+        } catch (ConfigException e) {
+            return Optional.empty();
+        }
+    }
+
+    /** Returns the version and the checksum of its program, in the words of the script's log. */
+    public static Optional<String> identity(JsonNode document) {
+        String script = script(document);
+        return settings(script).flatMap(settings -> ScriptFile.section(script, ScriptFile.PROGRAM)
+                .map(program -> "graceful-drain " + settings.path("version").asText() + ", program sha256 "
+                        + new Packed(program).checksum()));
+    }
+
+    public static String script(JsonNode document) {
+        return Streams.stream(document.at("/mainSteps/0/inputs/runCommand"))
+                .map(JsonNode::asText)
+                .collect(Collectors.joining("\n", "", "\n"));
+    }
+
+    private static Optional<JsonNode> settings(String script) {
+        try {
+            Optional<String> packed = ScriptFile.section(script, ScriptFile.PACKED_SETTINGS);
+            String json = packed.isPresent()
+                    ? new Packed(packed.get()).text()
+                    : ScriptFile.section(script, ScriptFile.SETTINGS).orElse("");
+            return Optional.of(new ObjectMapper().readTree(json)).filter(JsonNode::isObject);
+        } catch (IOException e) {
+            return Optional.empty();
+        }
+    }
+
+    private static JsonNode stepsInBash(String script) {
+        ArrayNode steps = JsonNodeFactory.instance.arrayNode();
+        script.lines()
                 .dropWhile(line -> !line.equals("plan() {"))
                 .takeWhile(line -> !line.equals("}"))
                 .map(STEP::matcher)
@@ -43,13 +86,7 @@ public final class DocumentPlan {
                             .results()
                             .forEach(option -> step.put(option.group(1), unquote(option.group(2))));
                 });
-        try {
-            return steps.isEmpty()
-                    ? Optional.empty()
-                    : Optional.of(DeployedEnvironment.asConfig(entry).spec().steps());
-        } catch (ConfigException e) {
-            return Optional.empty();
-        }
+        return steps;
     }
 
     private static String unquote(String word) {

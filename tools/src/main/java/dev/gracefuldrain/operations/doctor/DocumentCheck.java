@@ -19,6 +19,7 @@ final class DocumentCheck {
     private final Once<DrainSpec, String> generated = new Once<>(DrainDocument::of);
     private final Once<String, Reading<Optional<JsonNode>>> deployed;
     private final Once<String, Optional<List<DrainStep>>> plans;
+    private final Once<String, Optional<String>> identities;
 
     DocumentCheck(Aws aws) {
         deployed = new Once<>(name -> Reading.unless(
@@ -29,6 +30,7 @@ final class DocumentCheck {
                         aws.ssm().getDocument(request -> request.name(name)).content()))));
         plans = new Once<>(
                 name -> deployed.get(name).known().flatMap(found -> found).flatMap(DocumentPlan::steps));
+        identities = new Once<>(name -> deployed.get(name).known().flatMap(found -> found).flatMap(DocumentPlan::identity));
     }
 
     /** Returns the document's name, unless it is known to be missing or wrong. */
@@ -80,7 +82,9 @@ final class DocumentCheck {
     }
 
     private Optional<JsonNode> read(String name, Findings findings) {
-        return findings.deployed(Check.DOCUMENT, "document " + name, deployed.get(name));
+        Optional<JsonNode> document = findings.deployed(Check.DOCUMENT, "document " + name, deployed.get(name));
+        identities.get(name).ifPresent(identity -> findings.add(Severity.NOTE, Check.DOCUMENT, "runs " + identity));
+        return document;
     }
 
     private static void differs(String name, boolean secret, Findings findings) {

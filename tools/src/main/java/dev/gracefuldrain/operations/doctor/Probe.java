@@ -101,7 +101,7 @@ final class Probe {
                     Severity.FAIL,
                     "the script gave no verdict (" + ended.statusDetails() + ", exit code " + ended.responseCode()
                             + (error.isEmpty() ? "" : ": " + error)
-                            + "); check the SSM agent's log, and that the instance has bash 4.2"));
+                            + "); check the SSM agent's log, and that the instance has /bin/bash"));
         }
         return lines;
     }

@@ -36,8 +36,9 @@ class DocumentPlanTest {
     void aPlanFromALaterVersionIsNotGuessedAt() {
         String document = DrainDocument.of(DrainSpec.of(DrainStep.nginx()));
 
-        for (String line : List.of("add_step quantum", "add_step nginx patience=much", "other_plan")) {
-            assertThat(DocumentPlan.steps(Stacks.json(document.replace("add_step nginx", line))))
+        for (String line : List.of("'type': 'quantum'", "'type': 'nginx', 'patience': 'much'", "other plan")) {
+            String other = document.replace("\\\"type\\\": \\\"nginx\\\"", line.replace("'", "\\\""));
+            assertThat(DocumentPlan.steps(Stacks.json(other)))
                     .isEmpty();
         }
     }

@@ -1,0 +1,142 @@
+"""Each change to an instance that stays is written down before it is made, and is not made if it cannot be written.
+
+An entry is the kind of change, and the words that its undo needs.
+"""
+
+from __future__ import annotations
+
+from contextlib import contextmanager
+from typing import Iterator
+
+from drain.act.changes import Changer
+from drain.act.processes import ChangeError
+from drain.act.state import USUAL_ROOT, State
+from drain.act.timer import detach, keep_script
+from drain.act.units import write_drop_in
+from drain.host.clock import Clock
+from drain.host.systemd import Systemd, SystemdError
+from drain.model.outcome import HandOverError
+from drain.model.signals import NO_SIGNAL
+from drain.plan.planner import Plan
+from drain.plan.values import Action, Verb, Way
+from drain.plan.ways import way_of_unit
+
+START_GUARD = "zzzz-graceful-drain-start.conf"
+# A drain writes its deadlines before it looks at anything.
+DRAIN_SIGN = "deadlines"
+
+
+class Journal(Changer):
+    def __init__(self, state: State, systemd: Systemd, clock: Clock) -> None:
+        super().__init__(state, systemd)
+        self._clock = clock
+        self.has_timer = False
+
+    def entries(self) -> list[list[str]]:
+        return [line.split(" ", 4) for line in self.state.lines("journal")]
+
+    def has(self, *first_words: str) -> bool:
+        return any(tuple(entry[: len(first_words)]) == first_words for entry in self.entries())
+
+    def roots(self) -> set[str]:
+        return {entry[1] for entry in self.entries() if entry[0].startswith("restart_")}
+
+    def write_down(self, *words: str) -> None:
+        if self.has(*words):
+            return
+        try:
+            self._set_timer()
+            if self.state.append("journal", " ".join(words)):
+                return
+        except (OSError, SystemdError):
+            pass
+        raise ChangeError(
+            "could not write the journal or set the timer that resumes, so some work was not quieted; is /run full?"
+        )
+
+    def _set_timer(self) -> None:
+        if not self.has_timer:
+            keep_script(self.state)
+            open(self.state.file("journal"), "a").close()
+            detach(self.state, self.systemd, "timer")
+            self.has_timer = True
+            self.state.write("clock", self._clock.offset)
+            # From now on a drain reads this folder's plan.
+            self.state.write("expires", 999999999999)
+
+    def is_terminating(self) -> bool:
+        return any(folder.has(DRAIN_SIGN) for folder in self.state.folders())
+
+    @contextmanager
+    def unless_terminating(self) -> Iterator[None]:
+        """A drain that begins meanwhile waits for the change, so neither misses the other."""
+        self.state.write("changing", self.state.own_id)
+        try:
+            if self.is_terminating():
+                raise HandOverError
+            yield
+        finally:
+            self.state.write("changing", "none")
+
+    def allows(self, action: Action, plan: Plan) -> bool:
+        if self.is_terminating():
+            raise HandOverError
+        roster, subject = plan.roster, action.subject
+        if action.verb is Verb.PROTECT_UNIT and not self.has("drop_in", subject):
+            # A unit that runs one job is not started again when it has ended, since its timer will do that.
+            unit = roster.tree.unit(subject)
+            is_job = unit.type == "oneshot" or any(each.endswith(".timer") for each in unit.triggers)
+            self.write_down("drop_in", subject, unit.sub_state, "job" if is_job else "service")
+        elif action.verb is Verb.PROTECT_CONTAINER and not self.has("policy", subject):
+            self.write_down("policy", subject, action.words[1])
+        elif action.verb is Verb.SUSPEND:
+            self._keep_programs(plan, subject)
+            self.write_down("suspend", subject)
+        elif action.verb is Verb.TELL and action.words[0] != NO_SIGNAL:
+            self._note_way(plan.ways[subject], roster.members[subject].name)
+        elif action.verb is Verb.STOP_UNIT:
+            main = roster.tree.by_id.get(roster.units[subject].main)
+            self._note_way(way_of_unit(roster, main) if main else Way(refusal="its work runs outside it"), subject)
+            for trigger in action.words:
+                if self.systemd.unit(trigger).is_running:
+                    self.write_down("trigger", trigger)
+        return action.verb is not Verb.DISARM
+
+    def _keep_programs(self, plan: Plan, process_id: str) -> None:
+        """A suspended supervisord cannot answer, so its programs are noted beforehand."""
+        programs = plan.roster.tree.snapshot.programs.get(process_id, {})
+        if programs:
+            lines = [f"{pid} {socket} {name}" for pid, (socket, name) in programs.items()]
+            self.state.write(process_id + ".programs", "\n".join(["", *lines]))
+
+    def _note_way(self, way: Way, name: str) -> None:
+        if way.refusal:
+            raise ChangeError(f"{name} was not quieted: {way.refusal}")
+        if way.entry and way.entry[1] not in self.roots():
+            self.write_down(*way.entry)
+
+    def note_reader(self, reader_id: str, launcher_id: str) -> None:
+        self.write_down("reader", reader_id, launcher_id)
+
+    def allows_line(self, quiet: str, resume: str, user: str) -> bool:
+        """The lines are kept beside the journal, since the script that resumes may have other steps."""
+        if self.is_terminating():
+            raise HandOverError
+        if resume and not self.state.quiet_line(quiet):
+            name = f"{len(self.entries())}.line"
+            self.state.write(name + ".resume", resume)
+            self.write_down("line", name, user)
+            self.state.write(name, quiet)
+        return bool(resume)
+
+    def guard_start(self, unit: str) -> None:
+        """If a drain begins, systemd skips the deploy's start of this unit."""
+        self.write_down("start_guard", unit)
+        write_drop_in(unit, [f"ConditionPathExistsGlob=!{USUAL_ROOT}/*/{DRAIN_SIGN}"], START_GUARD, "Unit")
+
+    def forget(self) -> None:
+        """With nothing left to undo, a later drain must find no trace of this quiet."""
+        with self.unless_terminating():
+            self.state.remove("expires")
+            self.state.forget_marks()
+            self.state.remove(*set(self.state.names()) - {"queue", "changing", "timer.log"})

@@ -1,0 +1,1 @@
+"""Instance metadata, and the two signed calls to Auto Scaling."""

@@ -1,0 +1,72 @@
+"""Nothing is touched without evidence that this instance is going."""
+
+from __future__ import annotations
+
+import calendar
+import math
+import random
+import time
+from typing import Callable, NamedTuple
+
+from drain.aws.autoscaling import Answer, LifecycleAction, Reply
+from drain.aws.metadata import Metadata
+
+GOING = "going"
+NO_WITNESS = "no-witness"
+NOT_TERMINATING = "not-terminating"
+GOING_STATES = ("Terminated", "Warmed:Stopped", "Warmed:Terminated")
+
+
+class Evidence(NamedTuple):
+    # This is GOING, or the outcome to leave with.
+    fate: str
+    reason: str
+    heartbeat: Reply = Reply(Answer.FAILED)
+    # EC2 takes a spot instance at this time, in epoch seconds, whatever the hook does.
+    taken_at: float = math.inf
+
+
+def sleep_about(seconds: float) -> None:
+    """The jitter keeps the instances of one scale-in from calling together."""
+    time.sleep(seconds * random.uniform(0.75, 1.25))
+
+
+def seek(ask: Callable[[], Evidence]) -> Evidence:
+    evidence = ask()
+    for pause in (0.5, 1.5):
+        if evidence.fate == NO_WITNESS:
+            sleep_about(pause)
+            evidence = ask()
+    return evidence
+
+
+def ask_about_termination(action: LifecycleAction) -> Evidence:
+    state = Metadata().target_state()
+    reply = action.send_heartbeat()
+    if reply.answer is Answer.NO_ACTION:
+        return Evidence(NOT_TERMINATING, f"hook {action.hook} holds no lifecycle action for this instance", reply)
+    if state in ("Warmed:Running", "Warmed:Hibernated"):
+        return Evidence("skipped", f"this instance is bound for {state}, and would come back quiet", reply)
+    if reply.answer is Answer.OK:
+        return Evidence(GOING, "Auto Scaling holds this instance", reply)
+    unasked = f"Auto Scaling could not be asked ({reply.reason})"
+    if state in GOING_STATES:
+        return Evidence(GOING, f"{unasked}, but instance metadata says {state}", reply)
+    return Evidence(NO_WITNESS, f"{unasked}, and instance metadata says {state or 'nothing'}", reply)
+
+
+def ask_about_spot() -> Evidence:
+    notice = Metadata().spot_notice()
+    if notice is None:
+        return Evidence(NO_WITNESS, "instance metadata could not be asked for a spot notice")
+    if not notice:
+        return Evidence(NOT_TERMINATING, "instance metadata has no spot notice")
+    if notice["action"] == "hibernate":
+        return Evidence(NOT_TERMINATING, "this spot instance will hibernate, and would come back quiet")
+    taken_at = calendar.timegm(time.strptime(notice["time"][:19], "%Y-%m-%dT%H:%M:%S"))
+    return Evidence(GOING, f"EC2 takes this spot instance at {notice['time']}", taken_at=taken_at)
+
+
+def metadata_says_going() -> bool:
+    """Instance metadata knows before the drain's command has arrived."""
+    return Metadata().target_state() in GOING_STATES or ask_about_spot().fate == GOING

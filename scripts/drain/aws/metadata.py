@@ -1,0 +1,61 @@
+"""Instance metadata, through IMDSv2."""
+
+from __future__ import annotations
+
+import json
+import os
+from contextlib import closing
+from http.client import HTTPConnection, HTTPException
+from typing import NamedTuple
+from urllib.parse import urlsplit
+
+TIME_LIMIT = 3
+
+
+class Credentials(NamedTuple):
+    key: str
+    secret: str
+    token: str
+
+
+class Metadata:
+    """One session. An answer is None when metadata could not be asked, and empty when it has no such value."""
+
+    def __init__(self) -> None:
+        self._is_disabled = os.environ.get("AWS_EC2_METADATA_DISABLED", "").lower() == "true"
+        self._address = urlsplit(os.environ.get("AWS_EC2_METADATA_SERVICE_ENDPOINT") or "http://169.254.169.254").netloc
+        lifetime = {"X-aws-ec2-metadata-token-ttl-seconds": "21600"}
+        self._token = None if self._is_disabled else self._ask("PUT", "api/token", lifetime)
+
+    @property
+    def answers(self) -> bool:
+        return bool(self._token)
+
+    def target_state(self) -> str:
+        return self._read("autoscaling/target-lifecycle-state") or ""
+
+    def spot_notice(self) -> dict[str, str] | None:
+        text = self._read("spot/instance-action")
+        return None if text is None else json.loads(text or "{}")
+
+    def credentials(self) -> Credentials | None:
+        if self._is_disabled:
+            names = ("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN")
+            values = [os.environ.get(name, "") for name in names]
+        else:
+            role = self._read("iam/security-credentials/")
+            fields = json.loads((role and self._read("iam/security-credentials/" + role)) or "{}")
+            values = [fields.get(name, "") for name in ("AccessKeyId", "SecretAccessKey", "Token")]
+        return Credentials(*values) if values[0] else None
+
+    def _read(self, path: str) -> str | None:
+        return self._ask("GET", "meta-data/" + path, {"X-aws-ec2-metadata-token": self._token}) if self._token else None
+
+    def _ask(self, method: str, path: str, headers: dict[str, str]) -> str | None:
+        try:
+            with closing(HTTPConnection(self._address, timeout=TIME_LIMIT)) as connection:
+                connection.request(method, "/latest/" + path, headers=headers)
+                reply = connection.getresponse()
+                return {200: reply.read().decode(errors="replace").strip(), 404: ""}.get(reply.status)
+        except (OSError, HTTPException):
+            return None

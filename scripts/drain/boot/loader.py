@@ -1,0 +1,38 @@
+"""Runs the program from its packed files. start.sh has unpacked them, and gives this file their text."""
+
+from __future__ import annotations
+
+import base64
+import bz2
+import hashlib
+import json
+import sys
+from importlib.machinery import ModuleSpec
+from types import ModuleType
+
+# These are the parts of the script's own file, and the files of the program, by name.
+sections: dict[str, str]
+files: dict[str, str]
+packed: bytes
+
+
+class Importer:
+    def find_spec(self, name: str, *_: object) -> ModuleSpec | None:
+        paths = [name.replace(".", "/") + end for end in (".py", "/__init__.py")]
+        found = [path for path in paths if path in files]
+        return ModuleSpec(name, self, origin=found[0], is_package=True) if found else None  # type: ignore[arg-type]
+
+    def create_module(self, spec: ModuleSpec) -> None:
+        return None
+
+    def exec_module(self, module: ModuleType) -> None:
+        path = vars(module)["__spec__"].origin
+        exec(compile(files[path], "scripts/" + path, "exec"), vars(module))
+
+
+sys.meta_path.insert(0, Importer())
+from drain.modes.main import main  # noqa: E402
+
+text = sections.get("SETTINGS") or bz2.decompress(base64.b85decode(sections["PACKED_SETTINGS"].replace(".", "{")))
+facts = {"checksum": hashlib.sha256(packed).hexdigest(), "catalog": json.loads(files["catalog.json"])}
+main({**json.loads(text), **facts}, sys.argv[2:] or sections["PARAMETERS"].split("\n"))

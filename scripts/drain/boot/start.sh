@@ -1,0 +1,23 @@
+# shellcheck shell=bash disable=SC2154
+# Descriptor 9 marks this command, and all that it starts, as no part of the work.
+exec 9</proc/sys/kernel/random/boot_id
+export DRAIN_START='import base64, bz2, re, sys
+with open(sys.argv[1], errors="replace", newline="") as script:
+    sections = dict(re.findall(r"(?ms)^: <<.END\t(\w+).\n(.*?)\nEND\t\1$", script.read()))
+packed = base64.b85decode(sections["PROGRAM"].replace(".", "{"))
+files = dict(each.split("\n", 1) for each in bz2.decompress(packed).decode().split("\f"))
+exec(compile(files["drain/boot/loader.py"], "scripts/drain/boot/loader.py", "exec"))'
+# Neither PATH nor any other of the application's variables may choose what runs as root.
+unset "${!LD_@}"
+for python in /usr/bin/python3 /usr/local/bin/python3 /usr/bin/python3.{?,??}; do
+  "$python" -I -S -c 'import sys, _bz2, _ctypes, _ssl; sys.exit(sys.version_info < (3, 7))' 2>/dev/null &&
+    # It runs under a name of its own, so that a line such as `pkill -f python` does not find it.
+    exec -a "${python%/*}/graceful-drain" "$python" -I -S -B -u -X utf8 -c 'import os; exec(os.environ.pop("DRAIN_START"))' "$0" "$@"
+done
+cure="install Python 3.7 or later as /usr/bin/python3, with its standard library"
+if [[ $(declare -f data) == *$'\nprobe\n'+([0-9])$'\nEND\t'* ]]; then
+  printf '%s\n' "probe fail python: this instance has no usable Python; $cure" "outcome: probe-failed"
+  exit "$probe_failed"
+fi
+echo "outcome: step-failed: this instance has no usable Python, so nothing was touched; $cure"
+exit "$step_failed"

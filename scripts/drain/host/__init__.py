@@ -1,0 +1,1 @@
+"""The only readers of /proc, systemd, Docker and supervisors. They change nothing."""

@@ -1,0 +1,43 @@
+"""Docker's containers, through its Engine API."""
+
+from __future__ import annotations
+
+import json
+from typing import Any
+
+from drain.host.unix_socket import ask, connect
+from drain.model.signals import signal_name
+from drain.model.snapshot import Container
+
+SOCKET = "/run/docker.sock"
+
+
+def ask_docker(method: str, path: str, body: str = "") -> Any:
+    """Returns None for a container that has been removed. Raises OSError for any other failure."""
+    status, reply = ask(connect(SOCKET), method, "/containers/" + path, body, "application/json")
+    if status >= 400 and status != 404:
+        raise OSError(f"Docker answered {status}: {reply.decode(errors='replace').strip()}")
+    return None if status == 404 else json.loads(reply or "{}")
+
+
+def read_containers() -> tuple[Container, ...]:
+    try:
+        listed = ask_docker("GET", "json")
+    except (FileNotFoundError, ConnectionRefusedError):
+        # These containers are not Docker's.
+        return ()
+    inspected = (ask_docker("GET", each["Id"] + "/json") for each in listed)
+    return tuple(read_container(each) for each in inspected if each and each["State"]["Pid"])
+
+
+def read_container(details: dict[str, Any]) -> Container:
+    signal = signal_name(details["Config"].get("StopSignal") or "TERM")
+    return Container(
+        id=details["Id"],
+        name=details["Name"].lstrip("/"),
+        pid=details["State"]["Pid"],
+        labels=details["Config"].get("Labels") or {},
+        stop_signal="TERM" if signal == "KILL" else signal,
+        restart_policy=json.dumps(details["HostConfig"]["RestartPolicy"], separators=(",", ":")),
+        removes_itself=details["HostConfig"]["AutoRemove"],
+    )

@@ -1,0 +1,61 @@
+"""supervisord's XML-RPC interface. Its own client would load plugins, as root, from a user's configuration."""
+
+from __future__ import annotations
+
+import re
+from typing import Any
+
+from drain.host.clock import Clock
+from drain.host.reader import Reader, subjects
+from drain.host.sockets import Network
+from drain.host.unix_socket import ask, connect
+from drain.model.catalog import Catalog
+from drain.model.snapshot import Process, Question, Snapshot, Topic
+
+
+def call_supervisord(supervisor: Process, socket: str, method: str, *arguments: Any) -> Any:
+    """Returns the answer, the text of a fault, or None if there is neither."""
+    from xmlrpc import client
+
+    try:
+        connection = connect(f"/proc/{supervisor.pid}/root{socket}", supervisor.user)
+        _, reply = ask(connection, "POST", "/RPC2", client.dumps(arguments, "supervisor." + method), "text/xml")
+        return client.loads(reply.decode())[0][0]
+    except client.Fault as fault:
+        return fault.faultString
+    except Exception:
+        # Any user can take supervisord's name, and answer with anything.
+        return None
+
+
+def read_programs(supervisor: Process) -> dict[int, tuple[str, str]]:
+    """It binds to a name that ends in its pid, and then renames that."""
+    listeners = Network(supervisor.pid if supervisor.files.network else 0).listeners()
+    programs = {}
+    for inode in supervisor.files.sockets:
+        for path in re.findall(r"^(/\S*)\.\d+$", listeners.get(inode, "")):
+            socket = re.sub("^/var/run/", "/run/", path)
+            answer = call_supervisord(supervisor, socket, "getAllProcessInfo")
+            for each in answer if isinstance(answer, list) else []:
+                name = f"{each.get('group')}:{each.get('name')}" if isinstance(each, dict) else ""
+                if name and name.isprintable() and isinstance(each.get("pid"), int):
+                    programs[each["pid"]] = socket, name
+    return programs
+
+
+class ProgramsReader(Reader):
+    """It also asks supervisords for their programs. One that is suspended keeps those that it last had."""
+
+    def __init__(self, catalog: Catalog, clock: Clock) -> None:
+        super().__init__(catalog, clock)
+        self.programs: dict[str, dict[int, tuple[str, str]]] = {}
+        self._children: dict[str, set[str]] = {}
+
+    def answer(self, snapshot: Snapshot, questions: frozenset[Question]) -> Snapshot:
+        wanted = subjects(questions, Topic.PROGRAMS)
+        for each in snapshot.processes:
+            if each.id in wanted and not each.is_suspended:
+                children = {child.id for child in snapshot.processes if child.parent == each.pid}
+                if children - self._children.get(each.id, set()):
+                    self.programs[each.id], self._children[each.id] = read_programs(each), children
+        return super().answer(snapshot._replace(programs=dict(self.programs)), questions)

@@ -1,0 +1,73 @@
+"""The little that differs between supervisors, and cannot be said as data."""
+
+from __future__ import annotations
+
+import glob
+import os
+import re
+import time
+from functools import lru_cache
+
+from drain.host.files import read_text
+from drain.host.processes import read_variables
+from drain.model.signals import signal_name
+from drain.model.snapshot import Exit, Process, Supervised
+
+SUPERVISORD_FILES = ("/etc/supervisord.conf", "/etc/supervisor/supervisord.conf")
+MOST_FILES = 200
+
+
+def under_supervisord(supervisor: Process, child: Process) -> Supervised:
+    variables = read_variables(child.pid)
+    name = variables.get("SUPERVISOR_PROCESS_NAME", "")
+    names = (variables.get("SUPERVISOR_GROUP_NAME", ""), name, re.sub(r"[_-]\d+$", "", name))
+    sections = read_supervisord_sections(supervisor.pid, supervisor.command)
+    chosen = (sections.get("program:" + each, {}).get("stopsignal", "") for each in names)
+    signal = signal_name(next(filter(None, chosen), ""))
+    return Supervised(name, "" if signal == "KILL" else signal)
+
+
+@lru_cache(maxsize=None)
+def read_supervisord_sections(pid: int, command: str) -> dict[str, dict[str, str]]:
+    import configparser
+
+    given = re.findall(r" (?:-[a-z]*c ?|--configuration[= ])([^ ]+)", command)
+    paths = [f"/proc/{pid}/{'root' if path[0] == '/' else 'cwd/'}{path}" for path in given or SUPERVISORD_FILES]
+    sections: dict[str, dict[str, str]] = {}
+    for path in paths:
+        parser = configparser.RawConfigParser(strict=False, inline_comment_prefixes=(";", "#"))
+        try:
+            parser.read_string(read_text(path))
+        except configparser.Error:
+            continue
+        sections.update({name: dict(parser[name]) for name in parser})
+        folder = os.path.dirname(path)
+        for pattern in parser.get("include", "files", fallback="").replace("%(here)s", ".").split():
+            found = glob.glob(f"/proc/{pid}/root{pattern}" if pattern[0] == "/" else f"{folder}/{pattern}")
+            paths += sorted(set(found) - set(paths))[: max(0, MOST_FILES - len(paths))]
+    return sections
+
+
+def pm2_home(daemon: Process) -> str:
+    return f"/proc/{daemon.pid}/root" + "".join(re.findall(r"Daemon \((.*)\)", daemon.command))
+
+
+def under_pm2(daemon: Process, child: Process) -> tuple[Supervised, str]:
+    """Also returns where pm2 will log the child's exit: the application's number, and a place in the log."""
+    variables = read_variables(child.pid)
+    path = pm2_home(daemon) + "/pm2.log"
+    number = variables.get("pm_id", "")
+    keeper = f"pm2 {number} {os.path.getsize(path)} {path}" if number.isdigit() and os.path.isfile(path) else ""
+    signal = signal_name(read_variables(daemon.pid).get("PM2_KILL_SIGNAL", ""))
+    return Supervised(variables.get("name", ""), signal), keeper
+
+
+def read_exit_under_pm2(place: str) -> Exit | None:
+    """pm2 writes SIGINT when there was no signal, so a death by that signal looks like a clean exit."""
+    number, start, path = place.split(" ", 2)
+    for pause in (0.02, 0.04, 0.08, 0.16, 0.3, 0):
+        found = re.search(rf":{number}] exited with code \[(\d+)] via signal \[SIG(\w+)", read_text(path, int(start)))
+        if found:
+            return Exit(int(found[1])) if found[2] == "INT" else Exit(signal=found[2])
+        time.sleep(pause)
+    return None

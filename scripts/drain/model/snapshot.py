@@ -1,0 +1,171 @@
+"""What an instance showed at one moment. Times are in seconds since boot.
+
+Every snapshot has the processes and the containers. The rest costs more, so it is there only in answer to a question.
+"""
+
+from __future__ import annotations
+
+from enum import Enum
+from typing import NamedTuple
+
+
+class Files(NamedTuple):
+    """What a process has open. An open file is known by the text of its link, such as `pipe:[7]`."""
+
+    program: str = ""
+    input: str = ""
+    outputs: tuple[str, ...] = ()
+    # These are the descriptors of the pipes that it reads, and the inodes of its sockets, beyond the standard three.
+    pipes: tuple[int, ...] = ()
+    sockets: tuple[int, ...] = ()
+    # This is empty in the instance's own network.
+    network: str = ""
+
+
+class Process(NamedTuple):
+    # Pids are reused, so a process is known by PID:START_TIME.
+    id: str
+    pid: int
+    parent: int
+    group: int
+    session: int
+    started: float
+    name: str
+    command: str
+    state: str = "S"
+    has_terminal: bool = False
+    # A fork still runs its parent's program.
+    is_fork: bool = False
+    threads: int = 1
+    blocked: int = 0
+    ignored: int = 0
+    caught: int = 0
+    control_group: str = ""
+    belongs_to_a_drain: bool = False
+    user: int = 0
+    # In a container it has another pid.
+    inner_pid: int = 0
+    waits_for_input: bool = False
+    script: str = ""
+    files: Files = Files()
+
+    @property
+    def is_suspended(self) -> bool:
+        return self.state == "T"
+
+    @property
+    def unit(self) -> str:
+        """The system service that it runs in. A service inside a scope belongs to a container."""
+        path, found, _ = (self.control_group + "/").partition(".service/")
+        return path.rpartition("/")[2] + ".service" if found and ".scope/" not in path and "/user@" not in path else ""
+
+
+class Exit(NamedTuple):
+    """How a process ended: with a code, or by a signal."""
+
+    code: int = 0
+    signal: str = ""
+    # A zombie still has its parent.
+    parent: int = 0
+
+
+class Unit(NamedTuple):
+    name: str
+    state: str = "inactive"
+    sub_state: str = "dead"
+    is_loaded: bool = True
+    is_transient: bool = False
+    type: str = "simple"
+    main_pid: int = 0
+    stop_signal: str = "TERM"
+    has_stop_command: bool = False
+    is_bound: bool = False
+    triggers: tuple[str, ...] = ()
+    parts: tuple[str, ...] = ()
+    # This text changes whenever the unit is started.
+    start_times: str = ""
+    last_pid: int = 0
+    last_exit: Exit | None = None
+
+    @property
+    def is_running(self) -> bool:
+        return self.state not in ("inactive", "failed")
+
+
+class Container(NamedTuple):
+    id: str
+    name: str
+    pid: int
+    labels: dict[str, str]
+    stop_signal: str = "TERM"
+    restart_policy: str = ""
+    removes_itself: bool = False
+
+
+class Supervised(NamedTuple):
+    """What its supervisor has been told about a child. The signal is empty unless one was chosen for it."""
+
+    name: str = ""
+    stop_signal: str = ""
+
+
+class PidFile(NamedTuple):
+    pid: int
+    written: float
+    # These processes have that pid in a container, and see this very file.
+    sharers: tuple[int, ...] = ()
+
+
+class Topic(Enum):
+    # The subject is a process's id. What it has open is read afresh, though it shows no other change.
+    PROCESS = "process"
+    # The subject is an id and the keeper of its exit status.
+    EXIT = "exit"
+    # The subject is a unit's name or a pattern. The answer is kept until the unit's processes change.
+    UNIT = "unit"
+    CHANGING_UNIT = "changing unit"
+    PID_FILE = "pid file"
+    # The subject is a network.
+    LISTENERS = "listeners"
+    # The subject is a network, and a port or a socket's path.
+    REQUESTS = "requests"
+    UPSTREAMS = "upstreams"
+    # The subject is the id of a supervisord.
+    PROGRAMS = "programs"
+
+
+class Question(NamedTuple):
+    topic: Topic
+    subject: str = ""
+
+    @property
+    def needs_answer(self) -> bool:
+        """A process is in the snapshot already, so that question is only for the next one."""
+        return self.topic is not Topic.PROCESS
+
+
+class Snapshot(NamedTuple):
+    now: float
+    own_pid: int
+    processes: tuple[Process, ...]
+    has_systemd: bool = False
+    has_sqsd_settings: bool = False
+    containers: tuple[Container, ...] = ()
+    supervised: dict[str, Supervised] = {}
+    # Docker and pm2 keep the exit status of a process, under a name that can be read only while it runs.
+    keepers: dict[str, str] = {}
+    exits: dict[str, Exit] = {}
+    units: dict[str, tuple[Unit, ...]] = {}
+    pid_files: dict[str, PidFile] = {}
+    # Each network has its listening sockets' ports and paths, by inode.
+    listeners: dict[str, dict[int, str]] = {}
+    requests: dict[str, int] = {}
+    upstreams: tuple[str, ...] = ()
+    # Each supervisord has its socket and the name of a program, by the pid that it knows that program by.
+    programs: dict[str, dict[int, tuple[str, str]]] = {}
+    # This says what could not be read, by its source: systemd, Docker, or a pid.
+    faults: dict[str, str] = {}
+
+
+def pid_of(process_id: str) -> int:
+    return int(process_id.partition(":")[0])

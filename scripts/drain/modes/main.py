@@ -1,0 +1,31 @@
+"""Runs one mode, and ends with its outcome's line and exit code."""
+
+from __future__ import annotations
+
+import os
+from importlib import import_module
+from typing import Any
+
+from drain.act.processes import take_own_name
+from drain.model.log import OUTPUT_LIMIT, log
+from drain.model.regex import LIBC
+from drain.model.settings import read_settings
+
+LC_ALL = 6
+
+
+def main(data: dict[str, Any], arguments: list[str]) -> None:
+    # A pattern means the same on every instance.
+    LIBC.setlocale(LC_ALL, b"C")
+    take_own_name()
+    settings = read_settings(data)
+    # A hook that fails would fail its deploy.
+    is_hook = settings.entry.endswith("stay") and arguments[0] == "predeploy"
+    try:
+        name, detail = import_module(settings.entry).run(settings, arguments)
+    except Exception as error:
+        # With this code the dispatcher sends another command, which takes over.
+        log.fault(error)
+        os._exit(0 if is_hook else 1)
+    log.line(f"outcome: {name}" + (detail and f": {detail}"), OUTPUT_LIMIT, width=1500)
+    os._exit(0 if is_hook else settings.exit_codes[name])

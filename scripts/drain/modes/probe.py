@@ -1,0 +1,125 @@
+"""A probe makes the plan that a drain would, and prints it. It signals nothing, writes nothing, and runs no line."""
+
+from __future__ import annotations
+
+import re
+from typing import Iterator, Tuple
+
+from drain.act.lines import find_user
+from drain.aws.autoscaling import Answer, LifecycleAction
+from drain.aws.metadata import Metadata
+from drain.host.clock import Clock
+from drain.host.reader import Reader
+from drain.model.catalog import Role
+from drain.model.log import log
+from drain.model.outcome import Outcome
+from drain.model.settings import Settings
+from drain.model.signals import NO_SIGNAL
+from drain.model.snapshot import Process
+from drain.plan.planner import Plan
+from drain.plan.values import Handler, Member, Memory, Part, Reach, Situation
+from drain.wait.survey import Survey
+
+# Each has a severity (ok, warn, fail or work), a subject and a text.
+Lines = Iterator[Tuple[str, str, str]]
+PROBE_SECONDS = 30
+
+
+def probe(settings: Settings, action: LifecycleAction) -> Outcome:
+    clock = Clock()
+    clock.deadline = int(clock.now()) + PROBE_SECONDS
+    plan = Survey(settings, Reader(settings.catalog, clock)).plan(Memory(), Situation())
+    lines = [("ok", "script", settings.identity), *about_aws(action), *about_plan(plan)]
+    for severity, subject, text in lines:
+        log.line(f"probe {severity} {subject}: {text}")
+    return Outcome("probe-failed" if any(each[0] == "fail" for each in lines) else "probe-passed")
+
+
+def about_aws(action: LifecycleAction) -> Lines:
+    metadata = Metadata()
+    state, reply = metadata.target_state(), action.send_heartbeat()
+    if state:
+        yield "ok", "metadata", f"the target lifecycle state is {state}"
+    elif metadata.answers:
+        yield "warn", "metadata", "it gives no target lifecycle state, so a drain depends on reaching Auto Scaling"
+    else:
+        yield "fail", "metadata", "IMDSv2 does not answer; enable the instance's metadata endpoint"
+    severity = "warn" if state else "fail"
+    if reply.answer is Answer.DENIED:
+        yield severity, "autoscaling", "a heartbeat was denied; attach the instance policy to the instance's role"
+    elif reply.answer is Answer.FAILED:
+        cure = f"check the instance's role, and its route to {action.endpoint}"
+        yield severity, "autoscaling", f"a heartbeat failed ({reply.reason}); {cure}"
+    else:
+        yield "ok", "autoscaling", "this instance may send heartbeats"
+
+
+def about_plan(plan: Plan) -> Lines:
+    roster = plan.roster
+    for each in plan.steps:
+        step, found = each.step, roster.found.get(each.step.number)
+        if found:
+            yield "ok", step.type, f"found {found}"
+        elif not step.is_optional:
+            yield "fail", step.type, f"found no {each.sought()}; correct the step, or mark it optional"
+        elif not step.is_implied:
+            yield "ok", step.type, f"found no {each.sought()}, and the step is optional"
+        if step.option("user") and not find_user(step.option("user")):
+            yield "fail", step.type, f"there is no user {step.option('user')}; correct the step's user"
+        yield from ((finding.severity, step.type, finding.text) for finding in plan.findings[step.number])
+        yield from (("fail", step.type, mistake) for mistake in each.mistakes())
+    for member, process in sorted(roster.live(), key=lambda pair: roster.order_of(pair[0])):
+        is_on_top = roster.stands_alone(member)
+        if member.part is Part.WORKER:
+            yield from about_worker(plan, member, process)
+        elif member.part is Part.JOB and is_on_top and roster.program(member).role is not Role.PAUSE:
+            yield from about_job(plan, member, process)
+    for name, _, step_type in plan.uncovered:
+        yield "work", name, f"uncovered; add {step_type}; or ignore ^{name}$"
+        yield "fail", "uncovered", f"no step covers {name}, so a drain would end as uncovered"
+    for source, fault in roster.tree.snapshot.faults.items():
+        yield "fail", "script", f"could not read {source}: {fault}"
+
+
+def about_worker(plan: Plan, worker: Member, process: Process) -> Lines:
+    roster, step = plan.roster, plan.roster.step(worker)
+    treatment = (
+        "gets " + worker.signal.replace(NO_SIGNAL, "no signal") + " once it has no request open" * worker.is_server
+    )
+    if roster.program(worker).idle_title:
+        treatment += ", and is waited for until its title shows that it is idle"
+    elif worker.signal != NO_SIGNAL:
+        treatment += ", and is waited for with its forks until it exits"
+    yield about_work(plan, worker, process, treatment)
+    if worker.handler is Handler.NONE and not (
+        roster.parts(step).is_behind_front_end() and roster.tree.listeners(process)
+    ):
+        cure = "add a handler, or set signal"
+        yield (
+            "warn",
+            step.type,
+            f"{worker.name} has no handler for {worker.signal}, which would kill it and end as cut-short; {cure}",
+        )
+
+
+def about_job(plan: Plan, job: Member, process: Process) -> Lines:
+    step = plan.roster.step(job)
+    yield about_work(plan, job, process, "gets no signal, and is waited for until it exits")
+    if job.reach is not Reach.INCIDENTAL and not step.only_waits and plan.roster.program(job).role is not Role.JOB:
+        yield (
+            "warn",
+            step.type,
+            f"{job.name} has no handler for {step.signal}, so it must end by itself, or the drain will not be clean",
+        )
+
+
+def about_work(plan: Plan, member: Member, process: Process, treatment: str) -> tuple[str, str, str]:
+    roster, step, kept = plan.roster, plan.roster.step(member), "could restart or kill it, and is kept from that"
+    facts = [f"covered by step {step.number} ({step.type})", f"pid {process.pid}", treatment]
+    for above in roster.above(member):
+        launcher = plan.progress.launchers.get(above.id)
+        if launcher:
+            facts.append(f"{above.name} {kept if launcher.may_repeat else 'launched it, and is not signalled'}")
+    facts += [f"{member.unit} {kept}"] if member.unit else []
+    facts += ["Docker could restart its container, and is kept from that"] if roster.tree.container(process) else []
+    return "work", re.sub("[: ]", "-", member.name.partition("(")[2][:-1]), "; ".join(facts)

@@ -1,0 +1,200 @@
+"""Drains an instance that Auto Scaling or EC2 is about to take."""
+
+from __future__ import annotations
+
+import base64
+import os
+import re
+import threading
+from contextlib import suppress
+
+from drain.act.changes import Changer
+from drain.act.lines import Line
+from drain.act.processes import ChangeError
+from drain.act.state import State
+from drain.aws.autoscaling import Answer, LifecycleAction
+from drain.aws.evidence import GOING, NO_WITNESS, NOT_TERMINATING, Evidence, ask_about_spot, ask_about_termination, seek
+from drain.aws.heartbeats import complete, start_heartbeats
+from drain.host.clock import Clock, uptime
+from drain.host.processes import is_running
+from drain.host.reader import Reader
+from drain.host.watch import await_that
+from drain.model.log import local_time, log
+from drain.model.outcome import Outcome, worst
+from drain.model.settings import Settings
+from drain.modes.probe import probe
+from drain.wait.account import Account
+from drain.wait.chores import CommandChore
+from drain.wait.loop import End, Loop
+from drain.wait.records import recall
+from drain.wait.sqsd import SqsdChore
+from drain.wait.survey import Survey
+from drain.wait.turns import await_turn
+
+# No command of the same hold comes this long after its end. A retained instance may be terminated again later.
+MEMORY_SECONDS = 900
+CHORES = {"command": CommandChore, "beanstalkWorker": SqsdChore}
+
+
+def run(settings: Settings, parameters: list[str]) -> Outcome:
+    region, instance = os.environ.get("AWS_SSM_REGION_NAME"), os.environ.get("AWS_SSM_INSTANCE_ID")
+    if not re.fullmatch(r"[\w/-]+ (drain|spot|probe) \d{1,12}", " ".join(parameters[2:])):
+        return Outcome("bad-parameters", "run this script through its SSM document, which fills in the parameters")
+    if not region or not instance:
+        return Outcome(
+            "bad-parameters", "AWS_SSM_INSTANCE_ID and AWS_SSM_REGION_NAME must be set, as the SSM agent sets them"
+        )
+    group, group_base64, hook, mode, deadline = parameters
+    action = LifecycleAction(region, instance, base64.b64decode(group_base64).decode(errors="replace") or group, hook)
+    if mode == "probe":
+        return probe(settings, action)
+    log.progress(settings.identity)
+    return Termination(settings, action, is_spot=mode == "spot").run(int(deadline))
+
+
+class Termination:
+    def __init__(self, settings: Settings, action: LifecycleAction, is_spot: bool) -> None:
+        self._settings = settings
+        self._action = action
+        self._is_spot = is_spot
+        self._state = State(action.hook)
+        self._clock = Clock(self._state.read("clock"))
+        self._survey = Survey(settings, Reader(settings.catalog, self._clock))
+        self._changer = Changer(self._state, self._survey.reader.systemd)
+        self._account = Account(self._state)
+        self._has_ended = threading.Event()
+        self._loop: Loop | None = None
+
+    def run(self, given_deadline: int) -> Outcome:
+        settings, state, clock = self._settings, self._state, self._clock
+        was_completed = state.has("completed")
+        evidence = seek(ask_about_spot if self._is_spot else lambda: ask_about_termination(self._action))
+        if was_completed and evidence.heartbeat.answer is Answer.OK:
+            # A completed action takes no heartbeat, so this is another hold.
+            state.write("expires", 0)
+        # `timeout` may have been lowered since a drain began. Only a given deadline can shorten that drain.
+        earlier = state.has_drain(clock.now()) and state.number("deadlines")
+        clock.deadline = earlier or int(clock.now()) + 1 + settings.timeout
+        clock.shorten_deadline(
+            min(given_deadline or clock.deadline, evidence.taken_at - settings.last_call - settings.spot_slack)
+        )
+        # A command with no evidence may join a drain that had some, but never starts a drain or moves its deadline.
+        if evidence.fate == GOING:
+            state.append("deadlines", clock.deadline)
+        elif not state.has_drain(clock.now()):
+            return Outcome(evidence.fate, f"{evidence.reason}; nothing was touched")
+        if not self._is_spot:
+            self._has_ended = start_heartbeats(self._action, settings.heartbeat_interval, evidence.heartbeat)
+        if not await_turn(state, clock.time_left() + settings.last_call + settings.after_timeout + 60):
+            return Outcome("timed-out", "an earlier command never ended its drain")
+        if state.has("expires") and not state.has_drain(clock.now()):
+            state.remove(*set(state.names()) - {"queue"})
+        if evidence.fate == GOING:
+            state.append("deadlines", clock.deadline)
+        else:
+            clock.deadline = state.number("deadlines") or clock.deadline
+        return self._finish(evidence)
+
+    def _finish(self, evidence: Evidence) -> Outcome:
+        state = self._state
+        if state.read("outcome"):
+            outcome = Outcome(*state.read("outcome").split(" ", 1))
+            log.progress("An earlier command has finished this drain")
+        elif evidence.fate in (GOING, NO_WITNESS):
+            outcome = self._drain(evidence)
+            state.write("outcome", " ".join(outcome))
+            state.write("expires", int(self._clock.now()) + MEMORY_SECONDS)
+        else:
+            return Outcome("skipped", evidence.reason)
+        # An unclean drain is left for the dispatcher to complete, which records the outcome before the instance dies.
+        if outcome.name == "drained":
+            may_complete = not self._is_spot and evidence.fate != NOT_TERMINATING and not state.has("completed")
+            if may_complete and complete(self._action, self._settings.result):
+                state.write("completed", "yes")
+            self._give_stops_back()
+        return outcome
+
+    def _drain(self, evidence: Evidence) -> Outcome:
+        settings, state, clock, account = self._settings, self._state, self._clock, self._account
+        account.recall()
+        self._follow_deadline()
+        state.write("clock", clock.offset)
+        state.write("expires", clock.deadline + settings.last_call + settings.after_timeout + MEMORY_SECONDS)
+        log.progress(f"Draining until {local_time(clock.deadline)} at the latest: {evidence.reason}")
+        # A resume checks for a drain before each change that it makes, so only one that has begun has to be waited for.
+        await_that(lambda: not is_running(state.quiet.read("changing")), clock.time_left())
+        chores = [
+            CHORES[step.type](step, self._changer, account, clock) for step in settings.steps if step.type in CHORES
+        ]
+        memory = recall(state, self._survey, clock.now())
+        loop = self._loop = Loop(self._survey, self._changer, account, clock, memory, chores)
+        has_finished = self._wait_for_work(loop)
+        loop.close()
+        if not has_finished:
+            return Outcome("skipped", "someone else ended the lifecycle action")
+        if loop.plan:
+            account.note_missing_work(loop.plan)
+        if settings.after:
+            self._run_after_lines(loop)
+        loop.report()
+        return worst(account.problems)
+
+    def _follow_deadline(self) -> bool:
+        """The earliest deadline of any command holds. Returns whether someone else has ended the lifecycle action."""
+        self._clock.shorten_deadline(min([self._clock.deadline, *map(int, self._state.lines("deadlines"))]))
+        return self._has_ended.is_set()
+
+    def _wait_for_work(self, loop: Loop) -> bool:
+        end = loop.wait_for_work(self._follow_deadline)
+        if end is End.DEADLINE:
+            loop.note_deadline()
+            loop.last_call = uptime()
+            # Two seconds are left for the report, since the dispatcher releases the instance when the time is up.
+            self._clock.deadline = (
+                self._state.number("last-call-ends") or int(self._clock.now()) + self._settings.last_call - 2
+            )
+            self._state.write("last-call-ends", self._clock.deadline)
+            loop.wait_for_work(lambda: False)
+        return end is not End.INTERRUPTED
+
+    def _give_stops_back(self) -> None:
+        with suppress(ChangeError):
+            if self._loop and self._loop.plan:
+                self._changer.give_stops_back(self._loop.plan)
+
+    def _run_after_lines(self, loop: Loop) -> None:
+        """The lines share one time limit. One that fails does not stop the next."""
+        self._give_stops_back()
+        ends = self._state.number("after-ends") or int(self._clock.now()) + 1 + self._settings.after_timeout
+        self._state.write("after-ends", ends)
+        for number, text in enumerate(self._settings.after, 1):
+            line = Line(self._state, f"after-{number}")
+            if line.id or self._clock.now() < ends:
+                log.progress(f"Running after line {number}")
+                line.start_once(text, ends + 2 - self._clock.now())
+                self._await_line(loop, line, f"After line {number}", ends)
+            else:
+                self._account.problem("step-failed", f"After line {number} was not run: afterTimeout had passed")
+        # A supervisor that ran for one of the lines may have started workers again.
+        if loop.plan and loop.plan.progress.holds_a_restarter and not loop.last_call:
+            self._wait_for_work(loop)
+
+    def _await_line(self, loop: Loop, line: Line, name: str, ends: int) -> None:
+        def has_ended() -> bool:
+            return not line.is_running or self._clock.now() >= ends
+
+        loop.other_lines = [line]
+        while loop.plan and loop.plan.progress.holds_a_restarter and not has_ended():
+            loop.run_once()
+            loop.rest(has_ended)
+        await_that(has_ended, ends - self._clock.now())
+        status = "" if line.kill() else line.status
+        if status != "0":
+            how = (
+                f"exited with {status}"
+                if status
+                else f"did not end within afterTimeout ({self._settings.after_timeout}s)"
+            )
+            self._account.problem("step-failed", f"{name} {how}")
+        for each in line.output():
+            (log.progress if status == "0" else log.report)(each)

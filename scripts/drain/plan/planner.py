@@ -1,0 +1,125 @@
+"""The plan: who takes part, what to change now, and what to wait for. Making it changes nothing."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from drain.model.settings import Settings
+from drain.model.snapshot import Question, Snapshot, Topic, pid_of
+from drain.plan.follow import adopt_recorded, follow_others, follow_workers, note_exits
+from drain.plan.progress import Progress
+from drain.plan.roster import Roster, Stay
+from drain.plan.steps import STEP_TYPES, Finding, StepType
+from drain.plan.telling import Telling, protections
+from drain.plan.tree import Tree
+from drain.plan.uncovered import Uncovered, find_uncovered
+from drain.plan.units import finish_units
+from drain.plan.values import Action, Member, Memory, Part, Situation, Verb, Way
+
+# These are made whenever the process is found in the other state. Any other action is made once.
+REPEATED = (Verb.SUSPEND, Verb.WAKE, Verb.TELL)
+
+
+class Plan(NamedTuple):
+    roster: Roster
+    progress: Progress
+    steps: tuple[StepType, ...]
+    actions: tuple[Action, ...]
+    # This says what each busy step waits for, by its number.
+    waiting: dict[int, str]
+    turns: set[int]
+    ended: list[Member]
+    uncovered: list[Uncovered]
+    findings: dict[int, list[Finding]]
+    # The plan holds only if the snapshot has answered all of these.
+    questions: frozenset[Question]
+    ways: dict[str, Way]
+
+    @property
+    def is_unsettled(self) -> bool:
+        """Whether something may change soon, with no sign of it."""
+        return (
+            bool(self.actions)
+            or self.progress.is_unsettled
+            or any(each.topic is Topic.CHANGING_UNIT for each in self.questions)
+        )
+
+    def watched(self) -> list[str]:
+        """Returns the processes whose exit calls for a new plan. A job may run thousands of short programs."""
+        roster = self.roster
+        resting = [member for member, process in roster.live() if member.part is Part.WORKER and process.is_suspended]
+        programs = [each for member in resting for each in roster.children(member.id) if not each.has_ended]
+        return [each.id for each in [*self.progress.busy, *programs]]
+
+    def signs(self) -> tuple[list[int], list[int]]:
+        """Returns the pids whose titles matter, and one pid in each network whose requests are waited for."""
+        roster, tree = self.roster, self.roster.tree
+        titled = [pid_of(each.id) for each in self.progress.busy if roster.program(each).idle_title]
+        counted = (each.subject for each in self.questions if each.topic is Topic.REQUESTS)
+        networks = {each.partition(" ")[0] for each in counted if tree.snapshot.requests.get(each)}
+        inside = {
+            each.files.network: each.pid
+            for each in tree.processes
+            if each.files.network in networks and each.files.program
+        }
+        return titled, sorted(inside.values())
+
+
+def make_plan(
+    snapshot: Snapshot, settings: Settings, memory: Memory, situation: Situation, stay: Stay | None = None
+) -> Plan:
+    tree = Tree(snapshot, settings)
+    roster = Roster(tree, memory, situation, stay)
+    steps = tuple(STEP_TYPES[step.type](roster, step) for step in settings.steps)
+    ended = note_exits(roster)
+    adopt_recorded(roster)
+    follow_workers(roster)
+    for each in sorted(steps, key=lambda each: each.rank):
+        each.find()
+    follow_others(roster)
+
+    others = {each.step.number: each.waits_for() for each in steps}
+    turns, has_open_front = take_turns(roster, steps, others)
+    progress = Progress(roster, turns)
+    stops, units = finish_units(roster, turns, is_all_idle=not progress.active)
+    wanted = [*protections(roster, turns), *Telling(roster, progress, turns, has_open_front).actions(), *stops]
+    actions: dict[tuple[str, str], Action] = {}
+    for action in sorted(wanted, key=lambda each: list(Verb).index(each.verb)):
+        if action.verb in REPEATED or (action.subject, action.verb.value) not in roster.times:
+            actions.setdefault((action.subject, action.verb.value), action)
+    waiting = {
+        number: progress.describe(number) or other or units.get(number, "")
+        if number in turns
+        else "its turn, after the requests before it"
+        for number, other in others.items()
+    }
+    return Plan(
+        roster=roster,
+        progress=progress,
+        steps=steps,
+        actions=tuple(actions.values()),
+        waiting={number: text for number, text in waiting.items() if text},
+        turns=turns,
+        ended=ended,
+        uncovered=list(find_uncovered(roster)),
+        findings={each.step.number: list(each.findings()) for each in steps},
+        ways={each.id: stay.way_back(roster, each) for each, _ in roster.live() if stay and each.part is Part.WORKER},
+        questions=frozenset(tree.questions),
+    )
+
+
+def take_turns(roster: Roster, steps: tuple[StepType, ...], others: dict[int, str]) -> tuple[set[int], bool]:
+    """Returns the steps whose turn has come, and whether a step that takes requests still has some."""
+    working = {member.step for member, _ in roster.live() if member.part is not Part.LAUNCHER}
+    turns, has_open_front = set(), False
+    for each in steps:
+        number = each.step.number
+        if (
+            not (each.follows_requests and has_open_front)
+            or roster.situation.last_call
+            or (f"{number}", "turn") in roster.times
+        ):
+            roster.times[f"{number}", "turn"] = roster.tree.now
+            turns.add(number)
+        has_open_front |= each.step.takes_requests and (number in working or bool(others[number]))
+    return turns, has_open_front

@@ -1,0 +1,113 @@
+"""Which members still hold the instance."""
+
+from __future__ import annotations
+
+from drain.model.catalog import Role
+from drain.model.signals import NO_SIGNAL
+from drain.model.snapshot import Process
+from drain.plan.launchers import Launcher, may_forward
+from drain.plan.roster import Roster
+from drain.plan.tree import STARTING_SECONDS
+from drain.plan.values import Member, Part, Reach, Verb
+
+MOST_NAMES = 5
+
+
+def told_at(roster: Roster, worker: Member) -> float | None:
+    return roster.times.get((worker.id, Verb.TELL.value))
+
+
+class Progress:
+    def __init__(self, roster: Roster, turns: set[int]) -> None:
+        self._roster = roster
+        self._turns = turns
+        # These hold the instance themselves. A busy worker stands for its forks.
+        self.busy: list[Member] = []
+        # These are busy, or have something busy under them.
+        self.active: set[str] = set()
+        self.idle: list[Member] = []
+        # Something may change soon with no sign of it.
+        self.is_unsettled = False
+        self.launchers = {
+            member.id: Launcher(roster, member, process)
+            for member, process in roster.live()
+            if member.part is Part.LAUNCHER
+        }
+        for launcher_id, launcher in self.launchers.items():
+            launcher.hold_if_it_restarts(roster.members[launcher_id].step in turns)
+        for member in sorted(roster.children(""), key=roster.order_of):
+            self._visit(member, is_listed=True)
+
+    def has_busy_child(self, member: Member) -> bool:
+        return any(each.id in self.active for each in self._roster.children(member.id))
+
+    @property
+    def holds_a_restarter(self) -> bool:
+        return any(each.is_held for each in self.launchers.values())
+
+    def _visit(self, member: Member, is_listed: bool) -> None:
+        roster = self._roster
+        process = roster.tree.by_id.get(member.id)
+        is_worker = member.part is Part.WORKER
+        for child in sorted(roster.children(member.id), key=roster.order_of):
+            is_own_business = process is not None and member.part is not Part.LAUNCHER and child.part is Part.JOB
+            self._visit(child, (is_listed and not is_own_business) or child.part is Part.WORKER)
+        is_busy = process is not None and self._is_busy(member, process)
+        if is_busy and is_listed:
+            self.busy.append(member)
+        if is_worker and process and not is_busy:
+            self.idle.append(member)
+        elif is_busy or self.has_busy_child(member):
+            self.active.add(member.id)
+
+    def _is_busy(self, member: Member, process: Process) -> bool:
+        roster, tree = self._roster, self._roster.tree
+        if member.part is Part.WORKER:
+            self.is_unsettled |= tree.is_booting(process)
+            told = told_at(roster, member)
+            self.is_unsettled |= (
+                told is not None and tree.now < told + 1.5 and bool(may_forward(roster, member, process))
+            )
+            if told is None or not roster.stays_up(member):
+                return True
+            if member.signal != NO_SIGNAL:
+                return not tree.shows_idle(process)
+            return roster.program(member).role is Role.WORKER and self.has_busy_child(member)
+        if member.part is Part.JOB:
+            return self._job_is_busy(member, process)
+        if self.has_busy_child(member):
+            roster.times.pop((member.id, "idle"), None)
+            return False
+        idle_seconds = roster.seconds_since(member.id, "idle")
+        is_busy, is_unsettled = self.launchers[member.id].watch(idle_seconds, member.step in self._turns)
+        self.is_unsettled |= is_unsettled
+        return is_busy
+
+    def _job_is_busy(self, member: Member, process: Process) -> bool:
+        tree = self._roster.tree
+        parent = self.launchers.get(member.parent)
+        # A sleep matters only for what its shell does next.
+        if tree.program(process).role is Role.PAUSE and (
+            member.parent not in tree.by_id or (parent and parent.is_held)
+        ):
+            return False
+        # A program that has just started may yet turn out to be a worker, or a launcher's next round.
+        may_change = member.reach is not Reach.INCIDENTAL or (parent is not None and parent.may_repeat)
+        self.is_unsettled |= may_change and tree.age(process) < STARTING_SECONDS + 1
+        return True
+
+    def describe(self, step: int) -> str:
+        names = [self._describe(each) for each in self.busy if each.step == step]
+        more = f" and {len(names) - MOST_NAMES} more" if names[MOST_NAMES:] else ""
+        return ", ".join(names[:MOST_NAMES]) + more
+
+    def _describe(self, member: Member) -> str:
+        roster, process = self._roster, self._roster.tree.by_id[member.id]
+        text = member.name
+        if member.part is Part.WORKER and roster.tree.is_booting(process):
+            text += " to finish starting"
+        elif roster.program(member).idle_title:
+            text = f"pid {process.pid} ({process.command.strip()})"
+        elif member.is_server and told_at(roster, member) is None:
+            return f"the requests to {text}"
+        return f"{member.unit}'s {text}" if member.unit in roster.units else text

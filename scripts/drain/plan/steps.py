@@ -1,0 +1,309 @@
+"""The types of step. Each finds its work, and says what else it waits for and what a probe should add."""
+
+from __future__ import annotations
+
+import re
+from typing import Iterator, NamedTuple
+
+from drain.model.catalog import Role
+from drain.model.regex import compiled
+from drain.model.settings import Step
+from drain.model.snapshot import Container, Process, Topic
+from drain.plan.pid_files import named_by
+from drain.plan.roster import Roster
+from drain.plan.tree import COMPOSE_SERVICE, orchestrator_of
+from drain.plan.units import claim_unit
+from drain.plan.values import Reach
+
+SQSD_PID_FILE = "/var/run/aws-sqsd/default.pid"
+SQSD_UNITS = ("sqsd.service", "aws-sqsd.service")
+PROCFILE_TARGET = "eb-app.target"
+
+
+class Finding(NamedTuple):
+    severity: str
+    text: str
+    # A drain says it too.
+    is_logged: bool = False
+
+
+class StepType:
+    # A worker that several steps find belongs to the one with the lowest rank, and then to the first.
+    rank = 1
+    # Application servers kill their own requests soon after TERM, so such a step waits for those that take requests.
+    follows_requests = False
+
+    def __init__(self, roster: Roster, step: Step) -> None:
+        self.roster = roster
+        self.tree = roster.tree
+        self.step = step
+
+    def sought(self) -> str:
+        return "work"
+
+    def find(self) -> None:
+        """Claims the step's work."""
+
+    def waits_for(self) -> str:
+        """Says what holds the instance, apart from the step's processes."""
+        return ""
+
+    def mistakes(self) -> Iterator[str]:
+        """Yields what makes the step fail."""
+        yield from ()
+
+    def findings(self) -> Iterator[Finding]:
+        yield from ()
+
+    def note_found(self, what: str) -> None:
+        self.roster.found.setdefault(self.step.number, what)
+
+    def claim_program(self, name: str) -> None:
+        for process in self.tree.main_processes(name):
+            self.roster.claim(self.step, process)
+
+    def waits_for_answer(self, source: str) -> str:
+        fault = self.tree.snapshot.faults.get(source)
+        return "" if fault is None else f"{source} to answer ({fault})"
+
+    def waits_for_requests(self, address: str) -> str:
+        count = self.tree.requests(address)
+        return f"{count} open on {'port ' * address.isdigit()}{address}" if count else ""
+
+    def is_served(self, address: str) -> bool:
+        return bool(self.tree.requests(address)) | (address in self.tree.listeners_in("").values())
+
+
+class NginxStep(StepType):
+    rank = 0
+
+    def sought(self) -> str:
+        path = self.step.option("pidFile")
+        return "nginx master process" + (path and f" named by {path}")
+
+    def find(self) -> None:
+        path = self.step.option("pidFile")
+        process = named_by(self.roster, path) if path else None
+        if not path:
+            self.claim_program("nginx")
+        elif process in self.tree.running("nginx") and process:
+            self.roster.claim(self.step, process)
+
+
+class SidekiqStep(StepType):
+    rank = 0
+
+    def sought(self) -> str:
+        return "Sidekiq process"
+
+    def find(self) -> None:
+        self.claim_program("sidekiq")
+
+
+class ProcessStep(StepType):
+    follows_requests = True
+
+    def sought(self) -> str:
+        path = self.step.option("pidFile")
+        return f"running process named by {path}" if path else f"process that matches {self.step.option('match')}"
+
+    def find(self) -> None:
+        """A launcher often matches through its program's name, so the plan goes down from the topmost match."""
+        path, found = self.step.option("pidFile"), self.roster.matches(self.step)
+        process = named_by(self.roster, path) if path else None
+        if process:
+            self.roster.claim(self.step, process)
+        named = [each for each in self.tree.processes if found.get(each.id) is Reach.NAMED]
+        for each in named:
+            is_topmost = all(found[above.id] is not Reach.NAMED for above in self.tree.lineage(each)[1:])
+            if is_topmost and self.tree.program(each).name != "stale copy":
+                self.roster.claim(self.step, each)
+
+    def mistakes(self) -> Iterator[str]:
+        if compiled(self.step.option("match")) is None:
+            yield f"match is not an extended regular expression: {self.step.option('match')}"
+
+
+class SystemdStep(StepType):
+    follows_requests = True
+
+    def sought(self) -> str:
+        return f"active unit {self.step.option('unit')}"
+
+    def find(self) -> None:
+        """A template stands for all of its instances."""
+        name = re.sub(r"@(\.service)?$", "@*", self.step.option("unit"))
+        kinds = "service" if re.search(r"[*?[]", name) else "service|socket|target|timer|path|mount|slice|scope"
+        for unit in self.tree.units(name if re.search(rf"\.({kinds})$", name) else name + ".service"):
+            claim_unit(self.roster, self.step, unit, Reach.NAMED)
+
+    def waits_for(self) -> str:
+        return self.waits_for_answer("systemd")
+
+    def mistakes(self) -> Iterator[str]:
+        for name, claim in self.roster.units.items():
+            if claim.step == self.step.number and not name.endswith(".service"):
+                yield f"{name} is not a service; list a step for each service in it"
+
+
+class DockerStep(StepType):
+    def sought(self) -> str:
+        phrases = {"name": "named", "service": "of service", "label": "with label"}
+        return "running container" + "".join(f" {phrases[key]} {value}" for key, value in self._filters().items())
+
+    def find(self) -> None:
+        """A step that names no container leaves helpers such as Redis running."""
+        for container in self._containers():
+            process = self.tree.by_pid.get(container.pid)
+            reach = Reach.NAMED if self._filters() else Reach.SUPERVISED
+            if process and not orchestrator_of(container) and self.roster.place(self.step, process, reach):
+                self.note_found(f"container {container.name}")
+
+    def waits_for(self) -> str:
+        return self.waits_for_answer("Docker")
+
+    def findings(self) -> Iterator[Finding]:
+        if self.waits_for():
+            yield Finding("fail", "Docker does not answer on its socket")
+        for each in filter(orchestrator_of, self._containers()):
+            yield Finding(
+                "ok", f"left container {each.name} alone, since {orchestrator_of(each)} drains it", is_logged=True
+            )
+
+    def _filters(self) -> dict[str, str]:
+        return {key: self.step.option(key) for key in ("name", "service", "label") if self.step.option(key)}
+
+    def _containers(self) -> Iterator[Container]:
+        for each in sorted(self.tree.snapshot.containers):
+            labels = [*each.labels, *map("=".join, each.labels.items())]
+            own = {"name": [each.name], "service": [each.labels.get(COMPOSE_SERVICE, "")], "label": labels}
+            if all(value in own[key] for key, value in self._filters().items()):
+                yield each
+
+
+class PortStep(StepType):
+    def sought(self) -> str:
+        return f"server on port {self.step.option('port')}"
+
+    def find(self) -> None:
+        port = self.step.option("port")
+        if self.step.number not in self.roster.found and self.is_served(port):
+            self.note_found(f"a server on port {port}, with {self.tree.requests(port)} open")
+
+    def waits_for(self) -> str:
+        return self.waits_for_requests(self.step.option("port"))
+
+
+class CommandStep(StepType):
+    def find(self) -> None:
+        self.note_found("lines to run, which a probe does not try")
+
+
+class BeanstalkWorkerStep(NginxStep):
+    """A job whose caller has left shows only in the application, behind nginx."""
+
+    def find(self) -> None:
+        roster, sqsd = self.roster, find_sqsd(self.roster)
+        if self.step.is_implied and self.tree.ignores("sqsd"):
+            return
+        roster.sqsd = sqsd.id if sqsd else roster.sqsd
+        if roster.situation.instance_stays:
+            # Beanstalk stops sqsd before a deploy's hooks run. The jobs that it had begun go on, and are waited for.
+            if not sqsd and (self.tree.snapshot.has_sqsd_settings or not self.step.is_implied):
+                self._find_upstreams()
+        elif roster.sqsd or not self.step.is_implied:
+            super().find()
+            self._find_upstreams()
+
+    def _find_upstreams(self) -> None:
+        roster, port = self.roster, self.step.option("port")
+        if not port:
+            self.tree.ask(Topic.UPSTREAMS)
+        # With no nginx, whatever else serves sqsd is still waited for.
+        direct = ["80"] if roster.sqsd and self.step.number not in roster.found else []
+        found = [port] if port else self.tree.snapshot.upstreams
+        roster.upstreams = tuple(sorted({*roster.upstreams, *found, *direct}))
+
+    def waits_for(self) -> str:
+        if not self.roster.upstreams:
+            return ""
+        # The server on port 80 is suspended once it is idle, and what arrives after that never begins.
+        is_closed = any(each.is_suspended for each in self.tree.listening_on("80"))
+        return next(
+            filter(None, [self.waits_for_requests(each) for each in self.roster.upstreams if not is_closed]), ""
+        )
+
+    def findings(self) -> Iterator[Finding]:
+        if self.roster.sqsd:
+            yield Finding("ok", f"found sqsd, pid {self.roster.sqsd.partition(':')[0]}")
+        elif not self.step.is_optional:
+            yield Finding("fail", "found no sqsd; on a web server use the nginx step")
+        served = [each for each in self.roster.upstreams if self.is_served(each)]
+        if served:
+            yield Finding("ok", f"found the application on {served[0]}")
+        elif self.step.number in self.roster.found:
+            yield Finding("warn", "found no application, so a job whose caller has left is not waited for; set port")
+
+
+class AutoStep(StepType):
+    """It drains what no other step has claimed."""
+
+    rank = 2
+
+    def sought(self) -> str:
+        return "work that it knows"
+
+    def find(self) -> None:
+        roster, tree = self.roster, self.tree
+        for step in tree.settings.steps:
+            if step.is_implied and step.number in roster.found:
+                self.note_found(roster.found[step.number])
+        if roster.sqsd:
+            self.note_found("sqsd")
+        # Beanstalk runs each line of a Procfile as a unit that is part of one target.
+        for name in tree.unit(PROCFILE_TARGET).parts:
+            if name.endswith(".service") and not tree.ignores(name, name[:-8]):
+                claim_unit(roster, self.step, tree.unit(name), Reach.SUPERVISED)
+        for process in self._applications_of_pm2() + self._known_workloads():
+            if not tree.is_orchestrated(process) and not roster.is_marked(process.id, "fork"):
+                roster.claim(self.step, process, Reach.SUPERVISED)
+
+    def waits_for(self) -> str:
+        return self.waits_for_answer("systemd")
+
+    def _applications_of_pm2(self) -> list[Process]:
+        """pm2's own modules, such as pm2-logrotate, run as applications too."""
+        children = [child for daemon in self.tree.running("pm2") for child in self.tree.children(daemon)]
+        names = {process_id: each.name for process_id, each in self.tree.snapshot.supervised.items()}
+        return [
+            each
+            for each in children
+            if not names.get(each.id, "").startswith("pm2-") and not self.tree.ignores(names.get(each.id, ""))
+        ]
+
+    def _known_workloads(self) -> list[Process]:
+        programs = [each for each in self.tree.known_programs() if each.is_workload or each.role is Role.RUNNER]
+        found = [process for each in programs for process in self.tree.main_processes(each.name)]
+        return sorted(found, key=lambda each: (each.started, each.pid))
+
+
+STEP_TYPES: dict[str, type[StepType]] = {
+    "auto": AutoStep,
+    "nginx": NginxStep,
+    "sidekiq": SidekiqStep,
+    "process": ProcessStep,
+    "systemd": SystemdStep,
+    "docker": DockerStep,
+    "port": PortStep,
+    "beanstalkWorker": BeanstalkWorkerStep,
+    "command": CommandStep,
+    # A resume only finishes the drain of what its quiet has told.
+    "resume": StepType,
+}
+
+
+def find_sqsd(roster: Roster) -> Process | None:
+    tree = roster.tree
+    in_unit = (each for name in SQSD_UNITS for each in tree.tops_of(name))
+    found = tree.by_id.get(roster.sqsd) or named_by(roster, SQSD_PID_FILE) or next(in_unit, None)
+    return found if found and not tree.is_off_limits(found) else None

@@ -1,0 +1,193 @@
+"""A snapshot as a tree of programs. It notes each question that the snapshot had to answer, or could not."""
+
+from __future__ import annotations
+
+from drain.model.catalog import Program, Role
+from drain.model.regex import matches
+from drain.model.settings import Settings
+from drain.model.signals import mask_has
+from drain.model.snapshot import Container, Process, Question, Snapshot, Topic, Unit
+from drain.plan.shell import Script, read_script
+from drain.plan.values import Handler
+
+COMPOSE_SERVICE = "com.docker.compose.service"
+# A program that is this young may not have set up its handlers yet.
+STARTING_SECONDS = 5
+# A program that has shown no title this long after it started is only named like a known one.
+LONGEST_BOOT_SECONDS = 300
+
+
+def started_together(earlier: Process, later: Process) -> bool:
+    return later.started - earlier.started < STARTING_SECONDS
+
+
+def orchestrator_of(container: Container) -> str:
+    """ECS and Kubernetes drain their own containers."""
+    if container.name == "ecs-agent" or any(each.startswith("com.amazonaws.ecs.") for each in container.labels):
+        return "ECS"
+    return "Kubernetes" if any(each.startswith("io.kubernetes.") for each in container.labels) else ""
+
+
+class Tree:
+    def __init__(self, snapshot: Snapshot, settings: Settings) -> None:
+        self.snapshot = snapshot
+        self.settings = settings
+        self.now = snapshot.now
+        self.questions: set[Question] = set()
+        self.processes = sorted(snapshot.processes, key=lambda each: (each.started, each.pid))
+        self.by_id = {each.id: each for each in self.processes}
+        self.by_pid = {each.pid: each for each in self.processes}
+        self.first_in_container = {each.pid: each for each in snapshot.containers}
+        self._children: dict[int, list[Process]] = {}
+        self._by_program: dict[str, list[Process]] = {}
+        for each in self.processes:
+            self._children.setdefault(each.parent, []).append(each)
+            self._by_program.setdefault(self.program(each).name, []).append(each)
+        own = self.by_pid.get(snapshot.own_pid)
+        self.own_unit = own.unit if own else ""
+        self._own_line = {1, *(each.pid for each in (self.lineage(own) if own else []))}
+
+    def ask(self, topic: Topic, subject: str = "") -> None:
+        self.questions.add(Question(topic, subject))
+
+    def parent(self, process: Process) -> Process | None:
+        """Init does not count, and neither does a stranger that has been given the pid of a parent that has gone."""
+        parent = self.by_pid.get(process.parent)
+        return parent if parent and parent.pid != 1 and parent.started <= process.started else None
+
+    def lineage(self, process: Process) -> list[Process]:
+        """Returns the process, and then its ancestors."""
+        parent = self.parent(process)
+        return [process, *(self.lineage(parent) if parent else [])]
+
+    def children(self, process: Process) -> list[Process]:
+        return self._children.get(process.pid, [])
+
+    def family(self, process: Process) -> list[Process]:
+        """Returns the process, and then its descendants."""
+        return [process, *(each for child in self.children(process) for each in self.family(child))]
+
+    def age(self, process: Process) -> float:
+        return self.now - process.started
+
+    def program(self, process: Process) -> Program:
+        program = self.settings.catalog.recognise(process.command)
+        if process.threads < program.threads and process.is_fork:
+            # A job's fork keeps the title that its worker had, but not the worker's threads.
+            return Program("stale copy", Role.HELPER)
+        return program
+
+    def running(self, name: str) -> list[Process]:
+        return self._by_program.get(name, [])
+
+    def main_processes(self, name: str) -> list[Process]:
+        """A pool's children often have their parent's command line."""
+        pids = {each.pid for each in self.running(name)}
+        mains = (each for each in self.running(name) if each.parent not in pids)
+        return [each for each in mains if not self.is_booting(each) or self.age(each) < LONGEST_BOOT_SECONDS]
+
+    def known_programs(self) -> list[Program]:
+        return [self.settings.catalog.named(name) for name in sorted(self._by_program)]
+
+    def is_booting(self, process: Process) -> bool:
+        """Some programs set their handlers only once the application has loaded, and show a title just after."""
+        return not matches(self.program(process).ready_title, process.command)
+
+    def shows_idle(self, process: Process) -> bool:
+        title = self.program(process).idle_title
+        return bool(title) and matches(title, process.command)
+
+    def is_off_limits(self, process: Process) -> bool:
+        """Init, a drain's own processes, and the SSM agent above this one are never work."""
+        return process.belongs_to_a_drain or process.pid in self._own_line
+
+    def is_own_fork(self, process: Process) -> bool:
+        """A subshell is a fork too, but after its shell's `exec` it no longer runs its parent's program."""
+        parent = self.parent(process)
+        return process.is_fork and parent is not None and process.files.program in ("", parent.files.program)
+
+    def container(self, process: Process) -> Container | None:
+        pids = (each.pid for each in self.lineage(process))
+        return next((self.first_in_container[pid] for pid in pids if pid in self.first_in_container), None)
+
+    def is_orchestrated(self, process: Process) -> bool:
+        container, path = self.container(process), process.control_group
+        is_in_group = path.startswith("/ecs/") or "/ecstasks" in path or "kubepods" in path
+        return is_in_group or bool(container and orchestrator_of(container))
+
+    def unit_of(self, process: Process) -> str:
+        return process.unit if self.snapshot.has_systemd else ""
+
+    def units(self, name: str) -> tuple[Unit, ...]:
+        """Returns the units of a name or a pattern, which are none until systemd has answered."""
+        self.ask(Topic.UNIT, name)
+        return self.snapshot.units.get(name, ())
+
+    def unit(self, name: str) -> Unit:
+        return next(iter(self.units(name)), Unit(name))
+
+    def tops_of(self, unit: str) -> list[Process]:
+        """Returns the processes that systemd has started in a unit, and the daemons and orphans there."""
+        return [each for each in self.processes if not self.parent(each) and each.unit == unit]
+
+    def ignores(self, *texts: str) -> bool:
+        return any(matches(pattern, text) for pattern in self.settings.ignore for text in texts if text)
+
+    def is_ignored(self, process: Process) -> bool:
+        if not self.settings.ignore:
+            return False
+        container, program, unit = self.container(process), self.program(process), self.unit_of(process)
+        names = (container.name, container.labels.get(COMPOSE_SERVICE, "")) if container else (unit, unit[:-8])
+        return self.ignores(process.command, program.runs_as and program.name, *names)
+
+    def script(self, shell: Process) -> Script:
+        return read_script(
+            shell.script, shell.files.input.startswith("/") and not shell.files.input.startswith("/dev/")
+        )
+
+    def handler(self, process: Process, signal: str) -> Handler:
+        """A program that blocks a signal reads it from a descriptor instead."""
+        program = self.program(process)
+        if not (self._traps(process, signal) if program.shell else mask_has(process.caught | process.blocked, signal)):
+            return Handler.NONE
+        # A title may hide the runtime.
+        honest = program.honest_signals or self.settings.catalog.recognise(process.files.program).honest_signals
+        return Handler.SURE if program.is_workload or signal in honest.split() else Handler.LIKELY
+
+    def _traps(self, shell: Process, signal: str) -> bool:
+        """The mask misleads in two ways.
+
+        With an EXIT trap, or in a `read -t`, bash catches every fatal signal, even ILL. And a shell catches INT while
+        it waits for a program.
+        """
+        if not mask_has(shell.caught, signal):
+            return False
+        if not mask_has(shell.caught, "ILL") and (signal != "INT" or mask_has(shell.caught, "TERM")):
+            return True
+        script = self.script(shell)
+        # QUIT is caught only by a trap, and a shell with no child launches nothing.
+        may_trap = mask_has(shell.caught, "QUIT") or not self.children(shell)
+        return bool(script.trapped & {signal, "$"}) or (script.is_partial and may_trap)
+
+    def listeners(self, process: Process) -> list[str]:
+        """Returns the ports and paths that a process, or any under it, listens on."""
+        holders = [process] if self.program(process).own_listeners else self.family(process)
+        inodes = [inode for each in holders for inode in each.files.sockets]
+        known = self.listeners_in(process.files.network) if inodes else {}
+        return sorted({known[inode] for inode in inodes if inode in known})
+
+    def listening_on(self, address: str) -> list[Process]:
+        inodes = {inode for inode, each in self.listeners_in("").items() if each == address}
+        return [each for each in self.processes if inodes.intersection(each.files.sockets)]
+
+    def listeners_in(self, network: str) -> dict[int, str]:
+        self.ask(Topic.LISTENERS, network)
+        return self.snapshot.listeners.get(network, {})
+
+    def requests(self, address: str, network: str = "") -> int:
+        """Counts the open requests. Until they have been counted, there is taken to be one."""
+        self.ask(Topic.REQUESTS, f"{network} {address}")
+        return self.snapshot.requests.get(f"{network} {address}", 1)
+
+    def requests_to(self, process: Process) -> int:
+        return sum(self.requests(address, process.files.network) for address in self.listeners(process))

@@ -1,0 +1,127 @@
+"""What goes into a plan, and what comes out of it."""
+
+from __future__ import annotations
+
+from enum import Enum
+from typing import NamedTuple
+
+from drain.model.snapshot import Exit
+
+
+class Part(Enum):
+    """Each process that matters plays one part. Every other process is a bystander."""
+
+    # It is told once to finish, and is waited for.
+    WORKER = "worker"
+    # It is only waited for: a worker's fork, a program with no handler, or what a launcher runs afterwards.
+    JOB = "job"
+    # It stands above the work, as a shell or a supervisor does, and is never told in a worker's place.
+    LAUNCHER = "launcher"
+
+
+class Reach(Enum):
+    """How a step came to a process."""
+
+    NAMED = "named"
+    # It is a supervisor's program, or a step found it by itself.
+    SUPERVISED = "supervised"
+    # It runs under a launcher that the step has found.
+    UNDER = "under"
+    # The step did not look for it. It stands above the work, or the work has started it.
+    INCIDENTAL = "incidental"
+
+
+class Handler(Enum):
+    NONE = "none"
+    # Most runtimes catch TERM whether or not the program has asked for it.
+    LIKELY = "likely"
+    SURE = "sure"
+
+
+class Member(NamedTuple):
+    """A process in the plan. One that has ended is kept, since its launcher may start it again."""
+
+    id: str
+    step: int
+    part: Part
+    reach: Reach
+    program: str
+    # Arguments may hold secrets, so the log gets only the pid and the program's name.
+    name: str
+    # This is when the plan took it in. It is 0 for a member that an earlier command has recorded.
+    since: float = 0
+    parent: str = ""
+    # Two runs of one program have the same key.
+    key: str = ""
+    group: int = 0
+    unit: str = ""
+    signal: str = ""
+    handler: Handler = Handler.SURE
+    is_server: bool = False
+    # After `other & exec program`, the other one is beside that program.
+    beside: str = ""
+    has_ended: bool = False
+    exit: Exit | None = None
+
+
+class UnitClaim(NamedTuple):
+    step: int
+    main: str
+    # Nothing in it would act on a signal, so only its ExecStop knows how to end it.
+    stops_itself: bool
+
+
+class Memory(NamedTuple):
+    """What is known so far. Marks are facts that other commands share, and times are this command's own."""
+
+    members: dict[str, Member] = {}
+    found: dict[int, str] = {}
+    units: dict[str, UnitClaim] = {}
+    marks: dict[str, str] = {}
+    times: dict[tuple[str, str], float] = {}
+    sqsd: str = ""
+    upstreams: tuple[str, ...] = ()
+
+
+class Situation(NamedTuple):
+    # The last call began at this time.
+    last_call: float = 0
+    # One of the user's lines has been running for this many seconds.
+    line_age: float | None = None
+    instance_stays: bool = False
+
+
+class Way(NamedTuple):
+    """How a worker on an instance that stays is brought back, or why it cannot be."""
+
+    # This is an entry for the journal. Its second word is the root: the topmost process that a restart would replace.
+    entry: tuple[str, ...] = ()
+    refusal: str = ""
+
+
+class Verb(Enum):
+    """The changes that a plan can ask for, in the order in which they are made."""
+
+    PROTECT_UNIT = "protect the unit"
+    PROTECT_CONTAINER = "turn off the restarts of container"
+    DISARM = "disarm"
+    SUSPEND = "suspend"
+    READ_OUTPUT = "read the output of"
+    TELL = "tell"
+    WAKE = "wake"
+    STOP_UNIT = "stop"
+
+
+class Action(NamedTuple):
+    verb: Verb
+    step: int
+    # This is a process's id, a unit's name or a container's id.
+    subject: str
+    # These are a signal, a unit's settings or triggers, or the descriptors of pipes.
+    words: tuple[str, ...] = ()
+    # This goes in the log.
+    note: str = ""
+
+
+# A time is kept for each action, under its subject and its verb's value. One that failed has a time under this too.
+FAILED = "failed"

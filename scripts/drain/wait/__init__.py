@@ -1,0 +1,1 @@
+"""The loop, the deadline, and the account of how each thing ended."""

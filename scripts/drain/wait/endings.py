@@ -1,0 +1,88 @@
+"""How a process ended, from its title, its exit status, and what its supervisor saw."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from drain.model.catalog import Role
+from drain.model.signals import NUMBERS
+from drain.model.snapshot import Exit
+from drain.plan.progress import told_at
+from drain.plan.roster import Roster
+from drain.plan.values import Handler, Member, Part, Reach
+
+# A program that outlives its signal by this long has a handler at work.
+HANDLING_SECONDS = 1.5
+# A program exits this soon after its own time limit.
+LIMIT_SECONDS = 2.5
+CRASHES = ("ILL", "ABRT", "BUS", "KILL", "SEGV")
+CLEAN, LOST, LATE = "clean", "lost", "late"
+
+
+class Ending(NamedTuple):
+    kind: str
+    text: str
+
+
+def judge(roster: Roster, member: Member, last_seen: float) -> Ending | None:
+    """Returns nothing for a process whose end is its own affair."""
+    if member.part is Part.WORKER:
+        return judge_worker(roster, member)
+    parent, signal = roster.members.get(member.parent), member.exit.signal if member.exit else ""
+    if parent and parent.part is not Part.LAUNCHER:
+        told = told_at(roster, parent)
+        if told is not None and roster.is_marked(member.id, "exposed") and last_seen < told + 1:
+            return Ending(LOST, f"was killed by {parent.name}")
+        is_watched = parent.id in roster.tree.by_id and roster.tree.by_id[parent.id].is_suspended
+        return Ending(LOST, f"was killed by {signal}") if is_watched and signal in CRASHES else None
+    # A script that a step has named, and that has run no worker, is a job too.
+    is_script = member.reach is not Reach.INCIDENTAL and not roster.leads_to_worker(member)
+    if roster.is_marked(member.id, "fork") or not (member.part is Part.JOB or is_script):
+        return None
+    # PIPE is how the end of a pipeline stops.
+    if signal not in ("", "PIPE") and roster.program(member).role is not Role.PAUSE:
+        return Ending(LOST, f"was killed by {signal}")
+    return Ending(CLEAN, "ended by itself") if roster.step(member).only_waits else None
+
+
+def judge_worker(roster: Roster, worker: Member) -> Ending:
+    program, status, told = roster.program(worker), worker.exit, told_at(roster, worker)
+    took = 0 if told is None else roster.tree.now - told
+    how = (
+        "exited" if not status else f"was killed by {status.signal}" if status.signal else f"exited with {status.code}"
+    )
+    if roster.situation.last_call:
+        return Ending(LATE, f"{how} after the deadline")
+    if roster.is_marked(worker.id, "idle"):
+        return Ending(CLEAN, "had no request open, and stopped")
+    if program.idle_title:
+        # It exits with 0 also when it has put its jobs back, but only after its own time limit.
+        if status and not status.signal and not status.code and took < program.stop_seconds:
+            return Ending(CLEAN, f"finished, and {how}")
+        return Ending(LOST, f"{how} before its title showed that it was idle")
+    if program.stop_seconds and 0 <= took - program.stop_seconds < LIMIT_SECONDS:
+        return Ending(
+            LOST, f"{how} at its own limit of {program.stop_seconds} s, which ends the work that it still has"
+        )
+    was_told = told is not None or roster.is_marked(worker.id, worker.signal)
+    has_lingered = took >= HANDLING_SECONDS
+    if status and is_clean(status, worker, has_lingered):
+        return Ending(CLEAN, "finished, and " + how.replace("was killed by", "ended on"))
+    # One of the user's lines may have stopped a worker that this drain has not told.
+    has_stopped = (
+        worker.handler is not Handler.NONE or has_lingered if was_told else roster.tree.settings.has_step("command")
+    )
+    if not status and has_stopped:
+        return Ending(CLEAN, "exited, and nobody kept its exit status")
+    if was_told and worker.handler is Handler.NONE:
+        return Ending(LOST, f"had no handler for {worker.signal}, so any job that it had was lost")
+    return Ending(LOST, f"{how}, and nothing shows that it was idle")
+
+
+def is_clean(status: Exit, worker: Member, has_lingered: bool) -> bool:
+    """Some handlers end by raising their signal again. A shell or a JVM reports a signal as 128 plus its number."""
+    has_handler = worker.handler is not Handler.NONE
+    if status.signal:
+        return status.signal == worker.signal and (worker.handler is Handler.SURE or (has_handler and has_lingered))
+    is_crash = status.code - 128 in (NUMBERS[each] for each in CRASHES)
+    return status.code == 0 or (has_handler and 128 < status.code < 160 and not is_crash)

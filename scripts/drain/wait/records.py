@@ -1,0 +1,89 @@
+"""The plan is written down as it grows.
+
+A command that takes over reads it back, and so does one for another hook whose step names the same work. By then a
+worker may have exited, removed its pid file or changed its title.
+"""
+
+from __future__ import annotations
+
+import re
+from typing import Iterator
+
+from drain.act.state import Folder, State
+from drain.model.regex import matches
+from drain.model.settings import Step
+from drain.model.snapshot import pid_of
+from drain.plan.roster import Roster
+from drain.plan.tree import Tree
+from drain.plan.values import Member, Memory, Part, Reach
+from drain.wait.survey import Survey
+
+
+class Records:
+    def __init__(self, state: State) -> None:
+        self._state = state
+        self._written: set[tuple[str, str]] = set()
+
+    def keep(self, roster: Roster) -> None:
+        steps = roster.tree.settings.steps
+        lines = [("plan", f"{steps[number - 1].key} - found") for number in roster.found]
+        for member, _ in roster.live():
+            if is_worth_recording(roster, member):
+                words = (
+                    member.id,
+                    member.part.value,
+                    member.program,
+                    member.signal or "-",
+                    member.name.replace("\n", " "),
+                )
+                lines.append(("plan", " ".join([roster.step(member).key, *words])))
+        lines += [("upstreams", each) for each in roster.upstreams]
+        lines += [("sqsd", roster.sqsd)] if roster.sqsd else []
+        for name, line in lines:
+            if (name, line) not in self._written:
+                self._written.add((name, line))
+                self._state.write(name, line, "w" if name == "sqsd" else "a")
+        for name, text in roster.marks.items():
+            self._state.mark(name, text)
+
+
+def is_worth_recording(roster: Roster, member: Member) -> bool:
+    """The jobs of a long drain are many, and a later command finds those that still have their launcher."""
+    if member.part is not Part.JOB:
+        return member.reach is not Reach.INCIDENTAL
+    parent = roster.members.get(member.parent)
+    return not parent or parent.part is not Part.LAUNCHER
+
+
+def recorded_members(folder: Folder, step: int, key: str = "") -> Iterator[Member]:
+    for line in folder.lines("plan"):
+        found = re.fullmatch(r"(\S+) (\d+:\d+) (worker|job|launcher) (\S*) (\S*) (.*)", line)
+        if found and key in ("", found[1]):
+            part = Part(found[3])
+            reach = Reach.INCIDENTAL if part is Part.JOB else Reach.NAMED
+            yield Member(found[2], step, part, reach, found[4], found[6], signal=found[5].strip("-"))
+
+
+def recall(state: State, survey: Survey, now: float) -> Memory:
+    members, found = {}, {}
+    for step in reversed(survey.settings.steps):
+        for folder in state.folders():
+            if folder.has_drain(now):
+                members.update({each.id: each for each in recorded_members(folder, step.number, step.key)})
+                if f"{step.key} - found" in folder.lines("plan"):
+                    found[step.number] = "what an earlier command found"
+        # These files are from the first release of this script.
+        name = f"{step.number}-{step.type}"
+        if state.has(name + ".found"):
+            found[step.number] = state.read(name + ".found")
+        for each in state.lines(name + ".processes"):
+            members.setdefault(each, Member(each, step.number, Part.JOB, Reach.NAMED, "", f"pid {pid_of(each)}"))
+            mark_orphans(state, step, each, survey.ask(lambda tree: tree))
+    return Memory(members, found, sqsd=state.read("sqsd"), upstreams=tuple(state.lines("upstreams")))
+
+
+def mark_orphans(state: State, step: Step, worker_id: str, tree: Tree) -> None:
+    """The forks that a worker left behind have been told already, whatever a pattern matches."""
+    for each in tree.processes if worker_id not in tree.by_id and step.option("match") else []:
+        if each.is_fork and not tree.parent(each) and matches(step.option("match"), each.command):
+            state.mark(each.id + ".fork")

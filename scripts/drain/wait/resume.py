@@ -1,0 +1,70 @@
+"""A worker that still has a job is not restarted, so a resume first finishes the drain of what its quiet has told."""
+
+from __future__ import annotations
+
+from typing import Callable
+
+from drain.act.journal import Journal
+from drain.act.undo import Undo
+from drain.host.clock import Clock
+from drain.model.settings import Step
+from drain.plan.planner import Plan
+from drain.plan.spared import Resuming
+from drain.plan.tree import Tree
+from drain.plan.values import Member, Memory, Part
+from drain.wait.account import Account
+from drain.wait.chores import Chore
+from drain.wait.loop import End, Loop
+from drain.wait.records import recorded_members
+from drain.wait.survey import Survey
+
+STEP = Step(1, "resume", {})
+
+
+class EarlyReturn(Chore):
+    """Each unit and container comes back as soon as its own work has ended."""
+
+    def __init__(self, journal: Journal, account: Account, clock: Clock, undo: Undo) -> None:
+        super().__init__(STEP, journal, account, clock)
+        self._journal = journal
+        self._undo = undo
+        self._last_plan: Plan | None = None
+
+    def advance(self, plan: Plan) -> str:
+        if plan is not self._last_plan and plan.progress.active and not plan.actions:
+            tree = plan.roster.tree
+            busy = [tree.by_id[each] for each in plan.progress.active if each in tree.by_id]
+            places = {
+                container.id if container else each.unit for each, container in zip(busy, map(tree.container, busy))
+            }
+            entries = self._journal.entries()
+            self._undo.undo(
+                [each for each in entries if each[0] in ("restart_unit", "restart_container") and each[2] not in places]
+            )
+        self._last_plan = plan
+        return ""
+
+
+def await_told_work(
+    survey: Survey, journal: Journal, undo: Undo, account: Account, clock: Clock, is_interrupted: Callable[[], bool]
+) -> tuple[End, str]:
+    survey = Survey(survey.settings._replace(steps=(STEP,)), survey.reader)
+    tree, marks = survey.ask(lambda tree: tree), journal.state.marks()
+    units = {each[2] for each in journal.entries() if each[0] == "restart_unit"}
+    recorded = {each.id: each for each in recorded_members(journal.state, STEP.number)}
+    # What a worker has left behind is under no root.
+    orphans = [each for each in tree.processes if each.id in recorded and not tree.parent(each)]
+    left = {each.id for each in orphans if each.id + ".fork" in marks or each.unit in units}
+    resuming = Resuming(frozenset(journal.roots() | {each for each in left if recorded[each].part is Part.JOB}))
+    members = {each.id: each for each in recorded.values() if is_under_a_root(tree, each, resuming)}
+    loop = Loop(
+        survey, journal, account, clock, Memory(members), [EarlyReturn(journal, account, clock, undo)], resuming
+    )
+    return loop.wait_for_work(is_interrupted), ", ".join(loop.waiting.values())
+
+
+def is_under_a_root(tree: Tree, member: Member, resuming: Resuming) -> bool:
+    """The launcher of a zombie is still suspended, and has yet to go on."""
+    zombie = tree.snapshot.exits.get(member.id)
+    process = tree.by_pid.get(zombie.parent) if zombie else tree.by_id.get(member.id)
+    return process is not None and resuming.is_told(tree, process)

@@ -1,0 +1,115 @@
+package dev.gracefuldrain.codegen;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
+import com.google.common.base.Suppliers;
+import com.google.common.io.Resources;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.URL;
+import java.util.Map;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.Supplier;
+import java.util.regex.MatchResult;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** The Python of {@code scripts/drain} that one kind of script holds: its mode's module, and all that this imports. */
+public final class ScriptProgram {
+    /** It drains a terminating instance, and probes. */
+    public static final ScriptProgram TERMINATE = new ScriptProgram("drain.modes.terminate");
+
+    /** It quiets and resumes an instance that stays. */
+    public static final ScriptProgram STAY = new ScriptProgram("drain.modes.stay");
+
+    private static final Pattern IMPORT = Pattern.compile("(?m)^from (drain[\\w.]*) import (\\w*)");
+
+    /** Strings are matched so that a hash or a quote inside one is passed over. */
+    private static final Pattern DOCSTRING_COMMENT_OR_STRING = Pattern.compile(
+            "(?m)^( *)\"\"\"(?s:.*?)\"\"\"|( *#.*)|\"\"\"(?s:.*?)\"\"\"|\"(?:\\\\.|[^\"\\\\\n])*+\"|'(?:\\\\.|[^'\\\\\n])*+'");
+
+    private final String entry;
+    private final Supplier<Packed> packed = Suppliers.memoize(this::pack);
+
+    private ScriptProgram(String entry) {
+        this.entry = entry;
+    }
+
+    String entry() {
+        return entry;
+    }
+
+    public Packed packed() {
+        return packed.get();
+    }
+
+    /** Returns each file's text as it was written, by its path. */
+    public SortedMap<String, String> sources() {
+        SortedMap<String, String> sources = new TreeMap<>(Map.of("catalog.json", CatalogJson.text()));
+        sources.put("drain/boot/loader.py", file("drain/boot/loader.py"));
+        add("drain.modes.main", sources);
+        add(entry, sources);
+        return sources;
+    }
+
+    /** Returns a file of {@code scripts}, such as {@code drain/boot/verify.py}. */
+    public static String file(String path) {
+        return find(path).orElseThrow(() -> new IllegalStateException(path + " is not on the class path"));
+    }
+
+    /** Returns the version of graceful-drain, which the build takes from the pom. */
+    public static String version() {
+        return file("version.txt").strip();
+    }
+
+    private static void add(String module, Map<String, String> sources) {
+        String path = module.replace('.', '/');
+        if (module.contains(".")) {
+            add(module.substring(0, module.lastIndexOf('.')), sources);
+        }
+        for (String file : new String[] {path + "/__init__.py", path + ".py"}) {
+            if (!sources.containsKey(file)) {
+                find(file).ifPresent(text -> {
+                    sources.put(file, text);
+                    // What a line imports from a package may be a module. A class begins with a capital.
+                    IMPORT.matcher(text)
+                            .results()
+                            .forEach(line -> add(
+                                    line.group(1) + (line.group(2).matches("[a-z]\\w*") ? "." + line.group(2) : ""),
+                                    sources));
+                });
+            }
+        }
+    }
+
+    private static Optional<String> find(String path) {
+        URL resource = ScriptProgram.class.getResource("/dev/gracefuldrain/" + path);
+        try {
+            return resource == null ? Optional.empty() : Optional.of(Resources.toString(resource, UTF_8));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private Packed pack() {
+        return Packed.of(sources().entrySet().stream()
+                .map(file -> file.getKey() + "\n"
+                        + (file.getKey().endsWith(".py") ? blanked(file.getValue()) : file.getValue()))
+                .collect(joining("\f")));
+    }
+
+    /** Empties the comments and the docstrings. Every other character stays, and on its own line. */
+    private static String blanked(String python) {
+        return DOCSTRING_COMMENT_OR_STRING.matcher(python).replaceAll(found -> Matcher.quoteReplacement(blank(found)));
+    }
+
+    private static String blank(MatchResult found) {
+        if (found.group(1) != null) {
+            return found.group(1) + "\"\"" + found.group().replaceAll("[^\n]", "");
+        }
+        return found.group(2) != null ? "" : found.group();
+    }
+}
