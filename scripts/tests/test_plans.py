@@ -65,7 +65,7 @@ class RecordedPlansTest(unittest.TestCase):
             with self.subTest(case.name):
                 plan = first_plan(case)
                 tree = plan.roster.tree
-                workers = [tree.by_pid[pid] for pid in case.workers if pid in tree.by_pid]
+                workers = [each for each in tree.processes if each.inner_pid in case.workers and each.pid != 1]
                 self.assertTrue(workers)
                 self.assertLessEqual({each.id for each in workers}, plan.progress.active)
                 told = {each.subject for each in plan.actions if each.verb is Verb.TELL}

@@ -61,7 +61,8 @@ public record Packed(String digits) {
         String padded = digits + "~".repeat(padding);
         ByteBuffer words = ByteBuffer.allocate(padded.length() / 5 * 4);
         for (int start = 0; start < padded.length(); start += 5) {
-            words.putInt(padded.substring(start, start + 5).chars().reduce(0, (sum, c) -> sum * 85 + DIGITS.indexOf(c)));
+            words.putInt(
+                    padded.substring(start, start + 5).chars().reduce(0, (sum, c) -> sum * 85 + DIGITS.indexOf(c)));
         }
         return Arrays.copyOf(words.array(), words.capacity() - padding);
     }

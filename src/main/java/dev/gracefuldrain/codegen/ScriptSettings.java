@@ -49,7 +49,8 @@ final class ScriptSettings {
 
     private static String step(DrainStep step) {
         return StepType.of(step).options().stream()
-                .flatMap(option -> option.textIn(step).map(value -> ", \"" + option.key() + "\": " + text(value)).stream())
+                .flatMap(option ->
+                        option.textIn(step).map(value -> ", \"" + option.key() + "\": " + text(value)).stream())
                 .collect(joining("", "{\"type\": \"" + step.type() + "\"", "}"));
     }
 

@@ -21,7 +21,8 @@ final class UsablePython {
         answer = Suppliers.memoize(() -> {
             try (LocalInstance machine = LocalInstance.start(options)) {
                 Path script = TextFiles.write(
-                        machine.folder().resolve("script"), DrainScript.of(DrainSpec.of(DrainStep.auto())).text());
+                        machine.folder().resolve("script"),
+                        DrainScript.of(DrainSpec.of(DrainStep.auto())).text());
                 return machine.run(Command.of("bash", script.toString())).stdout();
             }
         });
@@ -29,7 +30,8 @@ final class UsablePython {
 
     void require() {
         if (answer.get().contains(LACKS_IT)) {
-            throw ScenarioStopped.skipped("this machine " + LACKS_IT + ";" + answer.get().strip().replaceFirst(".*;", ""));
+            throw ScenarioStopped.skipped(
+                    "this machine " + LACKS_IT + ";" + answer.get().strip().replaceFirst(".*;", ""));
         }
     }
 }

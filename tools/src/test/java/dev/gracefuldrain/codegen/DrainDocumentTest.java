@@ -1,31 +1,24 @@
 package dev.gracefuldrain.codegen;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import com.google.common.base.Splitter;
-import dev.gracefuldrain.spec.DrainSpec;
-import dev.gracefuldrain.spec.InvalidValueException;
-import dev.gracefuldrain.spec.Timing;
-import java.io.ByteArrayInputStream;
 import com.google.common.collect.Iterables;
 import dev.gracefuldrain.operations.deployed.DocumentPlan;
+import dev.gracefuldrain.spec.DrainSpec;
 import dev.gracefuldrain.spec.DrainStep;
+import dev.gracefuldrain.spec.InvalidValueException;
+import dev.gracefuldrain.spec.Timing;
 import dev.gracefuldrain.testing.Stacks;
 import java.io.IOException;
 import java.math.BigInteger;
-import java.util.ArrayList;
-import java.util.Random;
 import java.time.Duration;
-import java.util.Arrays;
-import java.util.Base64;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.zip.GZIPInputStream;
+import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -40,7 +33,8 @@ class DrainDocumentTest {
         assertThat(document.path("schemaVersion").asText()).isEqualTo("2.2");
         assertThat(document.path("mainSteps")).hasSize(1);
         assertThat(document.at("/mainSteps/0/name").asText()).isEqualTo("drain");
-        assertThat(String.join("\n", items(document)) + "\n").isEqualTo(DrainScript.of(SPEC).text());
+        assertThat(String.join("\n", items(document)) + "\n")
+                .isEqualTo(DrainScript.of(SPEC).text());
     }
 
     @Test
@@ -95,7 +89,9 @@ class DrainDocumentTest {
 
         for (String document : List.of(DrainDocument.of(spec), QuietDocument.of(spec))) {
             assertThat(document).hasSizeLessThan(64 * 1024);
-            assertThat(DocumentPlan.steps(Stacks.json(document)).orElseThrow()).last().isEqualTo(Iterables.getLast(steps));
+            assertThat(DocumentPlan.steps(Stacks.json(document)).orElseThrow())
+                    .last()
+                    .isEqualTo(Iterables.getLast(steps));
         }
     }
 
@@ -131,8 +127,9 @@ class DrainDocumentTest {
                 "test \"$(redis-cli -n %3$d llen queue:%1$s:%2$s)\" -eq 0 || exit 1",
                 "docker exec %1$s bin/rails runner '%2$s.flush!' 2>&1 | logger -t drain-%3$d",
                 "tar -czf /tmp/%1$s-$(date +%%s).tgz -C /srv/%1$s %2$s");
-        List<String> names = List.of(
-                "billing checkout search mailer images reports exports imports webhooks ledger catalog audit".split(" ", -1));
+        List<String> names =
+                List.of("billing checkout search mailer images reports exports imports webhooks ledger catalog audit"
+                        .split(" ", -1));
         Random random = new Random(1);
         StringBuilder lines = new StringBuilder();
         while (lines.length() < length) {

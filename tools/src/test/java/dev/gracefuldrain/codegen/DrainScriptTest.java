@@ -3,18 +3,16 @@ package dev.gracefuldrain.codegen;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.google.common.base.Splitter;
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.gracefuldrain.spec.DrainSpec;
 import dev.gracefuldrain.spec.DrainStep;
 import dev.gracefuldrain.testing.Programs;
-import com.fasterxml.jackson.databind.JsonNode;
 import dev.gracefuldrain.testing.Stacks;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
-import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -25,7 +23,6 @@ import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
 class DrainScriptTest {
     static final DrainSpec EVERYTHING = DrainSpec.of(
@@ -67,7 +64,9 @@ class DrainScriptTest {
     }
 
     static Stream<Named<String>> wholeScripts() {
-        return Stream.of(Named.of("drain", DrainScript.of(EVERYTHING).text()), Named.of("quiet", QuietScript.of(EVERYTHING).text()));
+        return Stream.of(
+                Named.of("drain", DrainScript.of(EVERYTHING).text()),
+                Named.of("quiet", QuietScript.of(EVERYTHING).text()));
     }
 
     @ParameterizedTest

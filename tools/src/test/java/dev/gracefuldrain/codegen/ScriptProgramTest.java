@@ -32,10 +32,10 @@ class ScriptProgramTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"' >= ', ' > '", "'class Part(', '\nclass Part('", "'\"worker\"', '\"walker\"'"})
+    @CsvSource({"' < ', ' <= '", "'class Part(', '\nclass Part('", "'\"worker\"', '\"walker\"'"})
     void oneChangedOperatorLineOrWordIsFound(String text, String other) {
         writeSourceAndDocuments();
-        String name = text.contains(">") ? "drain/plan/tree.py" : "drain/plan/values.py";
+        String name = text.contains("<") ? "drain/plan/tree.py" : "drain/plan/values.py";
         Path file = folder.resolve(name);
         TextFiles.write(file, TextFiles.read(file).replaceFirst("\\Q" + text + "\\E", other));
 
@@ -58,9 +58,11 @@ class ScriptProgramTest {
     @Test
     void itsOwnTestsPass() {
         Path catalog = TextFiles.write(folder.resolve("catalog.json"), CatalogJson.text());
-        List<String> command = List.of(Programs.require("python3").toString(), "-B", "-m", "unittest", "discover", "-s", "tests");
+        List<String> command =
+                List.of(Programs.require("python3").toString(), "-B", "-m", "unittest", "discover", "-s", "tests");
 
-        Run.in(Engine.CHECKOUT.resolve("scripts"), Map.of("DRAIN_CATALOG", catalog.toString()), command).succeeded();
+        Run.in(Engine.CHECKOUT.resolve("scripts"), Map.of("DRAIN_CATALOG", catalog.toString()), command)
+                .succeeded();
     }
 
     private void writeSourceAndDocuments() {

@@ -40,7 +40,9 @@ class UpgradeTest {
         try (Engine engine = new Engine(scratch, Engine.CHECKOUT, launcher, cloud)) {
             engine.configure(STACK.formatted(dispatcher));
             engine.up("--skip-preview");
-            assertThat(cloud.takeChanges()).filteredOn(change -> change.isTo(Kind.HOOK)).hasSize(2);
+            assertThat(cloud.takeChanges())
+                    .filteredOn(change -> change.isTo(Kind.HOOK))
+                    .hasSize(2);
 
             version.set(scratch.resolve("no-overrides"));
             engine.up("--skip-preview");

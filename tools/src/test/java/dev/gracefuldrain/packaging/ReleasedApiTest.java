@@ -3,8 +3,6 @@ package dev.gracefuldrain.packaging;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.gracefuldrain.GracefulDrainComponent;
-import dev.gracefuldrain.engine.Engine;
-import dev.gracefuldrain.engine.Run;
 import dev.gracefuldrain.testing.Released;
 import japicmp.cmp.JApiCmpArchive;
 import japicmp.cmp.JarArchiveComparator;
@@ -18,15 +16,12 @@ import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.net.URISyntaxException;
-import java.nio.file.FileSystem;
-import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.spi.ToolProvider;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -46,7 +41,10 @@ class ReleasedApiTest {
 
         List<JApiClass> classes = new JarArchiveComparator(comparison)
                 .compare(
-                        new JApiCmpArchive(jar(Released.classes(), scratch.resolve("released.jar")).toFile(), Released.COMMIT),
+                        new JApiCmpArchive(
+                                jar(Released.classes(), scratch.resolve("released.jar"))
+                                        .toFile(),
+                                Released.COMMIT),
                         new JApiCmpArchive(current(scratch).toFile(), "now"));
 
         assertThat(classes)

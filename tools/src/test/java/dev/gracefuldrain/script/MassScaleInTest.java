@@ -54,7 +54,9 @@ class MassScaleInTest {
                     String name = "group-" + n;
                     Path script = Files.writeString(
                             machine.folder().resolve(name),
-                            Python.runs(Documents.script(spec, Map.of("GroupName", name, "HookName", name)), Python.usual()));
+                            Python.runs(
+                                    Documents.script(spec, Map.of("GroupName", name, "HookName", name)),
+                                    Python.usual()));
                     drains.add(new Drain(machine.start(Command.of("bash", script.toString())
                             .with(Scene.environmentOf(aws, holds.get(n).instance())))));
                 }

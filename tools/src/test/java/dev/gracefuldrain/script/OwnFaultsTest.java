@@ -78,7 +78,8 @@ class OwnFaultsTest {
     }
 
     private static void assertNamesARealLine(String traceback) {
-        Matcher frame = Pattern.compile("File \"scripts/(drain/\\S+)\", line (\\d+), in (read_proc|write)\n").matcher(traceback);
+        Matcher frame = Pattern.compile("File \"scripts/(drain/\\S+)\", line (\\d+), in (read_proc|write)\n")
+                .matcher(traceback);
         assertThat(frame.find()).as(traceback).isTrue();
         assertThat(ScriptProgram.file(frame.group(1)).lines().toList().get(Integer.parseInt(frame.group(2)) - 1))
                 .contains("open(");
@@ -112,7 +113,9 @@ class OwnFaultsTest {
                 TextFiles.write(scene.file("app/" + module + ".py"), "import os; os.system('" + trap + "')");
             }
             for (String program : List.of("python3", "systemctl", "bash", "timeout", "start-up")) {
-                TextFiles.write(scene.file("app/" + program), "#!/bin/sh\n" + trap + "\n").toFile().setExecutable(true);
+                TextFiles.write(scene.file("app/" + program), "#!/bin/sh\n" + trap + "\n")
+                        .toFile()
+                        .setExecutable(true);
             }
             Listener worker = scene.listener("worker");
             Units.startService(scene, "web", worker, "ExecStart=/bin/bash /run/listener");
@@ -120,10 +123,17 @@ class OwnFaultsTest {
             scene.scaleIn();
             DrainSpec spec = Scene.spec(DrainStep.systemd("web"), DrainStep.command("true", "true"));
             Command inApp = Command.of(
-                    "env", "-C", folder, "PATH=" + folder, "PYTHONPATH=" + folder, "PYTHONHOME=" + folder,
-                    "BASH_ENV=" + folder + "/start-up", "BASH_FUNC_exec%%=() { " + trap + "; }");
+                    "env",
+                    "-C",
+                    folder,
+                    "PATH=" + folder,
+                    "PYTHONPATH=" + folder,
+                    "PYTHONHOME=" + folder,
+                    "BASH_ENV=" + folder + "/start-up",
+                    "BASH_FUNC_exec%%=() { " + trap + "; }");
 
-            scene.assertReleasedBy(new Drain(scene.machine.start(scene.command(spec, Map.of()).under(inApp))));
+            scene.assertReleasedBy(
+                    new Drain(scene.machine.start(scene.command(spec, Map.of()).under(inApp))));
 
             assertThat(scene.file("ran")).doesNotExist();
         }

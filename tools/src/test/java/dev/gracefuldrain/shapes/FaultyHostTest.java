@@ -10,7 +10,6 @@ import dev.gracefuldrain.script.Scene;
 import dev.gracefuldrain.testing.Programs;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Execution;

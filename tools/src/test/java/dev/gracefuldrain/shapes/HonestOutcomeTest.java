@@ -11,9 +11,9 @@ import dev.gracefuldrain.script.Scene;
 import java.time.Duration;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
-import org.junit.jupiter.api.parallel.Execution;
 
 /** The outcome says what became of the work, with no lie and no false alarm. */
 @Execution(CONCURRENT)
@@ -74,7 +74,9 @@ class HonestOutcomeTest {
             host.scene.machine.signalIfAlive(worker, "KILL");
             Scene.letTimePass();
 
-            host.scene.send(Host.spec("steps: [{type: process, match: job-worker}]")).endsWith(17, "cut-short");
+            host.scene
+                    .send(Host.spec("steps: [{type: process, match: job-worker}]"))
+                    .endsWith(17, "cut-short");
         }
     }
 

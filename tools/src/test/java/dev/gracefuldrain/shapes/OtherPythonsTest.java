@@ -22,9 +22,7 @@ class OtherPythonsTest {
         try (Host host = Host.withSystemd()) {
             host.scene.usePython(Python.version(version));
             new Shape(Launcher.SH, supervisor, Kind.POOL, Step.MATCH, Load.IDLE).start(host.app);
-            Pauses orders = new Pauses(
-                    host,
-                    Host.spec("""
+            Pauses orders = new Pauses(host, Host.spec("""
                     steps: [{type: process, match: job-worker}, {type: command, quiet: 'true', idle: 'true', resume: 'true'}]
                     after: [echo shipped]
                     """));

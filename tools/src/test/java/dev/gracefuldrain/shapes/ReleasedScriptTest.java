@@ -57,7 +57,8 @@ class ReleasedScriptTest {
             second.endsWith(0, "quiet");
             orders.assertTakesNoJob("short-early");
             // An operator on the instance resumes with this line, whichever version has left the script there.
-            orders.start(Command.of("bash", "/run/graceful-drain/@quiet/script", "resume").with(host.scene.environment))
+            orders.start(Command.of("bash", "/run/graceful-drain/@quiet/script", "resume")
+                            .with(host.scene.environment))
                     .endsWith(0, "resumed");
 
             orders.assertTakesAJob("next");

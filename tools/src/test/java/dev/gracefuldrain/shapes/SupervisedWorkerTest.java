@@ -34,7 +34,8 @@ class SupervisedWorkerTest {
 
             host.app.run("timeout 60 systemctl stop jobs");
 
-            assertThat(host.app.run("systemctl show --value --property=Result jobs")).isEqualTo("success\n");
+            assertThat(host.app.run("systemctl show --value --property=Result jobs"))
+                    .isEqualTo("success\n");
             assertThat(host.records.pids("workers")).hasSize(1);
         }
     }

@@ -70,9 +70,13 @@ class StepTypeTest {
             {type: command, user: webapp, idle: done}           | command idle=done user=webapp
             """)
     void optionsReachThePlan(String config, String plan) {
-        JsonNode step = Stacks.json(DrainScript.of(DrainSpec.of(Stacks.step(config))).settings()).at("/steps/0");
+        JsonNode step = Stacks.json(
+                        DrainScript.of(DrainSpec.of(Stacks.step(config))).settings())
+                .at("/steps/0");
 
-        assertThat(step.propertyStream().map(each -> each.getKey() + "=" + each.getValue().asText()).collect(joining(" ")))
+        assertThat(step.propertyStream()
+                        .map(each -> each.getKey() + "=" + each.getValue().asText())
+                        .collect(joining(" ")))
                 .isEqualTo("type=" + plan);
     }
 
@@ -115,7 +119,8 @@ class StepTypeTest {
         DrainSpec spec = specOf("{ignore: [celery beat, '^a$']}");
 
         assertThat(spec.steps()).containsExactly(DrainStep.auto());
-        assertThat(DrainScript.of(spec).text()).contains("  {\"type\": \"auto\"}],\n\"ignore\": [\n  \"celery beat\",\n  \"^a$\"]");
+        assertThat(DrainScript.of(spec).text())
+                .contains("  {\"type\": \"auto\"}],\n\"ignore\": [\n  \"celery beat\",\n  \"^a$\"]");
         assertThatThrownBy(() -> specOf("{ignore: ['worker-\\d']}"))
                 .hasMessageContaining("environments.shop.ignore: ", "write [0-9]");
     }
@@ -152,7 +157,8 @@ class StepTypeTest {
     }
 
     private static String plan(DrainStep step) {
-        return DrainScript.of(DrainSpec.of(step)).text()
+        return DrainScript.of(DrainSpec.of(step))
+                .text()
                 .lines()
                 .filter(line -> line.startsWith("  {\"type\": "))
                 .findFirst()

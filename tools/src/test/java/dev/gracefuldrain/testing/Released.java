@@ -61,17 +61,19 @@ public final class Released {
 
     /** Returns its drain, quiet, predeploy or postdeploy script for a list of steps. */
     public static String script(String kind, String steps) {
-        return SCRIPTS.computeIfAbsent(List.of(kind, steps), key -> Run.in(
-                        Engine.CHECKOUT,
-                        Command.JAVA,
-                        "-XX:TieredStopAtLevel=1",
-                        "-cp",
-                        classes() + File.pathSeparator + System.getProperty("java.class.path"),
-                        "PrintScript",
-                        kind,
-                        "config: {graceful-drain:environments: {test: {steps: [" + steps + "]}}}")
-                .succeeded()
-                .out());
+        return SCRIPTS.computeIfAbsent(
+                List.of(kind, steps),
+                key -> Run.in(
+                                Engine.CHECKOUT,
+                                Command.JAVA,
+                                "-XX:TieredStopAtLevel=1",
+                                "-cp",
+                                classes() + File.pathSeparator + System.getProperty("java.class.path"),
+                                "PrintScript",
+                                kind,
+                                "config: {graceful-drain:environments: {test: {steps: [" + steps + "]}}}")
+                        .succeeded()
+                        .out());
     }
 
     private static Path compile() {
@@ -81,13 +83,21 @@ public final class Released {
             return classes;
         }
         TextFiles.write(FOLDER.resolve("PrintScript.java"), PRINTER);
-        if (Run.in(Engine.CHECKOUT, "bash", "-c", UNPACK, "unpack", COMMIT, FOLDER.toString()).status() != 0) {
+        if (Run.in(Engine.CHECKOUT, "bash", "-c", UNPACK, "unpack", COMMIT, FOLDER.toString())
+                        .status()
+                != 0) {
             return Programs.missing("the commit " + COMMIT + " is not in this clone: run git fetch --unshallow");
         }
         StringWriter output = new StringWriter();
         PrintWriter out = new PrintWriter(output);
         String[] arguments = {
-            "-proc:none", "-encoding", "UTF-8", "-cp", System.getProperty("java.class.path"), "-d", classes.toString(),
+            "-proc:none",
+            "-encoding",
+            "UTF-8",
+            "-cp",
+            System.getProperty("java.class.path"),
+            "-d",
+            classes.toString(),
             "@" + FOLDER.resolve("sources")
         };
         assertThat(ToolProvider.findFirst("javac").orElseThrow().run(out, out, arguments))

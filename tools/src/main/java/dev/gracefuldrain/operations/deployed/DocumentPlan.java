@@ -3,22 +3,22 @@ package dev.gracefuldrain.operations.deployed;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.Streams;
-import dev.gracefuldrain.config.ConfigException;
-import dev.gracefuldrain.spec.DrainStep;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.gracefuldrain.codegen.Packed;
 import dev.gracefuldrain.codegen.ScriptFile;
+import dev.gracefuldrain.config.ConfigException;
+import dev.gracefuldrain.spec.DrainStep;
 import java.io.IOException;
 import java.util.HexFormat;
-import java.util.stream.Collectors;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /** Reads a deployed document's script back. Documents of the first two formats have their steps as lines of bash. */
 public final class DocumentPlan {
@@ -50,9 +50,11 @@ public final class DocumentPlan {
     /** Returns the version and the checksum of its program, in the words of the script's log. */
     public static Optional<String> identity(JsonNode document) {
         String script = script(document);
-        return settings(script).flatMap(settings -> ScriptFile.section(script, ScriptFile.PROGRAM)
-                .map(program -> "graceful-drain " + settings.path("version").asText() + ", program sha256 "
-                        + new Packed(program).checksum()));
+        return settings(script)
+                .flatMap(settings -> ScriptFile.section(script, ScriptFile.PROGRAM)
+                        .map(program ->
+                                "graceful-drain " + settings.path("version").asText() + ", program sha256 "
+                                        + new Packed(program).checksum()));
     }
 
     public static String script(JsonNode document) {

@@ -30,7 +30,8 @@ final class DocumentCheck {
                         aws.ssm().getDocument(request -> request.name(name)).content()))));
         plans = new Once<>(
                 name -> deployed.get(name).known().flatMap(found -> found).flatMap(DocumentPlan::steps));
-        identities = new Once<>(name -> deployed.get(name).known().flatMap(found -> found).flatMap(DocumentPlan::identity));
+        identities = new Once<>(
+                name -> deployed.get(name).known().flatMap(found -> found).flatMap(DocumentPlan::identity));
     }
 
     /** Returns the document's name, unless it is known to be missing or wrong. */

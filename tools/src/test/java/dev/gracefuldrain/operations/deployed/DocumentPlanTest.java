@@ -38,8 +38,7 @@ class DocumentPlanTest {
 
         for (String line : List.of("'type': 'quantum'", "'type': 'nginx', 'patience': 'much'", "other plan")) {
             String other = document.replace("\\\"type\\\": \\\"nginx\\\"", line.replace("'", "\\\""));
-            assertThat(DocumentPlan.steps(Stacks.json(other)))
-                    .isEmpty();
+            assertThat(DocumentPlan.steps(Stacks.json(other))).isEmpty();
         }
     }
 }
