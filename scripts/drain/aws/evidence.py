@@ -9,12 +9,11 @@ import time
 from typing import Callable, NamedTuple
 
 from drain.aws.autoscaling import Answer, LifecycleAction, Reply
-from drain.aws.metadata import Metadata
+from drain.aws.metadata import GOING_STATES, Metadata
 
 GOING = "going"
 NO_WITNESS = "no-witness"
 NOT_TERMINATING = "not-terminating"
-GOING_STATES = ("Terminated", "Warmed:Stopped", "Warmed:Terminated")
 
 
 class Evidence(NamedTuple):
@@ -65,8 +64,3 @@ def ask_about_spot() -> Evidence:
         return Evidence(NOT_TERMINATING, "this spot instance will hibernate, and would come back quiet")
     taken_at = calendar.timegm(time.strptime(notice["time"][:19], "%Y-%m-%dT%H:%M:%S"))
     return Evidence(GOING, f"EC2 takes this spot instance at {notice['time']}", taken_at=taken_at)
-
-
-def metadata_says_going() -> bool:
-    """Instance metadata knows before the drain's command has arrived."""
-    return Metadata().target_state() in GOING_STATES or ask_about_spot().fate == GOING

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from urllib.parse import urlsplit
 
 TIME_LIMIT = 3
+GOING_STATES = ("Terminated", "Warmed:Stopped", "Warmed:Terminated")
 
 
 class Credentials(NamedTuple):
@@ -37,6 +38,12 @@ class Metadata:
     def spot_notice(self) -> dict[str, str] | None:
         text = self._read("spot/instance-action")
         return None if text is None else json.loads(text or "{}")
+
+    def says_going(self) -> bool:
+        """Instance metadata knows before the drain's command has arrived."""
+        return (
+            self.target_state() in GOING_STATES or (self.spot_notice() or {}).get("action", "hibernate") != "hibernate"
+        )
 
     def credentials(self) -> Credentials | None:
         if self._is_disabled:

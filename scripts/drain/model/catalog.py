@@ -67,7 +67,7 @@ class Program(NamedTuple):
 
 
 UNKNOWN = Program("unknown", Role.RUNTIME)
-FIRST_WORD = re.compile(r"(?:[^ ]*/)?[\[-]?([^ 0-9:.]*)")
+FIRST_WORD = re.compile(r"(?:[^ ]*/)?[\[-]?([^ 0-9:.(\[]*)")
 
 
 class Catalog:

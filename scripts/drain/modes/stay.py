@@ -20,7 +20,7 @@ from drain.act.processes import ChangeError
 from drain.act.state import QUIET_FOLDER, USUAL_ROOT, Folder, State
 from drain.act.timer import detach, run_expire
 from drain.act.undo import Undo
-from drain.aws.evidence import metadata_says_going
+from drain.aws.metadata import Metadata
 from drain.host.clock import Clock
 from drain.host.processes import is_running
 from drain.host.supervisord import ProgramsReader
@@ -88,7 +88,7 @@ class Command:
         if self._clock.now() >= until:
             return Outcome("skipped", "the time to be quiet until has passed")
         self._forget_old_drains()
-        if self._journal.is_terminating() or metadata_says_going():
+        if self._journal.is_terminating() or Metadata().says_going():
             return Outcome("terminating", "nothing was touched")
         self._clock.shorten_deadline(until)
         self._take_turn()
@@ -204,7 +204,7 @@ class Command:
 
     def resume(self) -> Outcome:
         state, mode = self._state, self._mode
-        if self._journal.is_terminating() or (mode != "postdeploy" and metadata_says_going()):
+        if self._journal.is_terminating() or (mode != "postdeploy" and Metadata().says_going()):
             return Outcome("terminating", "an instance that is terminating is not resumed")
         if mode == "postdeploy":
             self._clock.shorten_deadline(self._clock.now() + POSTDEPLOY_SECONDS)

@@ -8,7 +8,7 @@ import java.util.Map;
  *
  * @param name one word, which the log and a probe show
  * @param runsAs the names that its command line can begin with, parted by spaces. A name has no folder and no leading
- *     {@code [} or {@code -}, and ends before its first digit, colon or dot: {@code /usr/bin/python3.11} is
+ *     {@code [} or {@code -}, and ends before its first digit, colon, dot or bracket: {@code /usr/bin/python3.11} is
  *     {@code python}. Only processes with one of these names are tried against the regex.
  * @param command a POSIX extended regex for the command line, with its arguments joined by spaces
  */

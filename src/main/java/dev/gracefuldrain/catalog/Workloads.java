@@ -151,7 +151,7 @@ final class Workloads {
             notRun("Resque", entry("resque", WORKER, "resque-", "^resque-[0-9]", "QUIT"), "a TERM from elsewhere"),
             notRun(
                     "Solid Queue",
-                    entry("solid-queue", WORKER, "solid-queue-supervisor( solid-queue-fork-supervisor(", "^", "TERM")
+                    entry("solid-queue", WORKER, "solid-queue-supervisor solid-queue-fork-supervisor", "^", "TERM")
                             .with(STOP_SECONDS, "5"),
                     "it has no safe signal: after `shutdown_timeout` (5 s) it puts its jobs back. Raise that to your longest job"),
             notRun(

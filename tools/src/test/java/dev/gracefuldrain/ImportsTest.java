@@ -39,7 +39,7 @@ class ImportsTest {
             "software.amazon.", Set.of("rehearsal", "operations", "cli"),
             "picocli.", Set.of("cli"),
             "org.yaml.", Set.of("config"),
-            "org.apache.commons.", Set.of("config", "rehearsal", "operations", "cli"),
+            "org.apache.commons.", Set.of("codegen", "config", "rehearsal", "operations", "cli"),
             "com.google.re2j.", Set.of("config", "rehearsal"));
     private static final Pattern OURS = Pattern.compile("\\bdev\\.gracefuldrain\\.(\\w+)");
 

@@ -87,6 +87,11 @@ record DiagnosisView(Screen screen, Set<Check> accepted, boolean namesStacks) {
                 .map(count -> count.getValue() + " " + count.getKey())
                 .collect(Collectors.joining(", "));
         screen.line("");
+        diagnosis.environments().stream()
+                .flatMap(result -> result.script().stream())
+                .collect(Collectors.groupingBy(script -> script, TreeMap::new, Collectors.counting()))
+                .forEach((script, count) ->
+                        screen.line(script + ", in " + Screen.count(count.intValue(), "environment")));
         screen.line(
                 Screen.count(diagnosis.environments().size(), "environment") + (counts.isEmpty() ? "" : ": " + counts));
     }

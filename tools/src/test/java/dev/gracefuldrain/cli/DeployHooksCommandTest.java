@@ -2,6 +2,7 @@ package dev.gracefuldrain.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.gracefuldrain.codegen.ScriptProgram;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -29,15 +30,13 @@ class DeployHooksCommandTest {
                 .containsExactlyInAnyOrder(
                         BEFORE, AFTER, BEFORE.replace("hooks", "confighooks"), AFTER.replace("confighooks", "hooks"))
                 .allMatch(path -> Files.isExecutable(file(path)));
-        assertThat(file(BEFORE))
-                .content()
-                .contains("set -- predeploy 360 600")
-                .doesNotContain("add_after", "LifecycleAction");
+        assertThat(file(BEFORE)).content().contains("\npredeploy\n360\n600\n", "\"after\": []");
+        assertThat(String.join("", ScriptProgram.STAY.sources().values())).doesNotContain("LifecycleAction");
         assertThat(ran.err()).contains("waits 6m", "aws:elasticbeanstalk:command to 1440", "--deploy-timeout 1440s");
 
         assertThat(run("{timeout: 20m}", "--deploy-timeout", "1440s").exited(0).err())
                 .isEmpty();
-        assertThat(file(BEFORE)).content().contains("set -- predeploy 1200 600");
+        assertThat(file(BEFORE)).content().contains("\npredeploy\n1200\n600\n");
     }
 
     @Test

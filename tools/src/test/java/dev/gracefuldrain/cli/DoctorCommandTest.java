@@ -4,6 +4,7 @@ import static dev.gracefuldrain.cli.DoctorChecksTest.STACK;
 import static dev.gracefuldrain.cli.DoctorChecksTest.healthy;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.gracefuldrain.codegen.ScriptProgram;
 import dev.gracefuldrain.config.StackConfig;
 import dev.gracefuldrain.operations.doctor.Check;
 import dev.gracefuldrain.operations.drains.Status;
@@ -54,8 +55,10 @@ class DoctorCommandTest {
                     ready     mail      will drain (1 instance)
                     ready     shop-web  will drain (1 instance)
 
+                    graceful-drain %s, program sha256 %s, in 3 environments
                     3 environments: 3 ready
-                    """);
+                    """.formatted(
+                    ScriptProgram.version(), ScriptProgram.TERMINATE.packed().checksum()));
             assertThat(doctor.err()).isEmpty();
             assertThat(on.calls()).isNotEmpty().allMatch(action -> action.matches("(Describe|List|Get|Simulate).*"));
             // What the other environments need of a shared rule does not depend on --env.

@@ -61,13 +61,14 @@ class BrokenStackTest {
 
     @Test
     void withAScriptThatSignsForAnotherRegion() {
-        assertThat(failure(script(text -> text.replace("; $unpacked", "; ${unpacked/aws:amz:/aws:amz:x}"))))
+        assertThat(failure(script(
+                        text -> text.replace("export DRAIN_START", "export AWS_SSM_REGION_NAME=other DRAIN_START"))))
                 .contains("signature");
     }
 
     @Test
     void withAScriptThatDoesNotWaitForTheJob() {
-        DeployedStack stack = script(text -> text.replace("add_step process", "add_step command idle=true #"));
+        DeployedStack stack = script(text -> text.replace("\\\"process\\\"", "\\\"command\\\""));
         assertThat(failure(stack)).contains("released with a job still running");
     }
 

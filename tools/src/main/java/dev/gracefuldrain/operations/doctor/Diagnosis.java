@@ -1,6 +1,7 @@
 package dev.gracefuldrain.operations.doctor;
 
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -19,7 +20,8 @@ public record Diagnosis(List<Result> environments, List<Finding> findings, List<
             List<String> groups,
             int instances,
             List<Finding> findings,
-            List<Work> work) {}
+            List<Work> work,
+            Optional<String> script) {}
 
     /** A Beanstalk environment that no entry names, with a line to paste under {@code environments}. */
     public record Unenrolled(String name, boolean worker, String config) {}

@@ -22,7 +22,7 @@ public final class Doctor {
             "whether the dispatcher's settings and the document are what the config gives",
             "whether every environment of the config is deployed");
 
-    private record Examined(Entry entry, Findings findings, List<ProbeCommands.Sent> probes) {}
+    private record Examined(Entry entry, Findings findings, List<ProbeCommands.Sent> probes, Optional<String> script) {}
 
     private final Fleet fleet;
     private final Parallel parallel;
@@ -119,7 +119,7 @@ public final class Doctor {
     private Examined examine(Entry entry) {
         Findings findings = new Findings();
         if (!entry.deployed() || !groups.exists(entry, findings) || !platforms.allowsDrain(entry, findings)) {
-            return new Examined(entry, findings, List.of());
+            return new Examined(entry, findings, List.of(), Optional.empty());
         }
         hooks.check(entry, findings);
         DispatcherChecks.Deployed deployed = dispatchers.check(entry, findings);
@@ -137,7 +137,8 @@ public final class Doctor {
                 entry,
                 findings,
                 probe.map(probing -> probing.send(entry, document, able, findings))
-                        .orElse(List.of()));
+                        .orElse(List.of()),
+                deployed.document().or(() -> document).flatMap(documents::identity));
     }
 
     private Diagnosis.Result result(Examined examined, List<Work> work) {
@@ -150,6 +151,7 @@ public final class Doctor {
                 entry.groupNames(),
                 entry.inService().size(),
                 findings,
-                work);
+                work,
+                examined.script());
     }
 }

@@ -83,9 +83,12 @@ final class DocumentCheck {
     }
 
     private Optional<JsonNode> read(String name, Findings findings) {
-        Optional<JsonNode> document = findings.deployed(Check.DOCUMENT, "document " + name, deployed.get(name));
-        identities.get(name).ifPresent(identity -> findings.add(Severity.NOTE, Check.DOCUMENT, "runs " + identity));
-        return document;
+        return findings.deployed(Check.DOCUMENT, "document " + name, deployed.get(name));
+    }
+
+    /** Returns the version and the checksum of the script that a deployed document holds. */
+    Optional<String> identity(String name) {
+        return identities.get(name);
     }
 
     private static void differs(String name, boolean secret, Findings findings) {
