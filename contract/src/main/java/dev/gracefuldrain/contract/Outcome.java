@@ -7,7 +7,11 @@ import java.util.OptionalInt;
 
 /** How a drain ended. The script's exit codes, the alarm, the dashboard and {@code status} all follow from this list. */
 public enum Outcome {
-    DRAINED(0, false, "All work finished"),
+    DRAINED(0, false, "No work is known to be left"),
+    UNVERIFIED(
+            19,
+            false,
+            "No work is known to be lost, but something was stopped that gave no sign of whether it had a job"),
     TIMED_OUT(10, true, "Work was left at the deadline"),
     STEP_FAILED(11, true, "A step or an `after` line failed"),
     NOTHING_FOUND(12, true, "A step that is not optional matched nothing"),
@@ -56,6 +60,11 @@ public enum Outcome {
 
     public boolean alarms() {
         return alarms;
+    }
+
+    /** Says whether the script completes the lifecycle action itself. After any other outcome the dispatcher does. */
+    public boolean releasesItself() {
+        return this == DRAINED || this == UNVERIFIED;
     }
 
     /** Returns a sentence with no full stop, to which the details of one drain can be added. */

@@ -62,11 +62,12 @@ record Drain(Environment environment, List<CommandRun> runs, boolean partial) {
                 : Collections.min(List.of(listed, deadline(listed).minus(environment.timeout())));
     }
 
-    /** Commands that join a drain share its outcome. One that alarms stands for them all, or else one that drained. */
+    /** Commands that join a drain share its outcome. One that alarms stands for them all, or else the least sure that ended it. */
     Optional<Ending> result() {
         return runs.stream()
                 .flatMap(run -> Ending.reportedBy(run).stream())
                 .min(Comparator.comparing((Ending ending) -> !ending.outcome().alarms())
+                        .thenComparing(ending -> ending.outcome() != Outcome.UNVERIFIED)
                         .thenComparing(ending -> ending.outcome() != Outcome.DRAINED));
     }
 }

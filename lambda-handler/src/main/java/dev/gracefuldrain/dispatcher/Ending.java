@@ -24,7 +24,9 @@ record Ending(Outcome outcome, String reason, Optional<CommandRun> command) {
         return run.outcome().map(outcome -> {
             String meaning =
                     run.state() == CommandRun.State.CANCELLED ? "An operator cancelled the drain" : outcome.meaning();
-            String reason = run.detail().isEmpty() ? meaning : meaning + ": " + run.detail();
+            // A clean drain's detail is whole sentences, which say more than the meaning does.
+            String lead = outcome == Outcome.DRAINED ? "" : meaning + ": ";
+            String reason = run.detail().isEmpty() ? meaning : lead + run.detail();
             // A full stop after a line of config would be pasted along with it.
             return new Ending(outcome, reason.matches("(?s).*[]}'\".]") ? reason : reason + ".", run);
         });

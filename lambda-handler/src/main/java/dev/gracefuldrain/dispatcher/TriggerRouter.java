@@ -23,6 +23,9 @@ final class TriggerRouter {
     /** Each round of throttled calls takes a few seconds. */
     private static final int SPOT_ROUNDS = 20;
 
+    /** An event is handled within this time, cold start included, unless it or its calls have had to wait. */
+    private static final Duration PROMPT = Duration.ofSeconds(10);
+
     private final Settings settings;
     private final Aws aws;
     private final TaskRunner taskRunner;
@@ -135,7 +138,24 @@ final class TriggerRouter {
         }
         if (actions.checkHold(enrolled, reader.onCommandEnded(enrolled, all, run))
                 .isEmpty()) {
-            actions.act(enrolled, reader.notHeld(enrolled, all, run, event.time()));
+            CommandRun told = event.succeeded() ? withLastLine(run, event) : run;
+            actions.act(enrolled, reader.notHeld(enrolled, all, told, event.time()));
+        }
+    }
+
+    /**
+     * The event proves a success, and this call only adds the script's last line, so no release waits for it. An event
+     * that is handled late shows that AWS is throttling, and the call would then take its turn from one that matters.
+     */
+    private CommandRun withLastLine(CommandRun success, Trigger.CommandEnded event) {
+        if (clock.instant().isAfter(event.time().plus(PROMPT))) {
+            return success;
+        }
+        try {
+            CommandRun read = aws.runCommand().run(success.command(), event.instance());
+            return read.exitCode() == 0 ? read : success;
+        } catch (AwsFailure unread) {
+            return success;
         }
     }
 

@@ -37,7 +37,8 @@ class DecisionTableTest {
         "12,nothing-found",
         "15,skipped",
         "17,cut-short",
-        "18,uncovered"
+        "18,uncovered",
+        "19,unverified"
     })
     void releasesUnderTheScriptsOutcome(int exitCode, String outcome) {
         assertThat(summary(held(5, ended(0, exitCode)))).isEqualTo("release " + outcome);
@@ -175,6 +176,13 @@ class DecisionTableTest {
     @Test
     void aDrainThatReleasedItselfIsRecordedFromItsCommand() {
         assertThat(summary(notHeld(40, ended(0, 0)))).isEqualTo("report drained");
+        assertThat(summary(notHeld(40, ended(0, 19)))).isEqualTo("report unverified");
+    }
+
+    @Test
+    void unverifiedRanksBelowAnAlarmAndAboveDrained() {
+        assertThat(summary(held(50, ended(0, 19), ended(10, 12)))).isEqualTo("release nothing-found");
+        assertThat(summary(held(50, ended(0, 0), ended(10, 19)))).isEqualTo("release unverified");
     }
 
     @ParameterizedTest

@@ -213,6 +213,40 @@ class HandlerTest {
     }
 
     @Test
+    void aCleanDrainsReasonIsWhatItsScriptSaid() {
+        String detail = "Waited 41 s for sidekiq (3 jobs), nginx. Left running: redis, zabbix-agent.";
+        commandEnded("drain", "Success", 0, "outcome: drained: " + detail + "\n");
+        notHeld();
+
+        handle(Events.commandEnded("c-1", "i-1", "Success", start));
+
+        assertThat(at(line("outcome"), "reason")).isEqualTo(detail);
+    }
+
+    @Test
+    void aCleanDrainWhoseOutputCannotBeReadIsStillRecorded() {
+        commandEnded("drain", "Success", 0, "");
+        aws.always("GetCommandInvocation", Reply.jsonError("AccessDeniedException"));
+        notHeld();
+
+        handle(Events.commandEnded("c-1", "i-1", "Success", start));
+
+        assertThat(at(line("outcome"), "reason")).isEqualTo("No work is known to be left.");
+    }
+
+    @Test
+    void anUnverifiedDrainThatReleasedItselfIsRecordedWithNoAlarm() {
+        commandEnded("drain", "Failed", 19, "outcome: unverified: poller gave no sign\n");
+        notHeld();
+
+        handle(statusEvent());
+
+        assertThat(metrics(line("outcome")))
+                .containsExactlyInAnyOrder("Drains [stack, unverified]", "DrainSeconds [stack]");
+        assertThat(aws.actions()).doesNotContain("Publish", "SendCommand", "CompleteLifecycleAction");
+    }
+
+    @Test
     void aProbeIsNeitherAnOutcomeNorADrain() {
         commandEnded("probe", "Success", 0, "");
 

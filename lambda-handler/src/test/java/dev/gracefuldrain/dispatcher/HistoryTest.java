@@ -73,7 +73,7 @@ class HistoryTest {
     }
 
     @ParameterizedTest
-    @ValueSource(ints = {0, 17})
+    @ValueSource(ints = {0, 17, 19})
     void aProcessThatRemembersNothingRepeatsTheRecordButNeitherCountsNorAlarmsAgain(int exitCode) {
         Story story = Story.withEvents(Story.timeout(600));
         story.cloud.lambda.alwaysCold = true;
@@ -87,7 +87,7 @@ class HistoryTest {
         assertThat(story.cloud.lambda.lines("outcome"))
                 .filteredOn(line -> line.field("_aws").isPresent())
                 .hasSize(1);
-        assertThat(story.cloud.published).hasSize(exitCode == 0 ? 0 : 1);
+        assertThat(story.cloud.published).hasSize(exitCode == 17 ? 1 : 0);
     }
 
     @Test

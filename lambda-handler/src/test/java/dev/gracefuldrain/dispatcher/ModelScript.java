@@ -142,7 +142,7 @@ final class ModelScript {
         List<ModelCommand> joined =
                 commands.stream().filter(command -> command.running).toList();
         boolean completes = joined.stream().anyMatch(command -> command.listed.mode() == CommandMode.DRAIN);
-        if (result == 0 && plan.mayCallAutoScaling && termination.held && completes) {
+        if ((result == 0 || result == 19) && plan.mayCallAutoScaling && termination.held && completes) {
             termination.release(Termination.Releaser.SCRIPT);
             if (plan.reportLost) {
                 joined.forEach(command -> command.running = false);
@@ -171,7 +171,7 @@ final class ModelScript {
         command.running = false;
         command.status.set(new CommandRun(command.listed, state, started, exitCode, ""));
 
-        boolean tellsTheEnd = exitCode == 0 || state == CommandRun.State.CANCELLED;
+        boolean tellsTheEnd = exitCode == 0 || exitCode == 19 || state == CommandRun.State.CANCELLED;
         cloud.lambda.emit(
                 Events.commandEnded(
                         command.listed.id(),

@@ -36,7 +36,20 @@ final class PromiseChecks {
     static final String DEAD_LETTER = "an event became a dead letter, though the function had not crashed";
 
     private static final Map<Integer, String> EXIT_CODES = Map.of(
-            0, "drained", 10, "timed-out", 11, "step-failed", 12, "nothing-found", 17, "cut-short", 18, "uncovered");
+            0,
+            "drained",
+            10,
+            "timed-out",
+            11,
+            "step-failed",
+            12,
+            "nothing-found",
+            17,
+            "cut-short",
+            18,
+            "uncovered",
+            19,
+            "unverified");
 
     private final Cloud cloud;
     private final List<LoggedOutcome> lines = new ArrayList<>();
@@ -222,7 +235,7 @@ final class PromiseChecks {
             boolean lost = plan.reportLost && termination.releaser == Termination.Releaser.SCRIPT;
             right.add(lost ? "unconfirmed" : EXIT_CODES.get(script.result));
             if (lost && termination.warned) {
-                right.add("drained"); // Its spot command may have reported before.
+                right.add(EXIT_CODES.get(script.result)); // Its spot command may have reported before.
             }
         } else if (plan.agentBack == NEVER) {
             // An agent that was heard from just before the command may have started it.

@@ -148,7 +148,7 @@ public final class Simulation {
     private static Plan plan(Random random, ModelGroup group, boolean mayBeReused) {
         long timeout = group.environment.timeout().toMillis();
         Plan plan = Plan.busyFor(random.nextInt(5) == 0 ? 0 : random.nextLong(timeout * 5 / 4));
-        plan.exitCode = random.nextInt(8) == 0 ? List.of(11, 12, 17, 18).get(random.nextInt(4)) : 0;
+        plan.exitCode = random.nextInt(8) == 0 ? List.of(11, 12, 17, 18, 19).get(random.nextInt(5)) : 0;
         plan.mayCallAutoScaling = random.nextInt(3) > 0;
         plan.acceptsWhileOffline = random.nextBoolean();
         plan.reportLost = random.nextInt(10) == 0;

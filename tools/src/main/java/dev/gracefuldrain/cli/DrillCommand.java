@@ -86,7 +86,7 @@ final class DrillCommand extends AwsCommand {
                     result);
         } else {
             out().line(
-                            result.drained() ? Colour.GREEN : Colour.RED,
+                            result.drained() ? Colour.GREEN : result.unverified() ? Colour.YELLOW : Colour.RED,
                             result.outcome(),
                             0,
                             "after " + Screen.seconds(result.seconds()) + ". " + result.reason());

@@ -124,9 +124,7 @@ final class StatusCommand extends AwsCommand {
                                         .collect(Collectors.joining(", ", "Outcomes in " + period + ": ", "")));
         for (OutcomeRecord outcome : status.outcomes()) {
             out().line(
-                            outcome.alarms()
-                                    ? Colour.RED
-                                    : outcome.outcome().equals("drained") ? Colour.GREEN : Colour.FAINT,
+                            colour(outcome),
                             outcome.outcome(),
                             WORD,
                             outcome.environment() + " " + outcome.instance() + ", after "
@@ -147,5 +145,13 @@ final class StatusCommand extends AwsCommand {
 
     private void detail(String text) {
         out().line(" ".repeat(WORD) + text);
+    }
+
+    private static Colour colour(OutcomeRecord outcome) {
+        return switch (outcome.outcome()) {
+            case "drained" -> Colour.GREEN;
+            case "unverified" -> Colour.YELLOW;
+            default -> outcome.alarms() ? Colour.RED : Colour.FAINT;
+        };
     }
 }

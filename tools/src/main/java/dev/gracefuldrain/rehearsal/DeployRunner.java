@@ -160,7 +160,8 @@ final class DeployRunner {
                 shown.add(line);
                 timeline.add(Kind.SCRIPT, line);
                 if (line.startsWith("outcome: ")) {
-                    outcomes.add(line.substring("outcome: ".length()));
+                    // What a clean drain waited for is on the timeline already.
+                    outcomes.add(line.substring("outcome: ".length()).replaceFirst("^(drained|unverified): .*", "$1"));
                 }
             }
         };

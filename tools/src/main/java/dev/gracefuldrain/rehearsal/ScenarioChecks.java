@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 /** Checks what happened in a scenario against what is promised. It asks the jobs and the local AWS, never the script. */
 final class ScenarioChecks {
     private static final Set<String> ALARMING =
-            Set.of("timed-out", "step-failed", "nothing-found", "unreachable", "cut-short");
+            Set.of("timed-out", "step-failed", "nothing-found", "unreachable", "cut-short", "uncovered");
 
     private static final String WIRING_ONLY =
             "only the wiring was tried: no job of yours was drained, since the entry has only command steps";

@@ -2,6 +2,7 @@ package dev.gracefuldrain.operations.drains;
 
 import dev.gracefuldrain.contract.Limits;
 import dev.gracefuldrain.contract.LoggedOutcome;
+import dev.gracefuldrain.contract.Outcome;
 import dev.gracefuldrain.operations.Entry;
 import dev.gracefuldrain.operations.Fleet;
 import dev.gracefuldrain.operations.aws.Aws;
@@ -20,6 +21,8 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /** A real termination of one instance, followed to its outcome. */
@@ -32,9 +35,14 @@ public final class Drill {
         public boolean drained() {
             return outcome.equals("drained");
         }
+
+        public boolean unverified() {
+            return outcome.equals(Outcome.UNVERIFIED.toString());
+        }
     }
 
     private static final String GONE = "Terminated";
+    private static final Pattern LAST_LINE = Pattern.compile("outcome: ([a-z-]+)(?::.*)?");
 
     /** How long to wait for the record once the instance is released. SSM can take hours if the instance went first. */
     private static final Duration RECORD_PATIENCE = Duration.ofMinutes(3);
@@ -183,12 +191,19 @@ public final class Drill {
         if (recorded.isPresent()) {
             return new Result(recorded.get().outcome(), recorded.get().reason(), seconds, events);
         }
-        if (isReleased()
-                && timeline.stream()
-                        .anyMatch(event ->
-                                event.source().equals("script") && event.text().matches("outcome: drained(:.*)?"))) {
+        Optional<Outcome> said = timeline.stream()
+                .filter(event -> event.source().equals("script"))
+                .map(event -> LAST_LINE.matcher(event.text()))
+                .filter(Matcher::matches)
+                .flatMap(line -> Outcome.named(line.group(1)).stream())
+                .filter(Outcome::releasesItself)
+                .findFirst();
+        if (isReleased() && said.isPresent()) {
             return new Result(
-                    "drained", "The script said so, though SSM has not reported its end yet.", seconds, events);
+                    said.get().toString(),
+                    "The script said so, though SSM has not reported its end yet.",
+                    seconds,
+                    events);
         }
         return new Result(
                 "unknown",

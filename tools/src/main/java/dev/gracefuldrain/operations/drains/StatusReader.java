@@ -7,6 +7,7 @@ import dev.gracefuldrain.contract.CommandRun;
 import dev.gracefuldrain.contract.HoldRules;
 import dev.gracefuldrain.contract.Limits;
 import dev.gracefuldrain.contract.LoggedOutcome;
+import dev.gracefuldrain.contract.Outcome;
 import dev.gracefuldrain.operations.Entry;
 import dev.gracefuldrain.operations.Fleet;
 import dev.gracefuldrain.operations.Parallel;
@@ -116,9 +117,12 @@ public final class StatusReader {
             return Status.State.UNKNOWN;
         }
         Optional<CommandRun> command = hold.command();
-        // A script that succeeded has completed our action, and an observed group has no hook of ours.
+        // A script that ended cleanly has completed our action, and an observed group has no hook of ours.
         boolean ours = hold.entry().enforced()
-                && command.filter(last -> last.command().mode() == CommandMode.DRAIN && last.exitCode() == 0)
+                && command.filter(last -> last.command().mode() == CommandMode.DRAIN
+                                && last.outcome()
+                                        .filter(Outcome::releasesItself)
+                                        .isPresent())
                         .isEmpty();
         Optional<Instant> due = hold.deadline()
                 .map(deadline -> due(hold, deadline))
