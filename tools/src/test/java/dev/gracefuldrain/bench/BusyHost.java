@@ -55,7 +55,7 @@ final class BusyHost {
     }
 
     private static Figures drainWorkersOnce(DrainSpec spec, int run) {
-        try (Scene scene = Scene.start()) {
+        try (Scene scene = ScriptBench.startScene()) {
             Application app = crowd(scene, SOCKETS);
             app.records.start("job");
             Path pidFile = scene.file("script.pid");
@@ -83,7 +83,7 @@ final class BusyHost {
     }
 
     private static double drainPortOnce(int sockets, int run) {
-        try (Scene scene = Scene.start()) {
+        try (Scene scene = ScriptBench.startScene()) {
             DrainSpec spec = DrainSpec.of(DrainStep.port(8000));
             Job request = scene.workloads(spec).get(0).start(Work.untilTold());
             crowd(scene, sockets);

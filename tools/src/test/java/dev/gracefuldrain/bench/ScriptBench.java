@@ -33,6 +33,17 @@ public final class ScriptBench {
     private static final int BYSTANDERS = 300;
     private static final int RUNS = Integer.getInteger("drain.runs", 21);
 
+    /** With any, each instance has systemd, and this many running units that are the system's. */
+    private static final int UNITS = Integer.getInteger("drain.units", 0);
+
+    private static final String START_UNITS = """
+            cd /etc/systemd/system || exit
+            for number in $(seq "$1"); do
+              printf '[Service]\\nExecStart=/bin/sleep 1h\\n' >"systemd-bench-$number.service"
+            done
+            systemctl start systemd-bench-*.service
+            """;
+
     /** Long enough for at least one heartbeat after the guard's, at the default timeout. */
     private static final Duration WAIT = Duration.ofSeconds(155);
 
@@ -71,7 +82,8 @@ public final class ScriptBench {
     public static void main(String[] arguments) {
         List.of("aws", "pgrep").forEach(Programs::require);
         System.out.printf(
-                "Drain script: medians of %d runs, with %d other processes on the instance%n", RUNS, BYSTANDERS);
+                "Drain script: medians of %d runs, with %d other processes and %d units on the instance%n",
+                RUNS, BYSTANDERS, UNITS);
         ScriptBench bench = new ScriptBench();
         for (String part : arguments.length > 0 ? List.of(arguments) : List.of("release", "idle", "waiting", "busy")) {
             switch (part) {
@@ -262,9 +274,18 @@ public final class ScriptBench {
         }
     }
 
+    static Scene startScene() {
+        if (UNITS == 0) {
+            return Scene.start();
+        }
+        Scene scene = Scene.withSystemd();
+        scene.machine.run(Command.shell(START_UNITS, Integer.toString(UNITS))).orThrow();
+        return scene;
+    }
+
     /** A held instance, whose way to the local AWS is warm, as a real endpoint is. */
     private static Scene crowdedScene() {
-        Scene scene = Scene.start();
+        Scene scene = startScene();
         scene.machine
                 .run(Command.shell(
                         "for _ in $(seq $1); do sleep 1h >/dev/null 2>&1 & done", Integer.toString(BYSTANDERS)))

@@ -57,12 +57,12 @@ public final class Application {
         return python("job-worker.py " + kind);
     }
 
-    String file(String name) {
+    public String file(String name) {
         return folder.resolve(name).toString();
     }
 
     /** Writes a file that can also be run, and returns its path. */
-    String write(String name, String text) {
+    public String write(String name, String text) {
         Path file = TextFiles.write(folder.resolve(name), text + "\n");
         if (!file.toFile().setExecutable(true, false)) {
             throw new IllegalStateException("cannot make " + file + " executable");
@@ -88,19 +88,19 @@ public final class Application {
         return begin(line).await().orThrow();
     }
 
-    RunningCommand begin(String line) {
+    public RunningCommand begin(String line) {
         return machine.start(inFolder(line));
     }
 
     /** Writes a service with these settings, which has the application's folder and environment. */
-    void writeUnit(String name, String settings) {
+    public void writeUnit(String name, String settings) {
         StringBuilder text = new StringBuilder("[Unit]\nStartLimitIntervalSec=0\n[Service]\n");
         environment().forEach((variable, value) -> text.append("Environment=" + variable + "=" + value + "\n"));
         text.append("WorkingDirectory=" + folder + "\n" + settings + "\n");
         run("cp " + write(name + ".service", text.toString()) + " /etc/systemd/system/");
     }
 
-    void startUnit(String name, String settings) {
+    public void startUnit(String name, String settings) {
         writeUnit(name, settings);
         run("systemctl start " + name);
     }
@@ -131,7 +131,7 @@ public final class Application {
         return records.awaitStart(name);
     }
 
-    void enqueueForSidekiq(String name) {
+    public void enqueueForSidekiq(String name) {
         run("redis-cli LPUSH queue:default '{\"class\":\"RecordedJob\",\"jid\":\"%s\",\"args\":[\"%s\"]}'"
                 .formatted(name, name));
     }
@@ -160,7 +160,7 @@ public final class Application {
                 }""".formatted(folder, top, server));
     }
 
-    void awaitPort(int port) {
+    public void awaitPort(int port) {
         Await.until("a server on port " + port, () -> machine.isListening(port));
     }
 
@@ -176,7 +176,7 @@ public final class Application {
         }
     }
 
-    static Path requireNodePackage(String name) {
+    public static Path requireNodePackage(String name) {
         Programs.require("node");
         Path found = NODE_MODULES.resolve(name);
         return Files.exists(found) ? found : Programs.missing(name + " is not installed; scripts/test installs it");

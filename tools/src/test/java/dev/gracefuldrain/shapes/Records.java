@@ -27,12 +27,12 @@ public final class Records {
         folder = application.resolve("records");
     }
 
-    void offer(String job) {
+    public void offer(String job) {
         TextFiles.write(queue.resolve(job), "");
     }
 
     /** Queues enough jobs of a second each to keep any worker busy that still takes them. */
-    void offerBacklog() {
+    public void offerBacklog() {
         IntStream.range(100, 300).forEach(number -> offer("short-" + number));
     }
 
@@ -67,14 +67,14 @@ public final class Records {
                 .toList();
     }
 
-    List<String> signalsTo(String role) {
+    public List<String> signalsTo(String role) {
         return signals().stream()
                 .filter(received -> received.role().equals(role))
                 .map(Received::signal)
                 .toList();
     }
 
-    List<String> started() {
+    public List<String> started() {
         try (Stream<Path> files = Files.list(folder)) {
             return files.map(file -> file.getFileName().toString())
                     .filter(name -> name.endsWith(STARTED))
@@ -87,7 +87,7 @@ public final class Records {
     }
 
     /** The jobs that have started by now, and had not finished at that moment. */
-    List<String> unfinishedAt(Instant moment) {
+    public List<String> unfinishedAt(Instant moment) {
         return started().stream()
                 .filter(job ->
                         finishedAt(job).filter(end -> !end.isAfter(moment)).isEmpty())

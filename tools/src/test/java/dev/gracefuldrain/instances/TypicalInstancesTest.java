@@ -1,0 +1,171 @@
+package dev.gracefuldrain.instances;
+
+import static dev.gracefuldrain.instances.InstanceTrial.AUTO;
+import static dev.gracefuldrain.instances.TypicalInstances.named;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
+
+import dev.gracefuldrain.rehearsal.instance.TextFiles;
+import dev.gracefuldrain.script.Scene;
+import dev.gracefuldrain.spec.DrainStep;
+import dev.gracefuldrain.spec.Signal;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** The typical instances on which users have lost work. {@code scripts/bench instances} drains the whole list. */
+@Execution(CONCURRENT)
+class TypicalInstancesTest {
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "ec2: a poller alone",
+                "ec2: a poller beside a site",
+                "ec2: a poller that cron started days ago",
+                "ec2: Horizon under supervisord",
+                "ec2: a poller and Celery under supervisord"
+            })
+    void aWorkerFinishesItsJobWhoeverStartedIt(String name) {
+        assertLosesNothing(InstanceTrial.busy(named(name)));
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "ec2: a rake task from cron",
+                "ec2: a task that outlives cron's shell",
+                "ec2: a timer's task",
+                "ec2: a migration in tmux"
+            })
+    void aTaskWithNoHandlerRunsToItsEnd(String name) {
+        assertLosesNothing(InstanceTrial.busy(named(name)));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"ec2: Express in pm2's cluster mode", "ec2: a server with a monitor's open connection"})
+    void aServerWithNoHandlerAnswersItsRequestAndThenHoldsNothing(String name) {
+        assertLosesNothing(InstanceTrial.busy(named(name)));
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "ec2: Sidekiq whose database is behind HAProxy",
+                "ec2: Sidekiq that calls its own nginx",
+                "ec2: GitLab's runner with a service container"
+            })
+    void whatAJobNeedsRunsUntilTheJobHasEnded(String name) {
+        assertLosesNothing(InstanceTrial.busy(named(name)));
+    }
+
+    @Test
+    void anIdlePollerIsDrained() {
+        assertLosesNothing(InstanceTrial.idle(named("ec2: a poller alone")));
+    }
+
+    @Test
+    void aWorkerThatDiesOfItsSignalIsUnverifiedAndIsNotCalledIdle() {
+        InstanceTrial trial = InstanceTrial.busy(named("beanstalk: a poller with metrics and no handler"));
+
+        assertKeepsItsPromises(trial);
+        assertThat(lastLine(trial)).startsWith("outcome: unverified").contains("worker");
+        assertThat(trial.log()).doesNotContain("was idle", "All work finished");
+    }
+
+    @Test
+    void anIdleClockWithNoHandlerRaisesNoAlarm() {
+        InstanceTrial trial = InstanceTrial.idle(named("beanstalk: a clock with no handler"));
+
+        assertKeepsItsPromises(trial);
+        assertThat(lastLine(trial)).startsWith("outcome: unverified").contains("clock");
+    }
+
+    @Test
+    void aPoolsChildThatIsKilledForLackOfMemoryIsCutShort() {
+        TypicalInstance celery = named("ec2: Celery");
+        TypicalInstance starved = TypicalInstance.ec2(
+                        "Celery with too little memory",
+                        celery.start.andThen(machine -> machine.after(
+                                "cat /proc/vmstat >vmstat && mount --no-mtab --bind vmstat /proc/vmstat")),
+                        Load.CELERY)
+                .busy("cut-short");
+
+        InstanceTrial trial = InstanceTrial.busy(starved, AUTO, TypicalInstancesTest::killForLackOfMemory);
+
+        assertThat(trial.outcome()).as(trial.log()).isEqualTo("cut-short");
+        assertThat(trial.lost()).containsExactly("job-1");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"ec2: resque-pool", "ec2: delayed_job under monit"})
+    void aWorkerThatHasEndedIsNotReplaced(String name) {
+        assertBeginsNoOtherJob(InstanceTrial.busy(named(name)));
+    }
+
+    @Test
+    void aPoolWhoseMasterAStepNamesBeginsNoOtherJob() {
+        DrainStep master = DrainStep.processMatching("resque-pool-master").withSignal(Signal.QUIT);
+
+        assertBeginsNoOtherJob(InstanceTrial.busy(named("ec2: resque-pool"), Scene.spec(master), machine -> {}));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"beanstalk: Solid Queue forked by puma", "ec2: Solid Queue in its async mode"})
+    void aWorkerThatGivesUpItsJobAfterAFewSecondsIsNeverDrainedWithoutIt(String name) {
+        assertKeepsItsPromises(InstanceTrial.busy(named(name)));
+    }
+
+    @Test
+    void anAgentThatWasInstalledByHandIsUntouchedWhileWorkRunsAndRaisesNoAlarm() {
+        List<String> signals = new ArrayList<>();
+
+        InstanceTrial trial = InstanceTrial.busy(
+                named("ec2: Sidekiq beside two unknown agents"),
+                AUTO,
+                machine -> signals.addAll(machine.records.signalsTo("agent")));
+
+        assertLosesNothing(trial);
+        assertThat(signals).as(trial.log()).isEmpty();
+        assertThat(trial.log()).contains("acme-agent", "vendor-agent");
+    }
+
+    @Test
+    void theLastLineSaysWhatWasWaitedForAndWhatIsLeftRunning() {
+        InstanceTrial trial = InstanceTrial.busy(named("beanstalk: puma and Sidekiq"));
+
+        assertLosesNothing(trial);
+        assertThat(lastLine(trial))
+                .matches("outcome: drained: Waited \\d+ s for .*sidekiq \\(1 job\\).*\\. Left running: .*redis.*\\.")
+                .containsPattern("nginx.*Left running");
+    }
+
+    /** The kernel counts the kill before the process has gone. The file is rewritten in place, to keep its mount. */
+    private static void killForLackOfMemory(Machine machine) {
+        String pid = TextFiles.read(Path.of(machine.app.file("records/job-1.started")))
+                .strip();
+        machine.after(
+                "awk '$1 == \"oom_kill\" { $2++ } 1' vmstat >raised && cat raised 1<>vmstat && kill -KILL " + pid);
+    }
+
+    private static void assertKeepsItsPromises(InstanceTrial trial) {
+        assertThat(trial.faults()).as(trial.log()).isEmpty();
+    }
+
+    private static void assertLosesNothing(InstanceTrial trial) {
+        assertKeepsItsPromises(trial);
+        assertThat(trial.lost()).as(trial.log()).isEmpty();
+    }
+
+    private static void assertBeginsNoOtherJob(InstanceTrial trial) {
+        assertLosesNothing(trial);
+        assertThat(trial.begun()).as(trial.log()).containsExactly("job-1");
+    }
+
+    private static String lastLine(InstanceTrial trial) {
+        return trial.log().lines().reduce("", (earlier, later) -> later);
+    }
+}

@@ -1,0 +1,3 @@
+require_relative "records"
+
+task(:report) { Records.run(ENV.fetch("JOB")) }
