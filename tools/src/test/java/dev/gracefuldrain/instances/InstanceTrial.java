@@ -44,20 +44,20 @@ public record InstanceTrial(String outcome, List<String> begun, Set<String> lost
         return busy(instance, AUTO, machine -> {});
     }
 
-    /** The last argument acts on the instance once the drain has waited for a while, with every job still open. */
+    /** The last argument acts on the instance just before each job is told to finish. */
     static InstanceTrial busy(TypicalInstance instance, DrainSpec spec, Consumer<Machine> meanwhile) {
         try (Machine machine = new Machine(instance.platform)) {
             List<Job> jobs = begin(instance, machine);
             jobs.forEach(job -> job.queueMore().run());
             RunningCommand script = machine.drain(spec);
             within(PATIENCE, () -> !script.isAlive() || script.stdout().contains("waiting for"));
-            endsWithin(instance.jobLength, script);
-            meanwhile.accept(machine);
+
             // The jobs end one by one, so that a drain that waits only for the first is caught.
             for (Job job : jobs) {
-                if (script.isAlive()) {
+                boolean ended = endsWithin(instance.jobLength, script);
+                meanwhile.accept(machine);
+                if (!ended) {
                     job.finish().run();
-                    endsWithin(Duration.ofSeconds(2), script);
                 }
             }
             return judge(instance, instance.whenBusy, machine, script, jobs);
@@ -115,9 +115,8 @@ public record InstanceTrial(String outcome, List<String> begun, Set<String> lost
                 .findFirst()
                 .orElseGet(Instant::now);
 
-        // An instance lives on for a while after its release, and a worker that is left would lose a new job.
         machine.records.offer("short-after-release");
-        Scene.letTimePass();
+        Uninterruptibles.sleepUninterruptibly(instance.afterlife);
         faults.addAll(faultsOfTheShutdown(machine));
         Set<String> lost = new TreeSet<>(machine.records.unfinishedAt(release));
         for (Job job : jobs) {

@@ -21,6 +21,9 @@ public final class TypicalInstance {
     /** How long a job goes on once the drain waits. Each supervisor's own stop here kills sooner. */
     Duration jobLength = Duration.ofSeconds(3);
 
+    /** How long the instance lives on after its release. A worker that is left or replaced takes a job in that time. */
+    Duration afterlife = Duration.ofMillis(1500);
+
     private Optional<String> whyUnseen = Optional.empty();
 
     private TypicalInstance(String name, Platform platform, Consumer<Machine> start, Load... loads) {
@@ -54,6 +57,11 @@ public final class TypicalInstance {
 
     TypicalInstance withJobsOf(int seconds) {
         jobLength = Duration.ofSeconds(seconds);
+        return this;
+    }
+
+    TypicalInstance replacesAWorkerWithin(int seconds) {
+        afterlife = Duration.ofSeconds(seconds);
         return this;
     }
 

@@ -29,17 +29,18 @@ public final class TypicalInstances {
     public static final List<TypicalInstance> ALL = List.of(
             ec2("nginx and gunicorn", TypicalInstances::site, REQUEST),
             ec2("a poller alone", m -> m.unit("orders", m.poller()), QUEUE),
-            ec2("a poller beside a site", m -> site(m).unit("orders", m.poller()), QUEUE, REQUEST),
+            ec2("a poller beside a site", m -> site(m).unit("orders", m.poller()), REQUEST, QUEUE),
             ec2("a pool of pollers", m -> m.unit("orders", m.app.worker("pool")), QUEUE),
             ec2("a poller left by user data", m -> site(m).userData(m.poller()), QUEUE),
             ec2("a poller that cron started days ago", m -> m.cron(m.poller()).twoDaysAgo(), QUEUE),
             ec2("a poller in a container", m -> m.container("orders", m.poller()), QUEUE),
             ec2("Horizon under supervisord", m -> site(m).supervisord("horizon: " + horizon(m)), QUEUE),
             ec2(
-                    "a poller and Celery under supervisord",
-                    m -> m.redis().supervisord("orders: " + m.poller(), "celery: " + celery()),
-                    CELERY,
-                    QUEUE),
+                            "a poller and Celery under supervisord",
+                            m -> m.redis().supervisord("orders: " + m.poller(), "celery: " + celery()),
+                            CELERY,
+                            QUEUE)
+                    .withJobsOf(5),
             ec2("Celery", m -> m.redis().unit("celery", celery()), CELERY),
             ec2("a rake task from cron", TypicalInstances::site, RAKE_BY_CRON),
             ec2(
@@ -73,7 +74,8 @@ public final class TypicalInstances {
                     m -> m.redis().nginx("return 200;").unit("sidekiq", sidekiq(), "Environment=CALLS=80"),
                     SIDEKIQ),
             ec2("resque-pool", m -> m.unit("resque-pool", ruby("resque-pool")), QUEUE),
-            ec2("delayed_job under monit", TypicalInstances::delayedJobUnderMonit, DELAYED_JOB),
+            ec2("delayed_job under monit", TypicalInstances::delayedJobUnderMonit, DELAYED_JOB)
+                    .replacesAWorkerWithin(8),
             ec2("Solid Queue in its async mode", m -> m.unit("jobs", ruby("solid_queue.rb")), QUEUE)
                     .withJobsOf(7)
                     .busy("drained", "cut-short"),
@@ -99,12 +101,14 @@ public final class TypicalInstances {
                             .nginx(),
                     REQUEST),
             beanstalk("a worker tier", m -> {}, SQSD),
-            beanstalk("a worker tier with a task from cron", m -> {}, SQSD, RAKE_BY_CRON),
+            beanstalk("a worker tier with a task from cron", m -> {}, SQSD, RAKE_BY_CRON)
+                    .withJobsOf(10),
             beanstalk(
-                    "puma and Sidekiq",
-                    m -> m.redis().procfile("web", puma("")).nginx().procfile("worker", sidekiq()),
-                    SIDEKIQ,
-                    REQUEST),
+                            "puma and Sidekiq",
+                            m -> m.redis().procfile("web", puma("")).nginx().procfile("worker", sidekiq()),
+                            SIDEKIQ,
+                            REQUEST)
+                    .withJobsOf(6),
             beanstalk("Sidekiq in a unit from a hook", m -> web(m).redis().unit("sidekiq", sidekiq()), SIDEKIQ),
             beanstalk("Celery", m -> web(m).redis().procfile("worker", celery()), CELERY),
             beanstalk("Celery under supervisord", m -> web(m).redis().supervisord("celery: " + celery()), CELERY),
@@ -112,7 +116,7 @@ public final class TypicalInstances {
             beanstalk("BullMQ", m -> web(m).redis().procfile("worker", bullMq()), BULLMQ),
             beanstalk("Laravel's queue", m -> phpFpm(m).redis().unit("laravel-worker", laravel()), LARAVEL),
             beanstalk("Horizon in a unit from a hook", m -> phpFpm(m).unit("horizon", horizon(m)), QUEUE),
-            beanstalk("a poller", m -> web(m).procfile("worker", m.poller()), QUEUE, REQUEST),
+            beanstalk("a poller", m -> web(m).procfile("worker", m.poller()), REQUEST, QUEUE),
             beanstalk("a poller left by a deploy's hook", m -> web(m).deployHook(m.poller()), QUEUE),
             beanstalk(
                     "a poller that calls its own nginx",
@@ -166,7 +170,7 @@ public final class TypicalInstances {
                 + ";");
     }
 
-    private static void monitored(Machine machine) {
+    static void monitored(Machine machine) {
         machine.app.awaitPort(8000);
         machine.packaged("uptime-monitor", machine.program("monitor 8000"), "RestartSec=5")
                 .awaiting("monitors");

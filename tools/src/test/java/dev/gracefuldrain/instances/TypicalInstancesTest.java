@@ -45,10 +45,20 @@ class TypicalInstancesTest {
         assertLosesNothing(InstanceTrial.busy(named(name)));
     }
 
-    @ParameterizedTest
-    @ValueSource(strings = {"ec2: Express in pm2's cluster mode", "ec2: a server with a monitor's open connection"})
-    void aServerWithNoHandlerAnswersItsRequestAndThenHoldsNothing(String name) {
-        assertLosesNothing(InstanceTrial.busy(named(name)));
+    @Test
+    void aServerInPm2sClusterModeAnswersItsRequest() {
+        assertLosesNothing(InstanceTrial.busy(named("ec2: Express in pm2's cluster mode")));
+    }
+
+    @Test
+    void aMonitorsOpenConnectionHoldsNothing() {
+        TypicalInstance monitored = TypicalInstance.beanstalk(
+                        "a monitored server",
+                        machine -> TypicalInstances.monitored(machine.procfile("web", machine.program("server 8000"))),
+                        Load.request(8000))
+                .busy("drained", "unverified");
+
+        assertLosesNothing(InstanceTrial.busy(monitored));
     }
 
     @ParameterizedTest
