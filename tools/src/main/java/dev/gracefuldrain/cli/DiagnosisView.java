@@ -5,10 +5,12 @@ import dev.gracefuldrain.cli.Screen.Colour;
 import dev.gracefuldrain.operations.doctor.Check;
 import dev.gracefuldrain.operations.doctor.Diagnosis;
 import dev.gracefuldrain.operations.doctor.Finding;
+import dev.gracefuldrain.operations.doctor.Service;
 import dev.gracefuldrain.operations.doctor.Severity;
 import dev.gracefuldrain.operations.doctor.Work;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
@@ -43,6 +45,7 @@ record DiagnosisView(Screen screen, Set<Check> accepted, boolean namesStacks) {
                             + (namesStacks ? ", in stack " + result.stack() : ""));
             result.findings().forEach(this::finding);
             result.work().forEach(this::work);
+            result.services().stream().filter(Service::unknown).forEach(this::service);
         }
     }
 
@@ -101,12 +104,18 @@ record DiagnosisView(Screen screen, Set<Check> accepted, boolean namesStacks) {
                 + work.coveredBy().map(step -> "covered by " + step).orElse("uncovered")
                 + work.plan().map(plan -> "; " + plan).orElse("") + " ("
                 + Screen.count(work.instances().size(), "instance") + ")");
-        linesToPaste(work);
+        linesToPaste(work.addStep(), work.ignore());
     }
 
-    void linesToPaste(Work work) {
-        work.addStep().ifPresent(step -> screen.line(" ".repeat(WORD) + "add to its steps:  - " + step));
-        work.ignore().ifPresent(regex -> screen.line(" ".repeat(WORD) + "or leave it alone: ignore: [" + regex + "]"));
+    private void service(Service service) {
+        screen.line("  " + Strings.padEnd("service", WORD - 2, ' ') + service.name() + ": " + service.kind() + "; "
+                + service.reason() + " (" + Screen.count(service.instances().size(), "instance") + ")");
+        linesToPaste(service.addStep(), service.ignore());
+    }
+
+    void linesToPaste(Optional<String> addStep, Optional<String> ignore) {
+        addStep.ifPresent(step -> screen.line(" ".repeat(WORD) + "add to its steps:  - " + step));
+        ignore.ifPresent(regex -> screen.line(" ".repeat(WORD) + "or leave it alone: ignore: [" + regex + "]"));
     }
 
     void finding(Finding finding) {

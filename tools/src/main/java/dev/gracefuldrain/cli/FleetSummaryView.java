@@ -8,6 +8,7 @@ import com.google.common.collect.SetMultimap;
 import dev.gracefuldrain.operations.doctor.Check;
 import dev.gracefuldrain.operations.doctor.Diagnosis;
 import dev.gracefuldrain.operations.doctor.Finding;
+import dev.gracefuldrain.operations.doctor.Service;
 import dev.gracefuldrain.operations.doctor.Severity;
 import dev.gracefuldrain.operations.doctor.Work;
 import java.util.ArrayList;
@@ -39,6 +40,7 @@ record FleetSummaryView(Screen screen, Set<Check> accepted) {
     void show(List<Diagnosis.Result> results) {
         problems(results);
         uncovered(results);
+        unknown(results);
         inventory(results);
     }
 
@@ -71,7 +73,17 @@ record FleetSummaryView(Screen screen, Set<Check> accepted) {
                         .map(work -> work.on(List.of())));
         section("Work that no step covers:", keys, (unusedFirst, unusedSecond) -> 0, MOST_UNCOVERED, (work, some) -> {
             screen.line(named("  " + work.name() + ", in " + some.size() + ": ", some));
-            new DiagnosisView(screen, accepted, false).linesToPaste(work);
+            new DiagnosisView(screen, accepted, false).linesToPaste(work.addStep(), work.ignore());
+        });
+    }
+
+    private void unknown(List<Diagnosis.Result> results) {
+        SetMultimap<Service, String> keys = grouped(
+                results,
+                result -> result.services().stream().filter(Service::unknown).map(service -> service.on(List.of())));
+        section("Unknown services:", keys, (unusedFirst, unusedSecond) -> 0, MOST_UNCOVERED, (service, some) -> {
+            screen.line(named("  " + service.name() + ", in " + some.size() + ": ", some));
+            new DiagnosisView(screen, accepted, false).linesToPaste(service.addStep(), service.ignore());
         });
     }
 

@@ -98,6 +98,50 @@ class InventoryTest {
         }
     }
 
+    @Test
+    void theCensusIsInTheJsonAndOnlyItsUnknownServicesAreInTheText() throws IOException {
+        try (Operated on = new Operated(Operated.NGINX)) {
+            String first = on.instance("web").id();
+            String second = on.group("web").launch(on.aws.iam().role("app")).id();
+            String census = """
+                    probe ok auto: found nginx
+                    probe service redis: helper; the catalog knows it: a store; pid %1$d
+                    probe service poller.service: unknown; no package installed its unit; pid 1%1$d; \
+                    add {type: systemd, unit: poller.service}; or ignore ^poller\\.service$
+                    """;
+            Map<String, String> answers = Map.of(
+                    first,
+                    census.formatted(7),
+                    second,
+                    census.formatted(8) + "probe service backup: job; cron started it; pid 9\n");
+            on.aws
+                    .api()
+                    .add(
+                            Service.SSM,
+                            "GetCommandInvocation",
+                            request -> Fields.of("Status", "Success")
+                                    .and(
+                                            "StandardOutputContent",
+                                            answers.getOrDefault(request.text("InstanceId"), "")));
+
+            JsonNode services = on.run("doctor", "--probe", "--json").json().at("/environments/0/services");
+
+            assertThat(services.findValuesAsText("name")).containsExactly("redis", "poller.service", "backup");
+            assertThat(services.findValuesAsText("kind")).containsExactly("helper", "unknown", "job");
+            assertThat(services.at("/0/reason").asText()).isEqualTo("the catalog knows it: a store");
+            assertThat(services.at("/0/addStep").isNull()).isTrue();
+            assertThat(services.at("/1/addStep").asText()).isEqualTo("{type: systemd, unit: poller.service}");
+            assertThat(services.at("/1/instances")).map(JsonNode::asText).containsExactlyInAnyOrder(first, second);
+            assertThat(services.at("/2/instances")).map(JsonNode::asText).containsExactly(second);
+            assertThat(on.run("doctor", "--probe").out())
+                    .containsSubsequence(
+                            "service poller.service: unknown; no package installed its unit (2 instances)",
+                            "add to its steps:  - {type: systemd, unit: poller.service}",
+                            "ignore: [\"^poller\\\\.service$\"]")
+                    .doesNotContain("redis", "backup");
+        }
+    }
+
     private static String answer(int number) {
         String answer = "probe ok auto: found nginx\n" + COVERED.formatted("nginx", number + 1)
                 + COVERED.formatted("puma", number + 2) + (number % 3 == 0 ? "probe warn metadata: slow\n" : "");

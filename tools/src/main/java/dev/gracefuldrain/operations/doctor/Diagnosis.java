@@ -12,7 +12,7 @@ import java.util.stream.Stream;
  * @param notEnrolled workers first
  */
 public record Diagnosis(List<Result> environments, List<Finding> findings, List<Unenrolled> notEnrolled) {
-    /** One environment. {@code instances} counts those in service, and only a probe finds {@code work}. */
+    /** One environment. {@code instances} counts those in service, and only a probe finds {@code work} and {@code services}. */
     public record Result(
             String key,
             String stack,
@@ -21,6 +21,7 @@ public record Diagnosis(List<Result> environments, List<Finding> findings, List<
             int instances,
             List<Finding> findings,
             List<Work> work,
+            List<Service> services,
             Optional<String> script) {}
 
     /** A Beanstalk environment that no entry names, with a line to paste under {@code environments}. */

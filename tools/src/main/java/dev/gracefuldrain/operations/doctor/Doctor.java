@@ -78,8 +78,9 @@ public final class Doctor {
                         "environments probed",
                         examined,
                         each -> result(each, probing.collect(each.probes(), each.findings()))))
-                .orElseGet(() ->
-                        examined.stream().map(each -> result(each, List.of())).toList());
+                .orElseGet(() -> examined.stream()
+                        .map(each -> result(each, Probe.Inventory.NONE))
+                        .toList());
         return new Diagnosis(results, List.of(), List.of());
     }
 
@@ -141,7 +142,7 @@ public final class Doctor {
                 deployed.document().or(() -> document).flatMap(documents::identity));
     }
 
-    private Diagnosis.Result result(Examined examined, List<Work> work) {
+    private Diagnosis.Result result(Examined examined, Probe.Inventory inventory) {
         Entry entry = examined.entry();
         List<Finding> findings = examined.findings().list();
         return new Diagnosis.Result(
@@ -151,7 +152,8 @@ public final class Doctor {
                 entry.groupNames(),
                 entry.inService().size(),
                 findings,
-                work,
+                inventory.work(),
+                inventory.services(),
                 examined.script());
     }
 }

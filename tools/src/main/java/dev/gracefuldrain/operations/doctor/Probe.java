@@ -25,6 +25,11 @@ final class Probe {
 
     private record Line(Severity severity, String text) {}
 
+    /** What runs on an environment's instances. */
+    record Inventory(List<Work> work, List<Service> services) {
+        static final Inventory NONE = new Inventory(List.of(), List.of());
+    }
+
     private final ProbeCommands commands;
 
     Probe(Aws aws) {
@@ -55,10 +60,11 @@ final class Probe {
         return sent;
     }
 
-    /** Returns the work that was found. Instances that say the same share a finding, or a kind of work. */
-    List<Work> collect(List<Sent> sent, Findings findings) {
+    /** Instances that say the same share a finding, a kind of work, or a service. */
+    Inventory collect(List<Sent> sent, Findings findings) {
         ListMultimap<Line, String> said = LinkedListMultimap.create();
         ListMultimap<Work, String> found = LinkedListMultimap.create();
+        ListMultimap<Service, String> services = LinkedListMultimap.create();
         for (Sent one : sent) {
             commands.answers(one, findings)
                     .forEach((instance, answer) -> findings.read(Check.PROBE, answer)
@@ -67,12 +73,17 @@ final class Probe {
                                 String output = result.map(GetCommandInvocationResponse::standardOutputContent)
                                         .orElse("");
                                 Work.in(output).forEach(work -> found.put(work, instance));
+                                Service.in(output).forEach(service -> services.put(service, instance));
                             }));
         }
         for (Line line : said.keySet()) {
             findings.add(line.severity(), Check.PROBE, line.text() + " (" + Findings.some(said.get(line)) + ")");
         }
-        return found.keySet().stream().map(work -> work.on(found.get(work))).toList();
+        return new Inventory(
+                found.keySet().stream().map(work -> work.on(found.get(work))).toList(),
+                services.keySet().stream()
+                        .map(service -> service.on(services.get(service)))
+                        .toList());
     }
 
     private static List<Line> lines(Optional<GetCommandInvocationResponse> result) {

@@ -39,13 +39,16 @@ public record Work(
                 .map(found -> new Work(
                         line.group("name"),
                         Optional.ofNullable(line.group("type")),
-                        Optional.ofNullable(line.group("plan"))
-                                .map(plan -> PID.matcher(plan).replaceAll("$1")),
+                        Optional.ofNullable(line.group("plan")).map(Work::withoutPids),
                         Optional.ofNullable(line.group("step")),
                         Optional.ofNullable(line.group("ignore")).map(YamlText::scalar),
                         List.of()))
                 .distinct()
                 .toList();
+    }
+
+    static String withoutPids(String text) {
+        return PID.matcher(text).replaceAll("$1");
     }
 
     /** Returns a copy of this work that was found on these instances. */
