@@ -30,9 +30,13 @@ class Importer:
         exec(compile(files[path], "scripts/" + path, "exec"), vars(module))
 
 
+text = sections.get("SETTINGS") or bz2.decompress(base64.b85decode(sections["PACKED_SETTINGS"].replace(".", "{")))
+settings = json.loads(text)
+arguments = sys.argv[2:] or sections["PARAMETERS"].split("\n")
+# Only the program of an instance that stays has a library.
+exec(compile(files.get("drain/boot/library.py", ""), "scripts/drain/boot/library.py", "exec"))
 sys.meta_path.insert(0, Importer())
 from drain.modes.main import main  # noqa: E402
 
-text = sections.get("SETTINGS") or bz2.decompress(base64.b85decode(sections["PACKED_SETTINGS"].replace(".", "{")))
-facts = {"checksum": hashlib.sha256(packed).hexdigest(), "catalog": json.loads(files["catalog.json"])}
-main({**json.loads(text), **facts}, sys.argv[2:] or sections["PARAMETERS"].split("\n"))
+settings.update(checksum=hashlib.sha256(packed).hexdigest(), catalog=json.loads(files["catalog.json"]))
+main(settings, arguments)

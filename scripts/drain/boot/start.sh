@@ -2,8 +2,8 @@
 # Descriptor 9 marks this command, and all that it starts, as no part of the work.
 exec 9</proc/sys/kernel/random/boot_id
 export DRAIN_START='import base64, bz2, re, sys
-with open(sys.argv[1], errors="replace", newline="") as script:
-    sections = dict(re.findall(r"(?ms)^: <<.END\t(\w+).\n(.*?)\nEND\t\1$", script.read()))
+script = open(sys.argv[1], errors="replace", newline="").read()
+sections = dict(re.findall(r"(?ms)^: <<.END\t(\w+).\n(.*?)\nEND\t\1$", script))
 packed = base64.b85decode(sections["PROGRAM"].replace(".", "{"))
 files = dict(each.split("\n", 1) for each in bz2.decompress(packed).decode().split("\f"))
 exec(compile(files["drain/boot/loader.py"], "scripts/drain/boot/loader.py", "exec"))'

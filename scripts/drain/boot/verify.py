@@ -3,6 +3,7 @@
 Usage: python3 verify.py FILE...
 
 The packed files must have the syntax tree and the line numbers of their sources. Only docstrings may differ.
+The quiet program comes in two parts, and names the checksum of its library in library.sha256.
 """
 
 from __future__ import annotations
@@ -39,11 +40,21 @@ def verify(path: Path) -> bool:
     if path.suffix == ".json":
         script = "\n".join(json.loads(script)["mainSteps"][0]["inputs"]["runCommand"])
     sections = dict(re.findall(r"(?ms)^: <<.END\t(\w+).\n(.*?)\nEND\t\1$", script))
-    packed = base64.b85decode(sections["PROGRAM"].replace(".", "{"))
+    verdicts = [verify_part(path, name, sections[name]) for name in ("PROGRAM", "LIBRARY") if name in sections]
+    if not verdicts:
+        print(f"{path}: holds no program")
+    return bool(verdicts) and all(verdicts)
+
+
+def verify_part(path: Path, part: str, digits: str) -> bool:
+    packed = base64.b85decode(digits.replace(".", "{"))
+    checksum = hashlib.sha256(packed).hexdigest()
     files = dict(each.split("\n", 1) for each in bz2.decompress(packed).decode().split("\f"))
     different = [name for name, text in files.items() if not agrees(name, text)]
+    if part == "LIBRARY" and not agrees("library.sha256", checksum + "\n"):
+        different.append("library.sha256")
     verdict = "DIFFERS in " + ", ".join(different) if different else f"agrees with the source in {len(files)} files"
-    print(f"{path}: sha256 {hashlib.sha256(packed).hexdigest()} {verdict}")
+    print(f"{path}: sha256 {checksum} {verdict}")
     return not different
 
 

@@ -38,7 +38,7 @@ public final class DrainResources {
                 : Optional.empty();
         groupName = newGroup.map(Group::name).orElse(environment.group());
         document = shared.document(context, environment);
-        quietDocument = SharedResources.quietDocument(context, environment);
+        quietDocument = shared.quietDocument(context, environment);
         dispatcher = shared.dispatcher(context, environment, document);
         monitoring = shared.monitoring;
         instancePolicy = Output.tuple(context.rolePolicies(), environment.ref())

@@ -28,7 +28,9 @@ final class QuotaCheck {
         boolean shared = context.layout().shared();
         String share = "Set dispatcher: shared";
         String split = "Split the fleet into several stacks";
-        long quietDocuments = fleet.stream().filter(e -> e.args().allowQuiet).count();
+        long mayQuiet = fleet.stream().filter(e -> e.args().allowQuiet).count();
+        // Each has a quiet document, and they share the one with the library.
+        long quietDocuments = mayQuiet + Math.min(mayQuiet, 1);
         check.fits(shared ? 1 : fleet.size(), "EventBridge rules", quotas.rules(), share, "rules");
         check.fits(
                 fleet.stream()

@@ -3,6 +3,8 @@ package dev.gracefuldrain;
 import com.pulumi.aws.ssm.Document;
 import com.pulumi.aws.ssm.DocumentArgs;
 import com.pulumi.core.Output;
+import com.pulumi.resources.Resource;
+import dev.gracefuldrain.codegen.LibraryDocument;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -17,6 +19,7 @@ final class SharedResources {
 
     private final DispatcherCode code;
     private final Map<String, Document> sharedDocuments = new TreeMap<>();
+    private final Optional<Document> libraryDocument;
     private final Optional<DispatcherResources> sharedDispatcher;
 
     SharedResources(ResourceContext context, List<ResolvedEnvironment> fleet, DispatcherCode code) {
@@ -24,6 +27,14 @@ final class SharedResources {
         this.code = code;
         monitoring = MonitoringResources.create(context);
         instancePolicies = new InstancePolicies(context, fleet);
+        libraryDocument = fleet.stream()
+                        .anyMatch(environment -> environment.quietDocument().isPresent())
+                ? Optional.of(commandDocument(
+                        context,
+                        "quiet-program-document",
+                        context.layout().libraryDocument(),
+                        Output.of(LibraryDocument.text())))
+                : Optional.empty();
         if (context.layout().shared()) {
             fleet.stream()
                     .collect(Collectors.groupingBy(e -> e.documentName(context.layout())))
@@ -64,17 +75,19 @@ final class SharedResources {
     }
 
     /** Each environment has its own, so that IAM can say who may quiet which. */
-    static Optional<Document> quietDocument(ResourceContext own, ResolvedEnvironment environment) {
+    Optional<Document> quietDocument(ResourceContext own, ResolvedEnvironment environment) {
         return environment
                 .quietDocument()
                 .map(text -> commandDocument(
                         own,
                         "quiet-document",
                         own.layout().quietDocument(environment.id()),
-                        environment.args().secret ? Output.ofSecret(text) : Output.of(text)));
+                        environment.args().secret ? Output.ofSecret(text) : Output.of(text),
+                        libraryDocument.orElseThrow()));
     }
 
-    private static Document commandDocument(ResourceContext context, String part, String name, Output<String> content) {
+    private static Document commandDocument(
+            ResourceContext context, String part, String name, Output<String> content, Resource... dependencies) {
         return new Document(
                 context.name(part),
                 DocumentArgs.builder()
@@ -85,6 +98,6 @@ final class SharedResources {
                         .content(content)
                         .tags(context.tags())
                         .build(),
-                context.child());
+                context.child(dependencies));
     }
 }

@@ -91,7 +91,9 @@ final class TargetResolver {
                     + " whose own heartbeats fail. Raise it, or remove it");
         }
         String document = documents.computeIfAbsent(args.spec, DrainDocument::of);
-        Optional<String> quiet = args.allowQuiet ? Optional.of(QuietDocument.of(args.spec)) : Optional.empty();
+        Optional<String> quiet = args.allowQuiet
+                ? Optional.of(QuietDocument.of(args.spec, context.layout().libraryDocument()))
+                : Optional.empty();
         if (args.target instanceof Target.Pending pending) {
             Output<GroupRef> ref = pending.name.applyValue(name -> new GroupRef(name, pending.beanstalk));
             GroupRef longest = new GroupRef("x".repeat(pending.beanstalk ? 40 : 255), pending.beanstalk);

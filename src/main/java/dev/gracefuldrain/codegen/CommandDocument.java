@@ -1,5 +1,6 @@
 package dev.gracefuldrain.codegen;
 
+import static com.google.common.base.Preconditions.checkState;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
@@ -8,6 +9,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.gracefuldrain.spec.DrainSpec;
 import dev.gracefuldrain.spec.DrainStep;
 import dev.gracefuldrain.spec.InvalidValueException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -33,13 +35,7 @@ final class CommandDocument {
 
     /** Adds the one step, and returns the document as JSON. The user's lines stay readable unless they would not fit. */
     String running(String stepName, ScriptFile script, DrainSpec spec, int parameterBytes) {
-        ArrayNode commands = document.putArray("mainSteps")
-                .addObject()
-                .put("action", "aws:runShellScript")
-                .put("name", stepName)
-                .putObject("inputs")
-                .put("timeoutSeconds", spec.timing().stepTimeout().toSeconds())
-                .putArray("runCommand");
+        ArrayNode commands = addStep(stepName, spec.timing().stepTimeout());
         items(script.text()).forEach(commands::add);
         // Each of the user's lines has to fit in one environment variable too.
         if (bytes() + parameterBytes > MOST_BYTES && script.settings().length() <= MOST_BYTES) {
@@ -48,6 +44,27 @@ final class CommandDocument {
         }
         checkSize(spec, bytes() + parameterBytes);
         return document.toString();
+    }
+
+    /** Adds the one step of a script that has nothing of the user's, and returns the document as JSON. */
+    String running(String stepName, String script, Duration timeout) {
+        items(script).forEach(addStep(stepName, timeout)::add);
+        checkState(
+                bytes() <= MOST_BYTES,
+                "the document of step %s has %s bytes, which SSM would refuse",
+                stepName,
+                bytes());
+        return document.toString();
+    }
+
+    private ArrayNode addStep(String stepName, Duration timeout) {
+        return document.putArray("mainSteps")
+                .addObject()
+                .put("action", "aws:runShellScript")
+                .put("name", stepName)
+                .putObject("inputs")
+                .put("timeoutSeconds", timeout.toSeconds())
+                .putArray("runCommand");
     }
 
     private int bytes() {

@@ -40,7 +40,7 @@ public final class DrainDocument {
                 .put("maxChars", LONGEST_GROUP);
         document.parameter(CommandParameters.HOOK, "The lifecycle hook.")
                 .put("allowedPattern", "^[A-Za-z0-9_/-]{1," + LONGEST_HOOK + "}$");
-        document.parameter(CommandParameters.MODE, "probe only reports what a drain would find.")
+        document.parameter(CommandParameters.MODE, "probe changes nothing.")
                 .put("default", "drain")
                 .putArray("allowedValues")
                 .add("drain")
@@ -50,7 +50,7 @@ public final class DrainDocument {
                         CommandParameters.DEADLINE, "When waiting ends, in epoch seconds. 0 is the timeout from now.")
                 .put("default", "0")
                 .put("allowedPattern", "^[0-9]{1,12}$");
-        document.parameter(CommandParameters.GROUP_BASE64, "Replaces GroupName, for a name that it cannot hold.")
+        document.parameter(CommandParameters.GROUP_BASE64, "For a name that GroupName cannot hold.")
                 .put("default", "")
                 .put("allowedPattern", "^[A-Za-z0-9+/]*={0,2}$")
                 .put("maxChars", LONGEST_GROUP_BASE64);

@@ -22,6 +22,6 @@ public final class DrainScript {
     public static ScriptFile of(DrainSpec spec) {
         String settings = ScriptSettings.of(ScriptProgram.TERMINATE, spec, spec.steps(), ScriptExit.all());
         return new ScriptFile(
-                DrainDocument.PURPOSE, ScriptProgram.TERMINATE, settings, PLACEHOLDERS, ScriptFile.STEP_FAILED);
+                DrainDocument.PURPOSE, ScriptProgram.TERMINATE, settings, PLACEHOLDERS, ScriptFile.STEP_FAILED, "");
     }
 }

@@ -93,6 +93,11 @@ public record Layout(String project, String stack, String owner, Placement place
         return "quiet-" + hook(id);
     }
 
+    /** All the owner's environments share it, and whoever may send every quiet document may send it. */
+    public String libraryDocument() {
+        return "quiet-" + scope() + ".program";
+    }
+
     public String sharedDocumentPrefix() {
         return scope() + ".";
     }

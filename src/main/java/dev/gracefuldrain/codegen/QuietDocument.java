@@ -4,7 +4,7 @@ import dev.gracefuldrain.contract.QuietCommand;
 import dev.gracefuldrain.spec.DrainSpec;
 import dev.gracefuldrain.spec.InvalidValueException;
 
-/** The SSM Command document of the {@code quiet} and {@code resume} commands. It depends on the spec alone. */
+/** The SSM Command document of the {@code quiet} and {@code resume} commands. */
 public final class QuietDocument {
     private static final int PARAMETER_BYTES = 64;
 
@@ -13,9 +13,10 @@ public final class QuietDocument {
     /**
      * Returns the document as JSON. Sent with its defaults, it resumes.
      *
+     * @param libraryDocument the name of the {@link LibraryDocument}, which the script asks for if that was not sent
      * @throws InvalidValueException if SSM would refuse it for its size
      */
-    public static String of(DrainSpec spec) {
+    public static String of(DrainSpec spec, String libraryDocument) {
         CommandDocument document = new CommandDocument(QuietScript.PURPOSE);
         document.parameter(QuietCommand.MODE, "quiet stops the workers from taking jobs, and resume undoes that.")
                 .put("default", QuietCommand.RESUME_MODE)
@@ -25,6 +26,6 @@ public final class QuietDocument {
         document.parameter(QuietCommand.UNTIL, "When the workers come back by themselves, in epoch seconds.")
                 .put("default", "0")
                 .put("allowedPattern", "^[0-9]{1,12}$");
-        return document.running("quiet", QuietScript.of(spec), spec, PARAMETER_BYTES);
+        return document.running("quiet", QuietScript.of(spec, libraryDocument), spec, PARAMETER_BYTES);
     }
 }

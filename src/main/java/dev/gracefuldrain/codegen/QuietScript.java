@@ -34,7 +34,9 @@ public final class QuietScript {
      * @param resumeAfter how long after the hook's end they come back by themselves, if the deploy never finishes
      */
     public static String beforeDeploy(DrainSpec spec, Duration wait, Duration resumeAfter) {
-        return script(spec, List.of("predeploy", "" + wait.toSeconds(), "" + resumeAfter.toSeconds()), 0)
+        String library = ScriptFile.sectionOf(
+                ScriptFile.LIBRARY, ScriptProgram.STAY.library().orElseThrow().digits());
+        return script(spec, List.of("predeploy", "" + wait.toSeconds(), "" + resumeAfter.toSeconds()), 0, library)
                 .text();
     }
 
@@ -44,16 +46,17 @@ public final class QuietScript {
     }
 
     /** Returns the script of the SSM document, with a placeholder for each parameter. */
-    static ScriptFile of(DrainSpec spec) {
+    static ScriptFile of(DrainSpec spec, String libraryDocument) {
         return script(
                 spec,
                 List.of(ScriptFile.placeholder(QuietCommand.MODE), ScriptFile.placeholder(QuietCommand.UNTIL)),
-                ScriptFile.STEP_FAILED);
+                ScriptFile.STEP_FAILED,
+                ScriptFile.sectionOf(ScriptFile.LIBRARY_DOCUMENT, libraryDocument));
     }
 
-    private static ScriptFile script(DrainSpec spec, List<String> parameters, int failureCode) {
+    private static ScriptFile script(DrainSpec spec, List<String> parameters, int failureCode, String library) {
         String settings = ScriptSettings.of(
                 ScriptProgram.STAY, spec.withAfter(List.of(), Duration.ZERO), stepsOf(spec), QuietCommand.exits());
-        return new ScriptFile(PURPOSE, ScriptProgram.STAY, settings, parameters, failureCode);
+        return new ScriptFile(PURPOSE, ScriptProgram.STAY, settings, parameters, failureCode, library);
     }
 }

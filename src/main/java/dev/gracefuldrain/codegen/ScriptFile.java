@@ -13,12 +13,20 @@ import java.util.regex.Pattern;
  *
  * @param parameters placeholders or values, none with a control character, so that none can end its section
  * @param failureCode the exit code on an instance with no Python
+ * @param library the section that holds the program's library or names its document, or else empty
  */
 public record ScriptFile(
-        String purpose, ScriptProgram program, String settings, List<String> parameters, int failureCode) {
+        String purpose,
+        ScriptProgram program,
+        String settings,
+        List<String> parameters,
+        int failureCode,
+        String library) {
     public static final String SETTINGS = "SETTINGS";
     public static final String PACKED_SETTINGS = "PACKED_SETTINGS";
     public static final String PROGRAM = "PROGRAM";
+    static final String LIBRARY = "LIBRARY";
+    static final String LIBRARY_DOCUMENT = "LIBRARY_DOCUMENT";
 
     static final int STEP_FAILED = Outcome.STEP_FAILED.exitCode().orElseThrow();
 
@@ -31,8 +39,7 @@ public record ScriptFile(
             data() {
             %s%s}
             step_failed=%d probe_failed=%d
-            %s# shellcheck disable=SC2317
-            %s""";
+            %s%s%s""";
 
     public ScriptFile {
         parameters = List.copyOf(parameters);
@@ -57,21 +64,26 @@ public record ScriptFile(
     }
 
     private String text(String settingsSection) {
-        String start = ScriptProgram.file("drain/boot/start.sh")
-                .lines()
-                .filter(line -> !line.strip().startsWith("#"))
-                .collect(joining("\n", "", "\n"));
         return FILE.formatted(
                 purpose,
                 settingsSection,
                 sectionOf("PARAMETERS", String.join("\n", parameters)),
                 failureCode,
                 ScriptExit.PROBE_FAILED.code(),
-                start,
+                shell("drain/boot/start.sh"),
+                library,
                 sectionOf(PROGRAM, program.packed().digits()));
     }
 
-    private static String sectionOf(String name, String text) {
+    /** Returns a shell file of {@code scripts} without its comments. */
+    static String shell(String path) {
+        return ScriptProgram.file(path)
+                .lines()
+                .filter(line -> !line.strip().startsWith("#"))
+                .collect(joining("\n", "", "\n"));
+    }
+
+    static String sectionOf(String name, String text) {
         return ": <<'END\t" + name + "'\n" + text + "\nEND\t" + name + "\n";
     }
 

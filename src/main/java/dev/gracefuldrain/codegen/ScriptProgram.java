@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Suppliers;
+import com.google.common.collect.Maps;
 import com.google.common.io.Resources;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -20,10 +21,13 @@ import java.util.regex.Pattern;
 /** The Python of {@code scripts/drain} that one kind of script holds: its mode's module, and all that this imports. */
 public final class ScriptProgram {
     /** It drains a terminating instance, and probes. */
-    public static final ScriptProgram TERMINATE = new ScriptProgram("drain.modes.terminate");
+    public static final ScriptProgram TERMINATE = new ScriptProgram("drain.modes.terminate", false);
 
-    /** It quiets and resumes an instance that stays. */
-    public static final ScriptProgram STAY = new ScriptProgram("drain.modes.stay");
+    /** It quiets and resumes an instance that stays. It is too large for one document, so it has a library. */
+    public static final ScriptProgram STAY = new ScriptProgram("drain.modes.stay", true);
+
+    /** The lower layers make the larger part, which leaves the other document room for the user's lines. */
+    private static final Pattern IN_LIBRARY = Pattern.compile("catalog\\.json|drain/(plan|host|model)/.*");
 
     private static final Pattern IMPORT = Pattern.compile("(?m)^from (drain[\\w.]*) import (\\w*)");
 
@@ -32,22 +36,46 @@ public final class ScriptProgram {
             "(?m)^( *)\"\"\"(?s:.*?)\"\"\"|( *#.*)|\"\"\"(?s:.*?)\"\"\"|\"(?:\\\\.|[^\"\\\\\n])*+\"|'(?:\\\\.|[^'\\\\\n])*+'");
 
     private final String entry;
-    private final Supplier<Packed> packed = Suppliers.memoize(this::pack);
+    private final boolean hasLibrary;
+    private final Supplier<Packed> packed =
+            Suppliers.memoize(() -> pack(Maps.filterKeys(sources(), path -> !isInLibrary(path))));
+    private final Supplier<Packed> library =
+            Suppliers.memoize(() -> pack(Maps.filterKeys(modules(), this::isInLibrary)));
 
-    private ScriptProgram(String entry) {
+    private ScriptProgram(String entry, boolean hasLibrary) {
         this.entry = entry;
+        this.hasLibrary = hasLibrary;
     }
 
     String entry() {
         return entry;
     }
 
+    /** Returns all but the library. It names the library's checksum, so its own checksum stands for both. */
     public Packed packed() {
         return packed.get();
     }
 
+    /** Returns the part that is packed apart from the rest, if there is one. */
+    public Optional<Packed> library() {
+        return hasLibrary ? Optional.of(library.get()) : Optional.empty();
+    }
+
     /** Returns each file's text as it was written, by its path. */
     public SortedMap<String, String> sources() {
+        SortedMap<String, String> sources = modules();
+        library().ifPresent(part -> {
+            sources.put("drain/boot/library.py", file("drain/boot/library.py"));
+            sources.put("library.sha256", part.checksum() + "\n");
+        });
+        return sources;
+    }
+
+    private boolean isInLibrary(String path) {
+        return hasLibrary && IN_LIBRARY.matcher(path).matches();
+    }
+
+    private SortedMap<String, String> modules() {
         SortedMap<String, String> sources = new TreeMap<>(Map.of("catalog.json", CatalogJson.text()));
         sources.put("drain/boot/loader.py", file("drain/boot/loader.py"));
         add("drain.modes.main", sources);
@@ -94,8 +122,8 @@ public final class ScriptProgram {
         }
     }
 
-    private Packed pack() {
-        return Packed.of(sources().entrySet().stream()
+    private static Packed pack(SortedMap<String, String> files) {
+        return Packed.of(files.entrySet().stream()
                 .map(file -> file.getKey() + "\n"
                         + (file.getKey().endsWith(".py") ? blanked(file.getValue()) : file.getValue()))
                 .collect(joining("\f")));

@@ -33,6 +33,7 @@ final class RenderIndex {
             |---|---|
             | `drain.sh`, `document.json` | `%3$s` |
             | `quiet.sh`, `quiet-document.json`, a deploy's hooks | `%4$s` |
+            | `quiet-program-document.json`, a deploy's hooks: the library, whose checksum the row above includes | `%5$s` |
 
             This prints each document's checksum, and fails unless its program has the source's syntax tree and line numbers:
 
@@ -74,12 +75,15 @@ final class RenderIndex {
         if (files.stream().anyMatch(file -> file.endsWith("/quiet.sh"))) {
             page.append(
                     "| `KEY/quiet.sh`, `KEY/quiet-document.json` | With allowQuiet: the script of quiet and resume, and its document |\n");
+            page.append(
+                    "| `KEY/quiet-program-document.json` | The stack's document that is sent before that one, with the rest of its program |\n");
         }
         page.append(PROGRAM.formatted(
                 Rendering.SOURCE,
                 ScriptProgram.version(),
                 ScriptProgram.TERMINATE.packed().checksum(),
-                ScriptProgram.STAY.packed().checksum()));
+                ScriptProgram.STAY.packed().checksum(),
+                ScriptProgram.STAY.library().orElseThrow().checksum()));
         page.append("\n| Key | Target | Mode | Steps | Timeout |\n|---|---|---|---|---|\n");
         environments.forEach(environment -> page.append(row(environment)));
         return page.toString();

@@ -3,6 +3,7 @@ package dev.gracefuldrain.cli;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ArrayNode;
+import dev.gracefuldrain.codegen.LibraryDocument;
 import dev.gracefuldrain.codegen.ScriptProgram;
 import dev.gracefuldrain.config.Environment;
 import dev.gracefuldrain.operations.deployed.DocumentPlan;
@@ -52,6 +53,7 @@ final class Rendering {
             if (names.has("quietDocument")) {
                 files.put(folder + "quiet.sh", script(names.path("quietDocument")));
                 files.put(folder + "quiet-document.json", input("Document", names.path("quietDocument"), "content"));
+                files.put(folder + "quiet-program-document.json", format(LibraryDocument.text()));
             }
             files.put(folder + "event-pattern.json", input("EventRule", names.path("rule"), "eventPattern"));
             files.put(folder + "dispatcher-policy.json", input("RolePolicy", names.path("role"), "policy"));

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.gracefuldrain.rehearsal.aws.ec2.Instance;
+import dev.gracefuldrain.rehearsal.aws.ssm.Ssm;
 import dev.gracefuldrain.rehearsal.instance.Await;
 import dev.gracefuldrain.rehearsal.instance.LocalInstance;
 import dev.gracefuldrain.rehearsal.workload.Job;
@@ -13,6 +14,7 @@ import dev.gracefuldrain.rehearsal.workload.Work;
 import dev.gracefuldrain.rehearsal.workload.Workload;
 import dev.gracefuldrain.rehearsal.workload.Workloads;
 import dev.gracefuldrain.spec.DrainStep;
+import dev.gracefuldrain.testing.Released;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -97,6 +99,29 @@ class QuietAndResumeTest {
                     .containsPattern("unreachable +jobs " + unregistered.id() + ".*not registered");
             assertThat(on.run("status", "--json").json().path("quiet").findValuesAsText("instance"))
                     .containsExactly(supervised.id());
+        }
+    }
+
+    @Test
+    void aStackOfTheLatestReleaseIsQuietedAndResumedWithItsOneDocument() throws IOException {
+        try (Operated on = new Operated(STACK)) {
+            Ssm ssm = on.aws.ssm();
+            assertThat(ssm.documents().keySet().removeIf(name -> name.endsWith(".program")))
+                    .isTrue();
+            ssm.putDocument(
+                    on.name("jobs", "quietDocument"),
+                    Released.script("quiet-document", "{type: process, pidFile: /run/worker.pid}"));
+            Workload worker = worker(on.boot(on.instance("jobs")), Supervision.RESTARTING);
+
+            assertThat(on.run("quiet", "--env", "jobs", "--for", "1h", "--yes")
+                            .exited(0)
+                            .out())
+                    .startsWith("quiet ");
+            Job waiting = worker.offer(Work.untilTold());
+            assertThat(on.run("resume", "--env", "jobs", "--yes").exited(0).out())
+                    .startsWith("resumed ");
+
+            waiting.await(JobState.RUNNING);
         }
     }
 

@@ -87,7 +87,7 @@ class DrainDocumentTest {
         steps.add(DrainStep.command(lines.substring(0, 8192), lines.substring(8192)));
         DrainSpec spec = SPEC.withSteps(steps);
 
-        for (String document : List.of(DrainDocument.of(spec), QuietDocument.of(spec))) {
+        for (String document : List.of(DrainDocument.of(spec), QuietDocument.of(spec, "library"))) {
             assertThat(document).hasSizeLessThan(64 * 1024);
             assertThat(DocumentPlan.steps(Stacks.json(document)).orElseThrow())
                     .last()
@@ -98,7 +98,7 @@ class DrainDocumentTest {
     @Test
     void aFewLinesStayReadable() {
         assertThat(DrainDocument.of(SPEC)).contains("celery .* worker", "aws s3 sync");
-        assertThat(QuietDocument.of(SPEC)).contains("celery .* worker", "docker kill -s USR1 app");
+        assertThat(QuietDocument.of(SPEC, "library")).contains("celery .* worker", "docker kill -s USR1 app");
     }
 
     @Test

@@ -66,7 +66,8 @@ class DrainScriptTest {
     static Stream<Named<String>> wholeScripts() {
         return Stream.of(
                 Named.of("drain", DrainScript.of(EVERYTHING).text()),
-                Named.of("quiet", QuietScript.of(EVERYTHING).text()));
+                Named.of("quiet", QuietScript.of(EVERYTHING, "library").text()),
+                Named.of("library", LibraryDocument.script()));
     }
 
     @ParameterizedTest

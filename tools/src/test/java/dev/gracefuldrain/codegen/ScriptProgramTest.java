@@ -28,7 +28,18 @@ class ScriptProgramTest {
 
         assertThat(verify().succeeded().out())
                 .contains(ScriptProgram.TERMINATE.packed().checksum() + " agrees")
-                .contains(ScriptProgram.STAY.packed().checksum() + " agrees");
+                .contains(ScriptProgram.STAY.packed().checksum() + " agrees")
+                .contains(ScriptProgram.STAY.library().orElseThrow().checksum() + " agrees");
+    }
+
+    @Test
+    void aLibraryThatTheQuietDocumentDoesNotNameIsFound() {
+        writeSourceAndDocuments();
+        TextFiles.write(folder.resolve("library.sha256"), "0".repeat(64) + "\n");
+
+        assertThat(verify().failed().out())
+                .containsPattern("quiet.json: .* DIFFERS in library.sha256")
+                .containsPattern("library.json: .* DIFFERS in library.sha256");
     }
 
     @ParameterizedTest
@@ -71,10 +82,17 @@ class ScriptProgramTest {
         }
         TextFiles.write(folder.resolve("verify.py"), ScriptProgram.file("drain/boot/verify.py"));
         TextFiles.write(folder.resolve("drain.json"), DrainDocument.of(DrainScriptTest.EVERYTHING));
-        TextFiles.write(folder.resolve("quiet.json"), QuietDocument.of(DrainScriptTest.EVERYTHING));
+        TextFiles.write(folder.resolve("quiet.json"), QuietDocument.of(DrainScriptTest.EVERYTHING, "library"));
+        TextFiles.write(folder.resolve("library.json"), LibraryDocument.text());
     }
 
     private Run verify() {
-        return Run.in(folder, Programs.require("python3").toString(), "verify.py", "drain.json", "quiet.json");
+        return Run.in(
+                folder,
+                Programs.require("python3").toString(),
+                "verify.py",
+                "drain.json",
+                "quiet.json",
+                "library.json");
     }
 }

@@ -3,6 +3,7 @@ package dev.gracefuldrain.program;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.collect.MoreCollectors;
 import dev.gracefuldrain.rehearsal.aws.iam.Access;
 import dev.gracefuldrain.rehearsal.aws.iam.Policy;
 import dev.gracefuldrain.rehearsal.stack.DeployedStack;
@@ -21,7 +22,7 @@ class AllowQuietTest {
 
     @ParameterizedTest
     @ValueSource(strings = {"perEnvironment", "shared"})
-    void itAddsOneDocumentThatNeitherAProberNorTheDispatcherMaySend(String dispatcher) {
+    void itAddsTwoDocumentsThatNeitherAProberNorTheDispatcherMaySend(String dispatcher) {
         String keys =
                 "aws:region: eu-west-1\ndispatcher: %s\nenvironments: {shop: {attachPolicyToRole: app, allowQuiet: %s}}";
         DeployedStack without = Stacks.deploy(keys.formatted(dispatcher, false));
@@ -30,11 +31,16 @@ class AllowQuietTest {
 
         assertThat(without.ofType("aws:ssm/document:Document")).hasSize(1);
         assertThat(without.resources().toString()).doesNotContain("allowQuiet", "quiet-");
-        assertThat(with.resources()).hasSize(without.resources().size() + 1);
+        assertThat(with.resources()).hasSize(without.resources().size() + 2);
         assertThat(policies(with)).isEqualTo(policies(without));
         assertThat(with.ofType("aws:ssm/document:Document"))
                 .extracting(document -> document.inputs().path("name").asText())
                 .contains(names.path("quietDocument").asText());
+
+        JsonNode library = with.ofType("aws:ssm/document:Document").stream()
+                .map(document -> document.inputs().path("name"))
+                .filter(name -> name.asText().matches("quiet-graceful-drain-.*\\.program"))
+                .collect(MoreCollectors.onlyElement());
 
         List<Policy> senders = policies(with).stream()
                 .filter(text -> text.contains("ssm:SendCommand"))
@@ -45,6 +51,7 @@ class AllowQuietTest {
             assertThat(policy.allows(sending(with, names.path("document")))).isTrue();
             assertThat(policy.allows(sending(with, names.path("quietDocument"))))
                     .isFalse();
+            assertThat(policy.allows(sending(with, library))).isFalse();
         }
     }
 

@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.common.collect.Maps;
 import dev.gracefuldrain.codegen.DrainDocument;
+import dev.gracefuldrain.codegen.LibraryDocument;
 import dev.gracefuldrain.codegen.QuietDocument;
 import dev.gracefuldrain.spec.DrainSpec;
 import dev.gracefuldrain.testing.Stacks;
@@ -18,6 +19,8 @@ import java.util.regex.Pattern;
 
 /** Reads a generated document as SSM does. */
 final class Documents {
+    static final String LIBRARY_DOCUMENT = "quiet-graceful-drain-test.program";
+
     private static final Pattern PLACEHOLDER = Pattern.compile("\\{\\{ (\\w+) }}");
 
     private Documents() {}
@@ -41,13 +44,22 @@ final class Documents {
 
     /** The same for the document that quiets and resumes, whose placeholders stand inside a line. */
     static String quietScript(DrainSpec spec, Map<String, List<String>> values) {
-        JsonNode document = Stacks.json(QuietDocument.of(spec));
+        JsonNode document = Stacks.json(QuietDocument.of(spec, LIBRARY_DOCUMENT));
         Map<String, String> given = Maps.transformValues(values, value -> value.get(0));
         return document.at("/mainSteps/0/inputs/runCommand")
                 .valueStream()
                 .map(item -> PLACEHOLDER
                         .matcher(item.asText())
                         .replaceAll(name -> fill(name.group(), document.path("parameters"), given)))
+                .collect(joining("\n", "", "\n"));
+    }
+
+    /** The same for the document that is sent before that one. */
+    static String libraryScript() {
+        JsonNode document = Stacks.json(LibraryDocument.text());
+        return document.at("/mainSteps/0/inputs/runCommand")
+                .valueStream()
+                .map(item -> fill(item.asText(), document.path("parameters"), Map.of()))
                 .collect(joining("\n", "", "\n"));
     }
 

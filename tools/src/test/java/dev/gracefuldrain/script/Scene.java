@@ -171,6 +171,8 @@ public final class Scene implements AutoCloseable {
 
     /** The command of the document that quiets and resumes. */
     public Command order(DrainSpec spec, Map<String, List<String>> parameters) {
+        // As with the quiet command, the library is sent first, and the order follows whatever became of it.
+        machine.run(running(Documents.libraryScript()));
         return running(Documents.quietScript(spec, parameters));
     }
 

@@ -39,13 +39,14 @@ public final class Released {
             import dev.gracefuldrain.config.*;
             import java.time.Duration;
 
-            public class PrintScript {
+            public class PrintReleased {
                 public static void main(String[] arguments) {
                     var spec = StackConfig.parse(StackFile.parse("stack", arguments[1].getBytes()))
                             .environments().get(0).spec();
                     System.out.print(switch (arguments[0]) {
                         case "drain" -> DrainScript.of(spec);
                         case "quiet" -> QuietScript.of(spec);
+                        case "quiet-document" -> QuietDocument.of(spec);
                         case "predeploy" -> QuietScript.beforeDeploy(spec, Duration.ofHours(1), Duration.ofHours(1));
                         default -> QuietScript.afterDeploy();
                     });
@@ -69,7 +70,7 @@ public final class Released {
                                 "-XX:TieredStopAtLevel=1",
                                 "-cp",
                                 classes() + File.pathSeparator + System.getProperty("java.class.path"),
-                                "PrintScript",
+                                "PrintReleased",
                                 kind,
                                 "config: {graceful-drain:environments: {test: {steps: [" + steps + "]}}}")
                         .succeeded()
@@ -79,10 +80,10 @@ public final class Released {
     private static Path compile() {
         Programs.require("git");
         Path classes = FOLDER.resolve("classes");
-        if (Files.exists(classes.resolve("PrintScript.class"))) {
+        if (Files.exists(classes.resolve("PrintReleased.class"))) {
             return classes;
         }
-        TextFiles.write(FOLDER.resolve("PrintScript.java"), PRINTER);
+        TextFiles.write(FOLDER.resolve("PrintReleased.java"), PRINTER);
         if (Run.in(Engine.CHECKOUT, "bash", "-c", UNPACK, "unpack", COMMIT, FOLDER.toString())
                         .status()
                 != 0) {

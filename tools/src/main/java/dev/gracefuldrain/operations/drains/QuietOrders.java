@@ -16,10 +16,13 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import software.amazon.awssdk.services.ssm.model.SendCommandRequest;
 
-/** Sends the document that quiets and resumes, and follows each instance's command. */
+/** Sends the documents that quiet and resume, and follows each instance's command. */
 public final class QuietOrders {
     /** An order that comes much later than it was given would surprise its operator. */
     private static final Duration DELIVERY = Duration.ofMinutes(2);
+
+    /** An instance that is offline must not keep the others from their order for longer than this. */
+    private static final Duration LIBRARY_PATIENCE = Duration.ofSeconds(30);
 
     private static final Duration FIRST_PAUSE = Duration.ofMillis(250);
     private static final Duration LONGEST_PAUSE = Duration.ofSeconds(5);
@@ -34,6 +37,8 @@ public final class QuietOrders {
         }
     }
 
+    private record Delivery(String commandId, String instance) {}
+
     private final RunCommands commands;
     private final Parallel parallel;
     private final DrainLogs logs;
@@ -46,6 +51,7 @@ public final class QuietOrders {
 
     /** Each instance gets a command of its own, since SSM refuses or stops a shared one for one instance's fault. */
     public List<Order> send(List<Subject> subjects, Map<String, List<String>> parameters) {
+        sendLibrary(subjects);
         return parallel.map("commands sent", subjects, subject -> send(subject, parameters));
     }
 
@@ -68,6 +74,41 @@ public final class QuietOrders {
             }
         }
         return orders;
+    }
+
+    /**
+     * SSM runs an instance's commands in no fixed order, so this waits for its own to end. No failure stops the order: a
+     * stack of an earlier release has no such document and needs none, and a script that lacks its library says so.
+     */
+    private void sendLibrary(List<Subject> subjects) {
+        Parallel silent = new Parallel(line -> {});
+        List<Delivery> open = parallel.flatMap("instances prepared", subjects, this::deliver);
+        Instant limit = Instant.now().plus(LIBRARY_PATIENCE);
+        for (Duration pause = FIRST_PAUSE;
+                !open.isEmpty() && Instant.now().isBefore(limit);
+                pause = Comparators.min(pause.multipliedBy(2), LONGEST_PAUSE)) {
+            Pause.of(pause);
+            open = silent.flatMap("commands read", open, each -> hasEnded(each) ? List.of() : List.of(each));
+        }
+    }
+
+    private List<Delivery> deliver(Subject subject) {
+        SendCommandRequest.Builder command = SendCommandRequest.builder()
+                .documentName(subject.entry().layout().libraryDocument())
+                .instanceIds(subject.instance())
+                .timeoutSeconds((int) DELIVERY.toSeconds())
+                .comment("graceful-drain program for a quiet or resume");
+        return commands.send(command, Optional.empty()).known().stream()
+                .map(id -> new Delivery(id, subject.instance()))
+                .toList();
+    }
+
+    private boolean hasEnded(Delivery delivery) {
+        return commands.invocation(delivery.commandId(), delivery.instance())
+                .known()
+                .flatMap(invocation -> invocation)
+                .filter(RunCommands::hasEnded)
+                .isPresent();
     }
 
     private Order send(Subject subject, Map<String, List<String>> parameters) {
