@@ -11,7 +11,10 @@ final class Helpers {
     static final List<KnownProgram> ALL = List.of(
             named("store", HELPER, "redis-server valkey-server memcached beanstalkd nats-server etcd")
                     .with(STARTS_NOTHING),
-            named("database", HELPER, "postgres postmaster pgbouncer mysqld mariadbd proxysql mongod"),
+            named(
+                    "database",
+                    HELPER,
+                    "postgres postmaster pgbouncer mysqld mariadbd proxysql mongod mongos pgpool pgcat odyssey maxscale mysqlrouter cloud-sql-proxy cloud_sql_proxy nutcracker stunnel"),
             KnownProgram.of("rabbitmq", HELPER, "beam", "-s rabbit "),
             KnownProgram.of(
                     "java-service", HELPER, "java", "org\\.(elasticsearch|opensearch|logstash)\\.| kafka\\.Kafka "),
@@ -22,13 +25,13 @@ final class Helpers {
             named(
                     "agent",
                     HELPER,
-                    "amazon-ssm-agent amazon-cloudwatch-agent start-amazon-cloudwatch-agent aws-otel-collector xray otelcol otelcol-contrib newrelic-infra newrelic-daemon telegraf collectd node_exporter nginx-prometheus-exporter envoy"),
+                    "amazon-ssm-agent amazon-cloudwatch-agent start-amazon-cloudwatch-agent aws-otel-collector xray otelcol otelcol-contrib newrelic-infra newrelic-daemon telegraf collectd node_exporter nginx-prometheus-exporter envoy splunkd falcond falcon-sensor falcon-sensor-bpf zabbix_agent zabbix_agentd consul vault tailscaled dnsmasq unbound named coredns squid tinyproxy"),
             KnownProgram.of("datadog", HELPER, "agent trace-agent process-agent", "datadog|^agent run"),
             KnownProgram.of(
                     "scripted-agent",
                     HELPER,
                     "ruby python",
-                    "/(fluentd|td-agent|cfn-hup|codedeploy-agent|awslogsd?)( |$)"),
+                    "/(fluentd|td-agent|cfn-hup|codedeploy-agent|awslogsd?|memmon|httpok|(crash|fatal)mail(batch)?)( |$)"),
             // Beanstalk's health agent is a puma, but not the application's.
             KnownProgram.of("healthd", HELPER, "puma", "\\[healthd]"),
             // A signal to any of these drops the requests that Passenger's core has open.

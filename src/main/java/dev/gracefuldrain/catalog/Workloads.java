@@ -137,6 +137,15 @@ final class Workloads {
                             "TERM"),
                     "a second TERM from elsewhere; the job's own timeout (180 s)"),
             run(
+                    "Huey",
+                    entry("huey", WORKER, "python", "[ /.]huey_consumer(\\.py)? | run_huey( |$)", "INT"),
+                    "a TERM or a second INT from elsewhere"),
+            notRun(
+                    "Dramatiq",
+                    entry("dramatiq", WORKER, "python", "(/|-m )dramatiq(-gevent)? ", "TERM")
+                            .with(STOP_SECONDS, "600"),
+                    "`--worker-shutdown-timeout` (10 minutes); an actor's `time_limit`; a second TERM from elsewhere"),
+            run(
                     "Laravel queue:work",
                     entry("laravel", WORKER, "php", "artisan queue:work", "TERM"),
                     "its `--timeout` (60 s); PHP without pcntl"),
@@ -144,14 +153,36 @@ final class Workloads {
                     "Laravel queue:listen",
                     KnownProgram.of("laravel-listener", RUNNER, "php", "artisan queue:listen"),
                     "its `--timeout` (60 s)"),
+            // The master stops its own supervisors and workers, and would replace any that was told before it.
+            notRun(
+                    "Laravel Horizon",
+                    entry("horizon", WORKER, "php", "artisan horizon( |$)", "TERM"),
+                    "its supervisors' `timeout` (60 s)"),
             run(
                     "Symfony Messenger",
                     entry("messenger", WORKER, "php", "console messenger:consume( |$)", "TERM"),
                     "PHP without pcntl"),
-            notRun("Resque", entry("resque", WORKER, "resque-", "^resque-[0-9]", "QUIT"), "a TERM from elsewhere"),
+            // A pool's master replaces a worker that exits. With one entry for both, only the master is told.
+            notRun(
+                    "Resque, resque-pool",
+                    entry("resque", WORKER, "resque- resque-pool-master", "^resque-[0-9p]", "QUIT"),
+                    "a TERM from elsewhere"),
+            notRun(
+                    "Shoryuken",
+                    entry("shoryuken", WORKER, "shoryuken ruby", "(^|/)shoryuken( start| -| *$)", "USR1"),
+                    "a TERM from elsewhere. Some versions apply `timeout` (8 s) to USR1 too, so raise that to your longest job"),
+            notRun(
+                    "GoodJob",
+                    entry("good_job", WORKER, "good_job ruby", "(^|/)good_job( start| -| *$)", "TERM"),
+                    "`shutdown_timeout`, if you set one. In its async modes it runs inside the web server, and is not seen"),
             notRun(
                     "Solid Queue",
-                    entry("solid-queue", WORKER, "solid-queue-supervisor solid-queue-fork-supervisor", "^", "TERM")
+                    entry(
+                                    "solid-queue",
+                                    WORKER,
+                                    "solid-queue-supervisor solid-queue-fork-supervisor solid-queue-async-supervisor",
+                                    "^",
+                                    "TERM")
                             .with(STOP_SECONDS, "5"),
                     "it has no safe signal: after `shutdown_timeout` (5 s) it puts its jobs back. Raise that to your longest job"),
             notRun(
@@ -159,9 +190,23 @@ final class Workloads {
                     entry("gitlab-runner", WORKER, "gitlab-runner", " run(-single)?( |$)", "QUIT"),
                     "its `shutdown_timeout`, after a TERM from elsewhere"),
             notRun(
+                    "Buildkite agent",
+                    entry("buildkite", WORKER, "buildkite-agent", "agent start", "TERM"),
+                    "a QUIT or a second TERM from elsewhere"),
+            notRun(
                     "GitHub Actions runner",
                     entry("github-runner", WORKER, "Runner", "Runner\\.Listener run", "none"),
-                    "it has no safe signal, so it can take a job as the instance is released. Use ephemeral runners"));
+                    "it has no safe signal, so it can take a job as the instance is released. Use ephemeral runners"),
+            // Other products have an agent.jar too, so that name counts only with one of Jenkins's options.
+            notRun(
+                    "Jenkins agent",
+                    entry(
+                            "jenkins",
+                            WORKER,
+                            "java",
+                            "-jar ([^ ]*/)?(remoting\\.jar|agent\\.jar .*-(secret|workDir))",
+                            "none"),
+                    "it has no safe signal, so it can take a job as the instance is released. Only its child processes show a job, and a Pipeline's `sh` step detaches from it"));
 
     static final List<Workload> DESCRIBED =
             Stream.of(FRONT_ENDS, SERVERS, WORKERS).flatMap(List::stream).toList();

@@ -36,6 +36,11 @@ record Bystanders(App app, List<String> titles) {
                 .containsAll(titles.stream().map(title -> "S " + title).toList());
     }
 
+    /** Each signal that one has had, by its name and the title. */
+    List<String> signals() {
+        return events().stream().filter(event -> event.startsWith("SIG")).toList();
+    }
+
     private List<String> events() {
         return TextFiles.read(Path.of(app.file("bystanders.log"))).lines().toList();
     }

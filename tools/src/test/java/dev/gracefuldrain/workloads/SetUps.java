@@ -4,6 +4,7 @@ import static dev.gracefuldrain.workloads.SetUp.frontEnd;
 import static dev.gracefuldrain.workloads.SetUp.server;
 import static dev.gracefuldrain.workloads.SetUp.worker;
 
+import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Consumer;
 
@@ -24,10 +25,15 @@ public final class SetUps {
     static final String SIDEKIQ = "sidekiq -r ./sidekiq_job.rb";
     private static final String CELERY = "celery -A tasks worker --concurrency 1 --without-mingle --without-gossip";
 
+    private static final Path HUEY_BIN = Path.of(".tools/huey_consumer/bin").toAbsolutePath();
+    private static final String HUEY_CONSUMER = HUEY_BIN + "/huey_consumer";
+    private static final String HUEY = HUEY_CONSUMER + " huey_tasks.queue --max-delay 0.2";
+
     static final String TO_SIDEKIQ = "ruby -r ./sidekiq_job -e 'SidekiqJob.perform_async ARGV[0]'";
     static final String TO_CELERY = "python3 -c 'import sys, tasks; tasks.run.delay(sys.argv[1])'";
     private static final String TO_DELAYED_JOB = "ruby -r ./delayed -e 'Delayed::Job.enqueue Job.new(ARGV[0])'";
     private static final String TO_LARAVEL = "php artisan dispatch";
+    private static final String TO_HUEY = HUEY_BIN + "/python huey_tasks.py";
     static final String TO_RQ = "rq enqueue --timeout 1h jobs.run";
 
     public static final List<SetUp> ALL = List.of(
@@ -103,6 +109,15 @@ public final class SetUps {
             worker("Celery", withRedis(UNTITLED + CELERY), TO_CELERY).needs("celery"),
             worker("RQ", withRedis("rq worker"), TO_RQ).variant("with titles").needs("rq", SETPROCTITLE),
             worker("RQ", withRedis(UNTITLED + "rq worker"), TO_RQ).needs("rq"),
+            // A Procfile line that no entry knew would get its unit's TERM, on which Huey drops its task.
+            worker("Huey", withHueysTables(app -> app.startProcfileUnit("worker", HUEY)), TO_HUEY)
+                    .variant("in the Procfile")
+                    .needs(HUEY_CONSUMER)
+                    .stopsWithin(0),
+            worker("Huey", withHueysTables(unit(HUEY + " --workers 2 --worker-type process")), TO_HUEY)
+                    .variant("with processes")
+                    .needs(HUEY_CONSUMER)
+                    .stopsWithin(0),
             worker("Laravel queue:work", withRedis("php artisan queue:work --timeout=3000"), TO_LARAVEL)
                     .needs("php", "/usr/share/php/Illuminate"),
             worker("Laravel queue:listen", withRedis("php artisan queue:listen --timeout=3000"), TO_LARAVEL)
@@ -150,6 +165,11 @@ public final class SetUps {
     private static Consumer<App> withDatabase(Consumer<App> start) {
         Consumer<App> table = app -> app.run("ruby delayed.rb");
         return table.andThen(start);
+    }
+
+    private static Consumer<App> withHueysTables(Consumer<App> start) {
+        Consumer<App> tables = app -> app.run(HUEY_BIN + "/python -c 'import huey_tasks'");
+        return tables.andThen(start);
     }
 
     private static void phpFpm(App app) {
