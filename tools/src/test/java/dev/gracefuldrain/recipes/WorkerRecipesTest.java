@@ -30,7 +30,15 @@ class WorkerRecipesTest {
     @Test
     void thePageHasNoRecipeThatTheseTestsLeaveOut() {
         assertThat(Recipes.blocks())
-                .containsOnlyKeys("Celery", "gunicorn", "puma", "Apache", "php-fpm", "A Procfile process", SIDEKIQ);
+                .containsOnlyKeys(
+                        "Celery",
+                        CeleryOnRabbitMqTest.RECIPE,
+                        "gunicorn",
+                        "puma",
+                        "Apache",
+                        "php-fpm",
+                        "A Procfile process",
+                        SIDEKIQ);
     }
 
     @Test
