@@ -4,8 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
 import dev.gracefuldrain.rehearsal.instance.Await;
+import dev.gracefuldrain.rehearsal.instance.Command;
 import dev.gracefuldrain.script.Drain;
 import dev.gracefuldrain.script.Scene;
+import dev.gracefuldrain.spec.CommandStep;
 import dev.gracefuldrain.testing.Programs;
 import dev.gracefuldrain.workloads.App;
 import java.nio.file.Path;
@@ -49,10 +51,15 @@ class CeleryOnRabbitMqTest {
             scene.assertReleasedBy(drain);
             assertThat(app.hasFinished("slow")).isTrue();
             assertThat(app.hasStarted("next")).isFalse();
-
-            // The broker takes back whatever a worker that has gone did not acknowledge.
-            app.run("kill -TERM $(cat celery.pid); while test -e celery.pid; do sleep 0.1; done");
             assertThat(count(app, "celery", "message")).isEqualTo(1);
+
+            CommandStep step = (CommandStep) Recipes.under(RECIPE).steps().get(0);
+            scene.machine
+                    .run(Command.of("bash", "-c", step.resume().orElseThrow()))
+                    .orThrow();
+            app.finish("next");
+            // With one task prefetched at most, it gets this one only if it has acknowledged the first.
+            Await.until("the resumed worker to run the next task", () -> app.hasFinished("next"));
         }
     }
 
