@@ -93,8 +93,7 @@ record DiagnosisView(Screen screen, Set<Check> accepted, boolean namesStacks) {
         diagnosis.environments().stream()
                 .flatMap(result -> result.script().stream())
                 .collect(Collectors.groupingBy(script -> script, TreeMap::new, Collectors.counting()))
-                .forEach((script, count) ->
-                        screen.line(script + ", in " + Screen.count(count.intValue(), "environment")));
+                .forEach((script, count) -> screen.line(script + ", in " + Screen.count(count, "environment")));
         screen.line(
                 Screen.count(diagnosis.environments().size(), "environment") + (counts.isEmpty() ? "" : ": " + counts));
     }
