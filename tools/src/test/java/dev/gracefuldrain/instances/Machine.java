@@ -80,11 +80,14 @@ final class Machine implements AutoCloseable {
         return this;
     }
 
-    /** A unit that came in a package. */
+    /** A unit that came in a package, as dpkg's lists of files show. */
     Machine packaged(String name, String line, String... settings) {
         app.writeUnit(name, service(line) + String.join("\n", settings));
         app.run("""
-                mv /etc/systemd/system/%1$s.service /lib/systemd/system/ &&
+                list=/var/lib/dpkg/info/base-files.list
+                { cat $list && echo /lib/systemd/system/%1$s.service; } >/run/%1$s.list &&
+                  mount --no-mtab --bind /run/%1$s.list $list &&
+                  mv /etc/systemd/system/%1$s.service /lib/systemd/system/ &&
                   ln -s /lib/systemd/system/%1$s.service /etc/systemd/system/ && systemctl start %1$s""".formatted(name));
         return this;
     }
