@@ -10,6 +10,7 @@ from recording import from_json
 
 from drain.model.settings import Settings, read_settings
 from drain.model.snapshot import Snapshot
+from drain.plan.leaving import Leaving
 from drain.plan.planner import make_plan
 from drain.plan.values import Memory, Situation, Verb
 
@@ -43,7 +44,7 @@ def recorded():
 
 
 def first_plan(case):
-    return make_plan(case.snapshot, case.settings, Memory(), Situation())
+    return make_plan(case.snapshot, case.settings, Memory(), Situation(), Leaving)
 
 
 def describe(plan):

@@ -11,6 +11,8 @@ def to_json(value):
         return {key: to_json(each) for key, each in value._asdict().items() if key not in usual or each != usual[key]}
     if isinstance(value, dict):
         return {key: to_json(each) for key, each in value.items()}
+    if isinstance(value, frozenset):
+        return sorted(value)
     return [to_json(each) for each in value] if isinstance(value, tuple) else value
 
 
@@ -32,6 +34,7 @@ def from_json(data):
         exits=each_value("exits", lambda each: build(model.Exit, each)),
         pid_files=each_value("pid_files", lambda each: build(model.PidFile, each)),
         units=each_value("units", lambda units: tuple(build(model.Unit, each) for each in units)),
+        connections=each_value("connections", lambda found: tuple(build(model.Connection, each) for each in found)),
         listeners=each_value("listeners", lambda each: {int(inode): address for inode, address in each.items()}),
     )
 
@@ -43,11 +46,12 @@ def record():
         from drain.host.clock import Clock
         from drain.host.reader import Reader
         from drain.model.settings import read_settings
+        from drain.plan.leaving import Leaving
         from drain.plan.values import Memory, Situation
         from drain.wait.survey import Survey
 
         settings = read_settings(data)
-        plan = Survey(settings, Reader(settings.catalog, Clock())).plan(Memory(), Situation())
+        plan = Survey(settings, Reader(settings.catalog, Clock())).plan(Memory(), Situation(), Leaving)
         print(json.dumps({"steps": data["steps"], "snapshot": to_json(plan.roster.tree.snapshot)}))
 
     sys.modules["drain.modes.main"] = types.SimpleNamespace(main=main)

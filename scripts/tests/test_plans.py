@@ -7,6 +7,7 @@ import unittest
 from cases import FOLDER, describe, first_plan, recorded
 
 from drain.model.snapshot import Files, Process, pid_of
+from drain.plan.leaving import Leaving
 from drain.plan.planner import make_plan
 from drain.plan.values import Memory, Situation, Verb
 
@@ -37,7 +38,9 @@ def rounds(chance, case):
     others = tuple(stranger(chance, case.snapshot, 9000 + number) for number in range(chance.randrange(6)))
     snapshot, memory = case.snapshot._replace(processes=case.snapshot.processes + others), Memory()
     for number in range(8):
-        plan = make_plan(snapshot, case.settings, memory, Situation(last_call=snapshot.now if number == 7 else 0))
+        plan = make_plan(
+            snapshot, case.settings, memory, Situation(last_call=snapshot.now if number == 7 else 0), Leaving
+        )
         yield plan
         memory = plan.roster.memory()
         memory.times.update({(each.subject, each.verb.value): snapshot.now for each in plan.actions})
@@ -101,5 +104,5 @@ class PropertiesTest(unittest.TestCase):
         for case in recorded()[::10]:
             memory = first_plan(case).roster.memory()
             before = repr((case.snapshot, memory))
-            make_plan(case.snapshot._replace(now=case.snapshot.now + 9), case.settings, memory, Situation())
+            make_plan(case.snapshot._replace(now=case.snapshot.now + 9), case.settings, memory, Situation(), Leaving)
             self.assertEqual(before, repr((case.snapshot, memory)))

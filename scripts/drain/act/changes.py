@@ -126,7 +126,8 @@ class Changer:
                 send(process_id, "CONT")
 
     def _stop_unit(self, action: Action, plan: Plan) -> None:
-        alone = ["--job-mode=ignore-requirements"] if plan.roster.situation.instance_stays else []
+        is_named = not plan.roster.situation.instance_stays and not plan.roster.tree.settings.step(action.step).guesses
+        alone = [] if is_named else ["--job-mode=ignore-requirements"]
         systemctl(self.systemd, "stop", "--no-block", *alone, "--", action.subject, *action.words)
         log.progress(f"{plan.roster.tree.settings.step(action.step).label}: stopping {action.subject}")
 

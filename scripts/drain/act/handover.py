@@ -49,4 +49,8 @@ def called_supervisords(tree: Tree) -> list[str]:
 
     So it sleeps until the deploy calls it, and the deploy then stops those programs while they start.
     """
-    return [each.id for each in tree.running("supervisord") if each.is_suspended and tree.requests_to(each)]
+    return [
+        each.id
+        for each in tree.running("supervisord")
+        if each.is_suspended and tree.connections(each, tree.listeners(each))
+    ]

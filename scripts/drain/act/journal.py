@@ -18,8 +18,9 @@ from drain.host.systemd import Systemd, SystemdError
 from drain.model.outcome import HandOverError
 from drain.model.signals import NO_SIGNAL
 from drain.plan.planner import Plan
-from drain.plan.values import Action, Verb, Way
-from drain.plan.ways import way_of_unit
+from drain.plan.spared import ways_of
+from drain.plan.values import Action, Verb
+from drain.plan.ways import Way, way_of_unit
 
 START_GUARD = "zzzz-graceful-drain-start.conf"
 # A drain writes its deadlines before it looks at anything.
@@ -93,7 +94,7 @@ class Journal(Changer):
             self._keep_programs(plan, subject)
             self.write_down("suspend", subject)
         elif action.verb is Verb.TELL and action.words[0] != NO_SIGNAL:
-            self._note_way(plan.ways[subject], roster.members[subject].name)
+            self._note_way(ways_of(plan)[subject], roster.members[subject].name)
         elif action.verb is Verb.STOP_UNIT:
             main = roster.tree.by_id.get(roster.units[subject].main)
             self._note_way(way_of_unit(roster, main) if main else Way(refusal="its work runs outside it"), subject)
@@ -138,5 +139,6 @@ class Journal(Changer):
         """With nothing left to undo, a later drain must find no trace of this quiet."""
         with self.unless_terminating():
             self.state.remove("expires")
-            self.state.forget_marks()
+            self.state.once.remove(*self.state.once.names())
+            self.state.known_marks.clear()
             self.state.remove(*set(self.state.names()) - {"queue", "changing", "timer.log"})

@@ -7,7 +7,7 @@ with a name that no hook can have, so a drain takes it over as it would another 
 from __future__ import annotations
 
 import os
-import shutil
+import subprocess
 from contextlib import suppress
 
 from drain.host.files import read_proc, read_text
@@ -82,13 +82,13 @@ class State(Folder):
         roots = [first, *(each for each in spares if not is_ours(each))]
         self.root = Folder(next((each for each in roots if self._prepare(each, name)), first))
         if self.root.path != first:
-            copy_files(first, self.root.path)
+            subprocess.call(["/bin/cp", "-R", first + "/.", self.root.path], stderr=subprocess.DEVNULL)
         if self.root.path != USUAL_ROOT:
             log.report(f"/run is full or cannot be written, so the drain keeps its state in {self.root.path}")
         super().__init__(self.root.file(name))
         self.once = Folder(self.root.file(".once"))
         self.quiet = Folder(self.root.file(QUIET_FOLDER))
-        self._marks: dict[str, str] = {}
+        self.known_marks: dict[str, str] = {}
 
     def _prepare(self, root: str, name: str) -> bool:
         with suppress(OSError):
@@ -110,33 +110,23 @@ class State(Folder):
         return next((name for name in names if self.quiet.text(name).rstrip("\n") == text.rstrip("\n")), "")
 
     def marks(self) -> dict[str, str]:
-        self._marks.update({name: self.once.read(name) for name in self.once.names() if name not in self._marks})
-        return dict(self._marks)
+        self.known_marks.update(
+            {name: self.once.read(name) for name in self.once.names() if name not in self.known_marks}
+        )
+        return dict(self.known_marks)
 
     def mark(self, name: str, text: str = "") -> bool:
         """Succeeds for only one caller on this instance, whichever hook it drains for."""
-        if name in self._marks:
+        if name in self.known_marks:
             return False
-        self._marks[name] = text
+        self.known_marks[name] = text
         try:
             self.once.write(name, text, "x")
         except FileExistsError:
             return False
         return True
 
-    def forget_marks(self) -> None:
-        self.once.remove(*self.once.names())
-        self._marks.clear()
-
 
 def is_ours(path: str) -> bool:
     """Other users can write beside a spare folder."""
     return os.path.isdir(path) and not os.path.islink(path) and os.stat(path).st_uid == os.geteuid()
-
-
-def copy_files(source: str, target: str) -> None:
-    for folder, _, names in os.walk(source):
-        with suppress(OSError):
-            os.makedirs(target + folder[len(source) :], exist_ok=True)
-            for name in names:
-                shutil.copy(f"{folder}/{name}", target + folder[len(source) :])

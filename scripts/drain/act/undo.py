@@ -12,7 +12,7 @@ from drain.act.processes import ChangeError, kill_group, send
 from drain.act.programs import order_runit, order_supervisord
 from drain.act.units import DROP_IN, FOLDER, systemctl
 from drain.host.docker import ask_docker
-from drain.host.processes import is_reaped, is_running
+from drain.host.processes import is_running
 from drain.host.systemd import SystemdError
 from drain.host.watch import await_that
 from drain.model.catalog import Role
@@ -157,7 +157,7 @@ class Undo:
             self.wake(supervisor_id)
             if is_running(root):
                 order_supervisord(supervisor, socket, "stopProcess", name)
-            await_that(lambda: is_reaped(root), REPLACEMENT_SECONDS)
+            await_that(lambda: not is_running(root) and root not in self._look().snapshot.exits, REPLACEMENT_SECONDS)
             if not order_supervisord(supervisor, socket, "startProcess", name):
                 raise ChangeError("supervisord did not start it")
             log.report(f"Started {name} under supervisord")

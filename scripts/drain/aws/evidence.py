@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import calendar
 import math
 import random
 import time
+from datetime import datetime
 from typing import Callable, NamedTuple
 
 from drain.aws.autoscaling import Answer, LifecycleAction, Reply
@@ -62,5 +62,5 @@ def ask_about_spot() -> Evidence:
         return Evidence(NOT_TERMINATING, "instance metadata has no spot notice")
     if notice["action"] == "hibernate":
         return Evidence(NOT_TERMINATING, "this spot instance will hibernate, and would come back quiet")
-    taken_at = calendar.timegm(time.strptime(notice["time"][:19], "%Y-%m-%dT%H:%M:%S"))
+    taken_at = datetime.fromisoformat(notice["time"][:19] + "+00:00").timestamp()
     return Evidence(GOING, f"EC2 takes this spot instance at {notice['time']}", taken_at=taken_at)

@@ -39,12 +39,6 @@ class Metadata:
         text = self._read("spot/instance-action")
         return None if text is None else json.loads(text or "{}")
 
-    def says_going(self) -> bool:
-        """Instance metadata knows before the drain's command has arrived."""
-        return (
-            self.target_state() in GOING_STATES or (self.spot_notice() or {}).get("action", "hibernate") != "hibernate"
-        )
-
     def credentials(self) -> Credentials | None:
         if self._is_disabled:
             names = ("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN")

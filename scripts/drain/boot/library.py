@@ -5,13 +5,12 @@ A deploy's hook holds the library itself. For a quiet, another document has writ
 
 from __future__ import annotations
 
-import base64
 import bz2
 import hashlib
 import os
 import sys
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any, Callable, NoReturn
 
 KEPT_SCRIPT = "/run/graceful-drain/@quiet/script"
 
@@ -19,13 +18,14 @@ sections: dict[str, str]
 files: dict[str, str]
 settings: dict[str, Any]
 arguments: list[str]
+decode: Callable[[str], bytes]
 
 
 def read_library(checksum: str) -> bytes | None:
     try:
         digits = sections.get("LIBRARY") or Path("/run/graceful-drain/@program", checksum).read_text()
-        library = base64.b85decode(digits.strip().replace(".", "{"))
-    except (OSError, ValueError):
+        library = decode(digits)
+    except (OSError, ValueError, OverflowError):
         return None
     return library if hashlib.sha256(library).hexdigest() == checksum else None
 

@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
-import base64
 import bz2
 import hashlib
 import json
 import sys
 from importlib.machinery import ModuleSpec
 from types import ModuleType
+from typing import Callable
 
 # These are the parts of the script's own file, and the files of the program, by name.
 sections: dict[str, str]
 files: dict[str, str]
 packed: bytes
+decode: Callable[[str], bytes]
 
 
 class Importer:
@@ -30,8 +31,7 @@ class Importer:
         exec(compile(files[path], "scripts/" + path, "exec"), vars(module))
 
 
-text = sections.get("SETTINGS") or bz2.decompress(base64.b85decode(sections["PACKED_SETTINGS"].replace(".", "{")))
-settings = json.loads(text)
+settings = json.loads(sections.get("SETTINGS") or bz2.decompress(decode(sections["PACKED_SETTINGS"])))
 arguments = sys.argv[2:] or sections["PARAMETERS"].split("\n")
 # Only the program of an instance that stays has a library.
 exec(compile(files.get("drain/boot/library.py", ""), "scripts/drain/boot/library.py", "exec"))

@@ -1,12 +1,14 @@
 # shellcheck shell=bash disable=SC2154
 # Descriptor 9 marks this command, and all that it starts, as no part of the work.
 exec 9</proc/sys/kernel/random/boot_id
-export DRAIN_START='import base64, bz2, re, sys
-script = open(sys.argv[1], errors="replace", newline="").read()
-sections = dict(re.findall(r"(?ms)^: <<.END\t(\w+).\n(.*?)\nEND\t\1$", script))
-packed = base64.b85decode(sections["PROGRAM"].replace(".", "{"))
+# Packed.java describes the digits that `decode` reads.
+export DRAIN_START='import bz2, functools, re, sys
+def decode(text):
+ return b"".join(functools.reduce(lambda n, c: n * 91 + {33: 92, 126: 123}.get(c, c) - 35, word.encode(), 0).to_bytes(13, "big") for word in re.findall(".{16}", text))
+sections = dict(re.findall(r"(?ms)^: <<.END\t(\w+).\n(.*?)\nEND\t\1$", open(sys.argv[1], errors="replace").read()))
+packed = decode(sections["PROGRAM"])
 files = dict(each.split("\n", 1) for each in bz2.decompress(packed).decode().split("\f"))
-exec(compile(files["drain/boot/loader.py"], "scripts/drain/boot/loader.py", "exec"))'
+exec(files["drain/boot/loader.py"])'
 # Neither PATH nor any other of the application's variables may choose what runs as root.
 unset "${!LD_@}"
 for python in /usr/bin/python3 /usr/local/bin/python3 /usr/bin/python3.{?,??}; do

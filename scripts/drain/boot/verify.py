@@ -9,15 +9,22 @@ The quiet program comes in two parts, and names the checksum of its library in l
 from __future__ import annotations
 
 import ast
-import base64
 import bz2
 import hashlib
 import json
 import re
 import sys
+from functools import reduce
 from pathlib import Path
 
 SOURCE = Path(__file__).parent
+
+
+def decode(text: str) -> bytes:
+    """Each 16 digits of base 91 are 13 bytes. The digits run from # to }, with ! for the backslash and ~ for {."""
+    digits = [ord(each) - ord("#") for each in text.replace("!", "\\").replace("~", "{")]
+    words = (reduce(lambda number, digit: number * 91 + digit, digits[at : at + 16]) for at in range(0, len(text), 16))
+    return b"".join(word.to_bytes(13, "big") for word in words)
 
 
 def shape(text: str) -> list[object]:
@@ -47,7 +54,7 @@ def verify(path: Path) -> bool:
 
 
 def verify_part(path: Path, part: str, digits: str) -> bool:
-    packed = base64.b85decode(digits.replace(".", "{"))
+    packed = decode(digits)
     checksum = hashlib.sha256(packed).hexdigest()
     files = dict(each.split("\n", 1) for each in bz2.decompress(packed).decode().split("\f"))
     different = [name for name, text in files.items() if not agrees(name, text)]

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import glob
 import os
 import stat
 from contextlib import suppress
 
 MOST_BYTES = 1 << 20
+MOST_FILES = 500
 # Some builds of Python lack this flag, which finds a file and does not open it.
 O_PATH = 0o10000000
 GONE_OR_CLOSED = (FileNotFoundError, ProcessLookupError, PermissionError, NotADirectoryError)
@@ -43,6 +45,11 @@ def read_text(path: str, start: int = 0, limit: int = MOST_BYTES) -> str:
         finally:
             os.close(place)
     return ""
+
+
+def include(paths: list[str], pattern: str) -> None:
+    """Adds the files that a configuration includes. Its includes may form a ring."""
+    paths += sorted(set(glob.glob(pattern)) - set(paths))[: max(0, MOST_FILES - len(paths))]
 
 
 def is_same_file(one: str, other: str) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+import termios
 from contextlib import suppress
 from itertools import islice
 
@@ -14,7 +15,7 @@ from drain.model.signals import signal_name
 from drain.model.snapshot import Exit, Files, Process, pid_of
 
 # These are places in /proc/PID/stat, counted from the field after the name.
-STATE, PARENT, GROUP, SESSION, TERMINAL, FLAGS, THREADS, STARTED = 0, 1, 2, 3, 4, 6, 17, 19
+STATE, PARENT, GROUP, SESSION, TERMINAL, FOREGROUND, FLAGS, THREADS, STARTED = 0, 1, 2, 3, 4, 5, 6, 17, 19
 BLOCKED, IGNORED, CAUGHT, EXIT_STATUS = 29, 30, 31, 49
 FORK_FLAG = 0x40
 KERNEL_THREAD_FLAG = 0x200000
@@ -43,10 +44,6 @@ def identify(pid: int) -> str:
 
 def is_running(process_id: str) -> bool:
     return bool(re.fullmatch(r"\d+:\d+", process_id)) and identify(pid_of(process_id)) == process_id
-
-
-def is_reaped(process_id: str) -> bool:
-    return stat_fields(read_proc(f"{pid_of(process_id)}/stat"))[STARTED : STARTED + 1] != process_id.split(":")[1:]
 
 
 def read_variables(pid: int) -> dict[str, str]:
@@ -123,6 +120,7 @@ class ProcessTable:
             user=int(status.get("Uid", "0").split()[0]),
             inner_pid=int(status.get("NSpid", pid).split()[-1]),
             waits_for_input=read_proc(pid + "/wchan").endswith(("pipe_read", "pipe_wait", "wait_for_partner")),
+            is_interactive=fields[FOREGROUND] == fields[GROUP] and has_raw_terminal(pid),
             script=read_script(pid, arguments) if program.shell else "",
             files=self._read_files(pid),
         )
@@ -143,6 +141,15 @@ class ProcessTable:
             sockets=tuple(int(link[8:-1]) for _, link in others if link.startswith("socket:")),
             network="" if network == self._network else network,
         )
+
+
+def has_raw_terminal(pid: str) -> bool:
+    """A pager reads its keys from the terminal that it writes to."""
+    with suppress(OSError, termios.error):
+        if re.fullmatch(r"/dev/(pts/|tty)\w+", read_link(pid + "/fd/1")):
+            with open(os.open(f"/proc/{pid}/fd/1", os.O_RDONLY | os.O_NOCTTY | os.O_NONBLOCK)) as terminal:
+                return not termios.tcgetattr(terminal)[3] & termios.ICANON
+    return False
 
 
 def read_script(pid: str, arguments: list[str]) -> str:

@@ -10,7 +10,8 @@ from typing import Iterable
 from drain.host.beanstalk import SQSD_SETTINGS, read_upstreams
 from drain.host.clock import Clock, uptime
 from drain.host.docker import ask_docker, read_containers
-from drain.host.files import is_same_file, read_text
+from drain.host.files import is_same_file, read_proc, read_text
+from drain.host.packages import read_packaged_units
 from drain.host.processes import ProcessTable, is_running
 from drain.host.sockets import Network
 from drain.host.supervisors import read_exit_under_pm2, under_pm2, under_supervisord
@@ -42,7 +43,9 @@ class Reader:
         now = uptime()
         processes, exits, faults = self._table.read(set(map(pid_of, subjects(questions, Topic.PROCESS))))
         snapshot = Snapshot(now, os.getpid(), processes, has_systemd(), os.path.exists(SQSD_SETTINGS))
-        snapshot = snapshot._replace(exits=exits, faults=faults)
+        snapshot = snapshot._replace(
+            exits=exits, faults=faults, oom_kills=sum(map(int, re.findall(r"\noom_kill (\d+)", read_proc("vmstat"))))
+        )
         return self.answer(self._add_supervised(self._add_containers(snapshot)), questions)
 
     def answer(self, snapshot: Snapshot, questions: frozenset[Question]) -> Snapshot:
@@ -50,12 +53,14 @@ class Reader:
         exits = {each.partition(" ")[0]: read_exit(each) for each in subjects(questions, Topic.EXIT)}
         files = {path: self._read_pid_file(path, snapshot) for path in subjects(questions, Topic.PID_FILE)}
         masters = self._running(snapshot, "nginx") if Question(Topic.UPSTREAMS) in questions else []
-        upstreams = [address for each in masters for address in read_upstreams(each.pid, each.command)]
+        upstreams = [address for each in masters for address in read_upstreams(each.command)]
         snapshot = snapshot._replace(
             exits={**snapshot.exits, **{process_id: each for process_id, each in exits.items() if each}},
             pid_files={**snapshot.pid_files, **{path: each for path, each in files.items() if each}},
             upstreams=(*snapshot.upstreams, *upstreams),
         )
+        if Question(Topic.PACKAGES) in questions:
+            snapshot = snapshot._replace(packaged_units=read_packaged_units(self.systemd))
         return add_sockets(self._add_units(snapshot, questions), questions)
 
     def _running(self, snapshot: Snapshot, name: str) -> list[Process]:
@@ -160,9 +165,9 @@ def read_exit(subject: str) -> Exit | None:
 
 
 def add_sockets(snapshot: Snapshot, questions: frozenset[Question]) -> Snapshot:
-    listeners, requests = dict(snapshot.listeners), dict(snapshot.requests)
+    listeners, connections = dict(snapshot.listeners), dict(snapshot.connections)
     for topic, subject in questions:
-        if topic not in (Topic.LISTENERS, Topic.REQUESTS):
+        if topic not in (Topic.LISTENERS, Topic.CONNECTIONS):
             continue
         name, _, address = subject.partition(" ")
         inside = next((each for each in snapshot.processes if name and each.files.network == name), None)
@@ -173,8 +178,8 @@ def add_sockets(snapshot: Snapshot, questions: frozenset[Question]) -> Snapshot:
             if topic is Topic.LISTENERS:
                 listeners[name] = network.listeners()
             else:
-                requests[subject] = network.count_requests(address)
+                connections[subject] = network.connections(address)
         except OSError as error:
             if not inside or is_running(inside.id):
                 snapshot = with_fault(snapshot, "the table of sockets", error)
-    return snapshot._replace(listeners=listeners, requests=requests)
+    return snapshot._replace(listeners=listeners, connections=connections)

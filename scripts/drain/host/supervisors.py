@@ -2,19 +2,17 @@
 
 from __future__ import annotations
 
-import glob
 import os
 import re
 import time
 from functools import lru_cache
 
-from drain.host.files import read_text
+from drain.host.files import include, read_text
 from drain.host.processes import read_variables
 from drain.model.signals import signal_name
 from drain.model.snapshot import Exit, Process, Supervised
 
 SUPERVISORD_FILES = ("/etc/supervisord.conf", "/etc/supervisor/supervisord.conf")
-MOST_FILES = 200
 
 
 def under_supervisord(supervisor: Process, child: Process) -> Supervised:
@@ -41,10 +39,8 @@ def read_supervisord_sections(pid: int, command: str) -> dict[str, dict[str, str
         except configparser.Error:
             continue
         sections.update({name: dict(parser[name]) for name in parser})
-        folder = os.path.dirname(path)
         for pattern in parser.get("include", "files", fallback="").replace("%(here)s", ".").split():
-            found = glob.glob(f"/proc/{pid}/root{pattern}" if pattern[0] == "/" else f"{folder}/{pattern}")
-            paths += sorted(set(found) - set(paths))[: max(0, MOST_FILES - len(paths))]
+            include(paths, f"/proc/{pid}/root{pattern}" if pattern[0] == "/" else f"{os.path.dirname(path)}/{pattern}")
     return sections
 
 
@@ -59,7 +55,7 @@ def under_pm2(daemon: Process, child: Process) -> tuple[Supervised, str]:
     number = variables.get("pm_id", "")
     keeper = f"pm2 {number} {os.path.getsize(path)} {path}" if number.isdigit() and os.path.isfile(path) else ""
     signal = signal_name(read_variables(daemon.pid).get("PM2_KILL_SIGNAL", ""))
-    return Supervised(variables.get("name", ""), signal), keeper
+    return Supervised(variables.get("name", ""), signal, "NODE_UNIQUE_ID" in variables), keeper
 
 
 def read_exit_under_pm2(place: str) -> Exit | None:

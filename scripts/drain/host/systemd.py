@@ -16,7 +16,7 @@ SYSTEM_PATH = "/usr/bin:/bin:/usr/sbin:/sbin"
 START_TIMES = ("ExecMainStartTimestampMonotonic", "InactiveExitTimestampMonotonic")
 PROPERTIES = (
     "Id,Names,LoadState,ActiveState,SubState,Transient,Type,MainPID,KillSignal,ExecStart,ExecStop,BindsTo,TriggeredBy,"
-    "ConsistsOf,Wants,Result,ExecMainPID,ExecMainCode,ExecMainStatus," + ",".join(START_TIMES)
+    "ConsistsOf,Wants,After,Requires,Result,ExecMainPID,ExecMainCode,ExecMainStatus," + ",".join(START_TIMES)
 )
 KILL_COMMAND = r"argv\[]=[^;]*kill +(?:-s +|--signal[= ]|-)([A-Z0-9]+) [^;]*MAINPID"
 
@@ -87,7 +87,8 @@ def read_unit(values: dict[str, str]) -> Unit:
         type=values["Type"],
         main_pid=int(values["MainPID"] or 0),
         stop_signal="TERM" if signal in ("", "KILL", "CONT") else signal,
-        has_stop_command=bool(values["ExecStop"]),
+        has_stop_command=bool(values["ExecStop"]) and not re.search(KILL_COMMAND, values["ExecStop"]),
+        needs=tuple(" ".join(values[name] for name in ("After", "Requires", "BindsTo", "Wants")).split()),
         is_bound=bool(values["BindsTo"]),
         triggers=tuple(values["TriggeredBy"].split()),
         parts=tuple(sorted({*values["ConsistsOf"].split(), *values["Wants"].split()})),

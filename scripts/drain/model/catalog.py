@@ -18,6 +18,7 @@ class Role(Enum):
     RUNNER = "runner"
     LAUNCHER = "launcher"
     SUPERVISOR = "supervisor"
+    SCHEDULER = "scheduler"
     HOST = "host"
     HELPER = "helper"
     PAUSE = "pause"
@@ -42,6 +43,7 @@ class Program(NamedTuple):
     shell: bool = False
     relays_output: bool = False
     starts_nothing: bool = False
+    starts_containers: bool = False
     client: str = ""
     honest_signals: str = ""
 
@@ -58,6 +60,10 @@ class Program(NamedTuple):
         return self.role in (Role.WORKER, Role.RUNNER)
 
     @property
+    def is_work(self) -> bool:
+        return self.answers_requests or self.takes_jobs
+
+    @property
     def restarts_work(self) -> bool:
         return self.role in (Role.SUPERVISOR, Role.RUNNER)
 
@@ -67,7 +73,7 @@ class Program(NamedTuple):
 
 
 UNKNOWN = Program("unknown", Role.RUNTIME)
-FIRST_WORD = re.compile(r"(?:[^ ]*/)?[\[-]?([^ 0-9:.(\[]*)")
+FIRST_WORD = re.compile(r"(?:[^ ]*/)?[(\[-]?([^ 0-9:.(\[]*)")
 
 
 class Catalog:

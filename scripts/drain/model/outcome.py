@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 # A failed step comes first, as the likely cause of the others. Work that was lost comes before work that may be.
-WORST_FIRST = ("step-failed", "cut-short", "timed-out", "uncovered", "nothing-found")
+WORST_FIRST = ("step-failed", "cut-short", "timed-out", "uncovered", "nothing-found", "unverified")
 
 
 class Outcome(NamedTuple):

@@ -47,6 +47,11 @@ class Step(NamedTuple):
         return self.type in ("nginx", "port", "beanstalkWorker")
 
     @property
+    def guesses(self) -> bool:
+        """Nobody has said that what this step finds takes jobs."""
+        return self.type == "auto" or self.is_implied
+
+    @property
     def finds_work_itself(self) -> bool:
         """Such a step also decides the order in which its workers are told."""
         return self.type in ("auto", "docker")

@@ -46,6 +46,8 @@ class Process(NamedTuple):
     # In a container it has another pid.
     inner_pid: int = 0
     waits_for_input: bool = False
+    # It has its terminal's keys one by one, as an editor, a pager or a console has.
+    is_interactive: bool = False
     script: str = ""
     files: Files = Files()
 
@@ -82,6 +84,7 @@ class Unit(NamedTuple):
     is_bound: bool = False
     triggers: tuple[str, ...] = ()
     parts: tuple[str, ...] = ()
+    needs: tuple[str, ...] = ()
     # This text changes whenever the unit is started.
     start_times: str = ""
     last_pid: int = 0
@@ -107,6 +110,14 @@ class Supervised(NamedTuple):
 
     name: str = ""
     stop_signal: str = ""
+    # The supervisor listens for it, and hands it the connections.
+    shares_sockets: bool = False
+
+
+class Connection(NamedTuple):
+    may_be_request: bool = True
+    # This is the inode of the caller's socket, if the caller is in the same network.
+    peer: int = 0
 
 
 class PidFile(NamedTuple):
@@ -128,7 +139,8 @@ class Topic(Enum):
     # The subject is a network.
     LISTENERS = "listeners"
     # The subject is a network, and a port or a socket's path.
-    REQUESTS = "requests"
+    CONNECTIONS = "connections"
+    PACKAGES = "packages"
     UPSTREAMS = "upstreams"
     # The subject is the id of a supervisord.
     PROGRAMS = "programs"
@@ -137,11 +149,6 @@ class Topic(Enum):
 class Question(NamedTuple):
     topic: Topic
     subject: str = ""
-
-    @property
-    def needs_answer(self) -> bool:
-        """A process is in the snapshot already, so that question is only for the next one."""
-        return self.topic is not Topic.PROCESS
 
 
 class Snapshot(NamedTuple):
@@ -159,7 +166,10 @@ class Snapshot(NamedTuple):
     pid_files: dict[str, PidFile] = {}
     # Each network has its listening sockets' ports and paths, by inode.
     listeners: dict[str, dict[int, str]] = {}
-    requests: dict[str, int] = {}
+    connections: dict[str, tuple[Connection, ...]] = {}
+    packaged_units: frozenset[str] | None = None
+    # The kernel has killed this many processes for lack of memory.
+    oom_kills: int = 0
     upstreams: tuple[str, ...] = ()
     # Each supervisord has its socket and the name of a program, by the pid that it knows that program by.
     programs: dict[str, dict[int, tuple[str, str]]] = {}

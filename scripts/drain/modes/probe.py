@@ -16,8 +16,11 @@ from drain.model.outcome import Outcome
 from drain.model.settings import Settings
 from drain.model.signals import NO_SIGNAL
 from drain.model.snapshot import Process
+from drain.plan.census import Kind
+from drain.plan.leaving import Leaving
 from drain.plan.planner import Plan
 from drain.plan.values import Handler, Member, Memory, Part, Reach, Situation
+from drain.wait.summary import services_of
 from drain.wait.survey import Survey
 
 # Each has a severity (ok, warn, fail or work), a subject and a text.
@@ -28,8 +31,8 @@ PROBE_SECONDS = 30
 def probe(settings: Settings, action: LifecycleAction) -> Outcome:
     clock = Clock()
     clock.deadline = int(clock.now()) + PROBE_SECONDS
-    plan = Survey(settings, Reader(settings.catalog, clock)).plan(Memory(), Situation())
-    lines = [("ok", "script", settings.identity), *about_aws(action), *about_plan(plan)]
+    plan = Survey(settings, Reader(settings.catalog, clock)).plan(Memory(), Situation(), Leaving)
+    lines = [("ok", "script", settings.identity), *about_aws(action), *about_plan(plan), *about_services(plan)]
     for severity, subject, text in lines:
         log.line(f"probe {severity} {subject}: {text}")
     return Outcome("probe-failed" if any(each[0] == "fail" for each in lines) else "probe-passed")
@@ -81,6 +84,24 @@ def about_plan(plan: Plan) -> Lines:
         yield "fail", "script", f"could not read {source}: {fault}"
 
 
+def about_services(plan: Plan) -> Lines:
+    for name, kind, reason, (top, *_), _ in sorted(services_of(plan), key=lambda each: each.kind is Kind.SYSTEM):
+        text = f"{kind.value}; {reason}; pid {top.pid}"
+        if kind is Kind.UNKNOWN:
+            # A program and its script are enough to know it by, and its other arguments may hold secrets.
+            words = [
+                word
+                for place, word in enumerate(top.command.split()[:4])
+                if not place or re.fullmatch(r"[\w/-]+\.\w+", word)
+            ]
+            pattern = ".*".join(re.sub(r"[^\w/-]", ".", each) for each in words)
+            step = f"process, match: {pattern}"
+            if name.endswith(".service") or plan.roster.tree.container(top):
+                step, pattern = f"{'systemd, unit' if top.unit == name else 'docker, name'}: {name}", f"^{name}$"
+            text += f"; add {{type: {step}}}; or ignore {pattern}"
+        yield "service", re.sub("[: ]", "-", name), text
+
+
 def about_worker(plan: Plan, worker: Member, process: Process) -> Lines:
     roster, step = plan.roster, plan.roster.step(worker)
     treatment = (
@@ -91,9 +112,26 @@ def about_worker(plan: Plan, worker: Member, process: Process) -> Lines:
     elif worker.signal != NO_SIGNAL:
         treatment += ", and is waited for with its forks until it exits"
     yield about_work(plan, worker, process, treatment)
-    if worker.handler is Handler.NONE and not (
-        roster.parts(step).is_behind_front_end() and roster.tree.listeners(process)
-    ):
+    tree = roster.tree
+    idle = {
+        each.peer
+        for member, server in roster.live()
+        for each in tree.connections(server, member.addresses)
+        if not each.may_be_request
+    }
+    if worker.program == "nginx" and any(idle.intersection(each.files.sockets) for each in tree.family(process)):
+        yield (
+            "warn",
+            step.type,
+            f"{worker.name} may have a WebSocket, which would hold the drain; set worker_shutdown_timeout",
+        )
+    if worker.handler is Handler.NONE and step.guesses and not worker.is_web:
+        yield (
+            "warn",
+            step.type,
+            f"{worker.name}{worker.place} has no handler for TERM, so it would be unverified; add one, or ignore it",
+        )
+    elif worker.handler is Handler.NONE and not (roster.parts(step).is_behind_front_end() and tree.listeners(process)):
         cure = "add a handler, or set signal"
         yield (
             "warn",

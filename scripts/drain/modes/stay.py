@@ -13,6 +13,7 @@ import re
 import sys
 import time
 from contextlib import suppress
+from functools import partial
 
 from drain.act.handover import called_supervisords, hand_over, hand_over_after_a_drain
 from drain.act.journal import DRAIN_SIGN, Journal
@@ -20,7 +21,7 @@ from drain.act.processes import ChangeError
 from drain.act.state import QUIET_FOLDER, USUAL_ROOT, Folder, State
 from drain.act.timer import detach, run_expire
 from drain.act.undo import Undo
-from drain.aws.metadata import Metadata
+from drain.aws.metadata import GOING_STATES, Metadata
 from drain.host.clock import Clock
 from drain.host.processes import is_running
 from drain.host.supervisord import ProgramsReader
@@ -28,16 +29,16 @@ from drain.host.watch import await_that
 from drain.model.log import local_time, log
 from drain.model.outcome import HandOverError, Outcome, worst
 from drain.model.settings import Settings
-from drain.plan.spared import Sparing
+from drain.plan.spared import Sparing, left_running, ways_of
 from drain.plan.values import Situation
 from drain.plan.ways import find_refusals
 from drain.wait.account import Account
 from drain.wait.chores import CommandChore
 from drain.wait.loop import End, Loop
 from drain.wait.records import recall
-from drain.wait.resume import await_told_work
+from drain.wait.resume import await_told_work, look
 from drain.wait.survey import Survey
-from drain.wait.turns import await_turn, has_later_command
+from drain.wait.turns import await_turn
 
 ARGUMENTS = r"quiet \d{1,12}|predeploy \d+ \d+|resume( \d+)?|postdeploy|timer|expire"
 # A deploy must not wait long for a worker that it has not restarted.
@@ -70,6 +71,20 @@ def run(settings: Settings, arguments: list[str]) -> Outcome:
         return Outcome("step-failed", str(error))
 
 
+def has_later_command(state: State) -> bool:
+    queue = state.lines("queue")
+    return any(map(is_running, queue[queue.index(state.own_id) + 1 if state.own_id in queue else 0 :]))
+
+
+def is_about_to_go() -> bool:
+    """Instance metadata knows before the drain's command has arrived."""
+    metadata = Metadata()
+    return (
+        metadata.target_state() in GOING_STATES
+        or (metadata.spot_notice() or {}).get("action", "hibernate") != "hibernate"
+    )
+
+
 class Command:
     def __init__(self, settings: Settings, state: State, mode: str) -> None:
         self._settings = settings
@@ -80,7 +95,7 @@ class Command:
         self._reader = ProgramsReader(settings.catalog, self._clock)
         self._survey = Survey(settings, self._reader)
         self._journal = Journal(state, self._reader.systemd, self._clock)
-        self._undo = Undo(self._journal, lambda: self._survey.ask(lambda tree: tree))
+        self._undo = Undo(self._journal, lambda: look(self._survey))
         self._account = Account(state)
         self._loop: Loop | None = None
 
@@ -88,7 +103,7 @@ class Command:
         if self._clock.now() >= until:
             return Outcome("skipped", "the time to be quiet until has passed")
         self._forget_old_drains()
-        if self._journal.is_terminating() or Metadata().says_going():
+        if self._journal.is_terminating() or is_about_to_go():
             return Outcome("terminating", "nothing was touched")
         self._clock.shorten_deadline(until)
         self._take_turn()
@@ -167,35 +182,37 @@ class Command:
             raise HandOverError
         return self._mode != "predeploy" and has_later_command(self._state)
 
-    def _find_refusals(self) -> tuple[Sparing, str]:
+    def _find_refusals(self) -> tuple[partial[Sparing], str]:
         """To leave one worker out may leave another with no way back, so a deploy tries until nothing changes."""
         memory = recall(self._state, self._survey, self._clock.now())._replace(marks=self._state.marks())
         left_out: frozenset[str] = frozenset()
         reasons: dict[str, None] = {}
         while True:
-            sparing = Sparing(left_out, frozenset(self._journal.roots()))
+            sparing = partial(Sparing, roots=frozenset(self._journal.roots()), left_out=left_out)
             plan = self._survey.plan(memory, Situation(instance_stays=True), sparing)
-            found = list(find_refusals(plan, must_stay_quiet=self._mode == "quiet"))
+            found = list(find_refusals(plan.roster, ways_of(plan), must_stay_quiet=self._mode == "quiet"))
             reasons.update({reason: None for _, reason in found})
             refused = {process_id for process_id, _ in found if process_id} - left_out
             if not refused or self._mode == "quiet":
                 return sparing, "; ".join(reasons)
             left_out |= refused
 
-    def _quiet_workers(self, sparing: Sparing) -> Outcome:
+    def _quiet_workers(self, sparing: partial[Sparing]) -> Outcome:
         clock, account = self._clock, self._account
         log.progress(f"Waiting for the workers' jobs until {local_time(clock.deadline)} at the latest")
         steps = [step for step in self._settings.steps if step.type == "command"]
         memory = recall(self._state, self._survey, clock.now())
         chores = [CommandChore(step, self._journal, account, clock) for step in steps]
-        loop = self._loop = Loop(self._survey, self._journal, account, clock, memory, list(chores), sparing)
+        loop = self._loop = Loop(
+            self._survey, self._journal, account, clock, memory, list(chores), sparing, instance_stays=True
+        )
         end = loop.wait_for_work(self._is_taken_over)
         if end is End.INTERRUPTED:
             return TAKEN_OVER
         if end is End.DEADLINE:
             loop.note_deadline()
         loop.close()
-        for process, reason in loop.plan.roster.left_running() if loop.plan else []:
+        for process, reason in left_running(loop.plan) if loop.plan else []:
             log.progress(f"Left pid {process.pid} running: {reason}")
         loop.report()
         if self._journal.is_terminating():
@@ -204,7 +221,7 @@ class Command:
 
     def resume(self) -> Outcome:
         state, mode = self._state, self._mode
-        if self._journal.is_terminating() or (mode != "postdeploy" and Metadata().says_going()):
+        if self._journal.is_terminating() or (mode != "postdeploy" and is_about_to_go()):
             return Outcome("terminating", "an instance that is terminating is not resumed")
         if mode == "postdeploy":
             self._clock.shorten_deadline(self._clock.now() + POSTDEPLOY_SECONDS)
@@ -265,7 +282,7 @@ class Command:
                 # A try that was killed is repeated at once.
                 next_try = 0 if run_expire(state) else self._clock.now() + RETRY_SECONDS
             if state.has("deploy-until") and not state.has("deploy-hook") and self._journal.has("restart_supervisord"):
-                for each in self._survey.ask(called_supervisords):
+                for each in called_supervisords(look(self._survey, called_supervisords)):
                     if self._journal.has("suspend", each):
                         self._undo.wake(each)
             time.sleep(0.5)

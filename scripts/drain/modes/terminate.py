@@ -22,17 +22,19 @@ from drain.host.watch import await_that
 from drain.model.log import local_time, log
 from drain.model.outcome import Outcome, worst
 from drain.model.settings import Settings
-from drain.modes.probe import probe
+from drain.plan.leaving import Leaving
 from drain.wait.account import Account
 from drain.wait.chores import CommandChore
 from drain.wait.loop import End, Loop
 from drain.wait.records import recall
 from drain.wait.sqsd import SqsdChore
+from drain.wait.summary import Summary
 from drain.wait.survey import Survey
 from drain.wait.turns import await_turn
 
 # No command of the same hold comes this long after its end. A retained instance may be terminated again later.
 MEMORY_SECONDS = 900
+CLEAN = ("drained", "unverified")
 CHORES = {"command": CommandChore, "beanstalkWorker": SqsdChore}
 
 
@@ -47,6 +49,10 @@ def run(settings: Settings, parameters: list[str]) -> Outcome:
     group, group_base64, hook, mode, deadline = parameters
     action = LifecycleAction(region, instance, base64.b64decode(group_base64).decode(errors="replace") or group, hook)
     if mode == "probe":
+        try:
+            from drain.modes.probe import probe
+        except ImportError:
+            return Outcome("probe-failed", "the stack's lines leave no room for the probe; move them into a script")
         return probe(settings, action)
     log.progress(settings.identity)
     return Termination(settings, action, is_spot=mode == "spot").run(int(deadline))
@@ -107,7 +113,7 @@ class Termination:
         else:
             return Outcome("skipped", evidence.reason)
         # An unclean drain is left for the dispatcher to complete, which records the outcome before the instance dies.
-        if outcome.name == "drained":
+        if outcome.name in CLEAN:
             may_complete = not self._is_spot and evidence.fate != NOT_TERMINATING and not state.has("completed")
             if may_complete and complete(self._action, self._settings.result):
                 state.write("completed", "yes")
@@ -126,9 +132,15 @@ class Termination:
         chores = [
             CHORES[step.type](step, self._changer, account, clock) for step in settings.steps if step.type in CHORES
         ]
+        summary = Summary()
+        began = state.number("began") or clock.now()
+        state.write("began", round(began))
         memory = recall(state, self._survey, clock.now())
-        loop = self._loop = Loop(self._survey, self._changer, account, clock, memory, chores)
+        loop = self._loop = Loop(
+            self._survey, self._changer, account, clock, memory, chores, Leaving, observe=summary.note
+        )
         has_finished = self._wait_for_work(loop)
+        waited = summary.waited(clock.now() - began)
         loop.close()
         if not has_finished:
             return Outcome("skipped", "someone else ended the lifecycle action")
@@ -137,7 +149,8 @@ class Termination:
         if settings.after:
             self._run_after_lines(loop)
         loop.report()
-        return worst(account.problems)
+        name, detail = worst(account.problems)
+        return Outcome(name, (detail and detail + ". ") + waited + summary.left_running() * (name in CLEAN))
 
     def _follow_deadline(self) -> bool:
         """The earliest deadline of any command holds. Returns whether someone else has ended the lifecycle action."""

@@ -7,12 +7,13 @@ from typing import Iterator
 from drain.model.catalog import Role
 from drain.model.settings import Step
 from drain.model.signals import NO_SIGNAL, mask_has
-from drain.model.snapshot import Process
+from drain.model.snapshot import Process, Topic
 from drain.plan.shell import Loop
 from drain.plan.tree import STARTING_SECONDS, Tree, started_together
 from drain.plan.values import Handler, Part, Reach
 
 UNCLEAR_SECONDS = 1.5
+WEB_PORTS = ("80", "443", "8080")
 
 
 class Parts:
@@ -28,9 +29,13 @@ class Parts:
             return Part.JOB
         if program.is_workload:
             return Part.WORKER
-        if self._has_inherited_work(process):
+        if tree.has_inherited_work(process, self._step.finds_work_itself):
             return Part.LAUNCHER
-        if leads_to_a_match if program.role in (Role.HELPER, Role.HOST) else self._is_wrapper(process, reach):
+        if (
+            leads_to_a_match
+            if program.role in (Role.HELPER, Role.HOST, Role.SCHEDULER)
+            else self._is_wrapper(process, reach)
+        ):
             return Part.LAUNCHER
         handler = self._choose_signal(process, reach)[1]
         if handler is not Handler.NONE:
@@ -42,7 +47,15 @@ class Parts:
             return Part.WORKER
         # A signal would kill it. Under a launcher or in a loop, it is a job that will end by itself. Elsewhere nothing
         # says that it ever will, so it gets the signal that the step asked for.
-        ends_by_itself = reach is Reach.UNDER or is_under_a_loop(tree, process)
+        parent = tree.parent(process)
+        # What `auto` finds as the one program of a shell is as likely to run for ever as it would be by itself.
+        is_main = (
+            self._step.guesses
+            and parent
+            and tree.program(parent).role is Role.LAUNCHER
+            and started_together(parent, process)
+        )
+        ends_by_itself = (reach is Reach.UNDER and not is_main) or is_under_a_loop(tree, process)
         return Part.JOB if ends_by_itself or tree.age(process) < STARTING_SECONDS else Part.WORKER
 
     def treatment(self, process: Process, reach: Reach) -> tuple[str, Handler, bool]:
@@ -55,8 +68,16 @@ class Parts:
                 return NO_SIGNAL if step.finds_work_itself else "TERM", Handler.SURE, True
             return program.signal, Handler.SURE, is_server
         signal, handler = self._choose_signal(process, reach)
-        # A server with no handler would die of any signal, or ignore it as the first process of a container.
-        return NO_SIGNAL if is_server and handler is Handler.NONE else signal, handler, is_server
+        # With no handler it would die of any signal, or ignore it as the first process of a container.
+        return NO_SIGNAL if (is_server or step.guesses) and handler is Handler.NONE else signal, handler, is_server
+
+    def is_web(self, process: Process) -> bool:
+        """An unknown program that listens may be a queue worker with a port for metrics, unless requests lead to it."""
+        tree = self._tree
+        if tree.program(process).is_workload or process.unit == "web.service":
+            return True
+        tree.ask(Topic.UPSTREAMS)
+        return bool({*WEB_PORTS, *tree.snapshot.upstreams}.intersection(tree.listeners(process)))
 
     def is_server(self, process: Process) -> bool:
         """A program that the catalog does not know is a server if it listens."""
@@ -68,28 +89,13 @@ class Parts:
         return self._step.finds_work_itself or any(each.takes_requests for each in earlier)
 
     def leads_to_work(self, process: Process) -> bool:
-        """A helper does not, and neither does a launcher that has nothing but helpers under it."""
-        tree = self._tree
-        role = tree.program(process).role
-        if self._step.finds_work_itself and tree.is_ignored(process):
-            return False
-        if role is Role.HELPER:
-            return self._has_inherited_work(process)
-        children = tree.children(process)
-        return role is not Role.LAUNCHER or not children or any(map(self.leads_to_work, children))
+        return self._tree.leads_to_work(process, heeds_ignore=self._step.finds_work_itself)
 
     def would_take_a_signal(self, process: Process) -> bool:
         program = self._tree.program(process)
         if program.role is Role.LAUNCHER and not program.shell:
             return False
         return program.restarts_work or self._choose_signal(process, Reach.UNDER)[1] is not Handler.NONE
-
-    def _has_inherited_work(self, process: Process) -> bool:
-        """A program such as `tail -f` is often there only to keep a unit or a container alive."""
-        tree = self._tree
-        return tree.program(process).starts_nothing and any(
-            not tree.is_own_fork(child) and self.leads_to_work(child) for child in tree.children(process)
-        )
 
     def _is_wrapper(self, process: Process, reach: Reach) -> bool:
         """A wrapper is a program that cannot be trusted to pass its signal on to the worker under it."""
@@ -220,8 +226,9 @@ def was_put_in_background(tree: Tree, child: Process, parent: Process) -> bool:
 def was_started_beside(tree: Tree, child: Process, worker: Process, stays_up: bool, is_covered: bool) -> bool:
     """After `other & exec program`, the program has a child that it knows nothing of, and will pass no signal to."""
     program, own = tree.program(worker), tree.program(child)
-    if program.shell or tree.is_own_fork(child):
+    if program.shell or (tree.is_own_fork(child) and (program.takes_jobs or not own.takes_jobs)):
         return False
+    # A server may also have forked it, as puma does Solid Queue.
     if own.takes_jobs and own != program:
         return True
     # A container's first process may need a server to the end, and a program such as Passenger would start it again.

@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import Callable, NamedTuple
 
 from drain.model.settings import Settings
 from drain.model.snapshot import Question, Snapshot, Topic, pid_of
 from drain.plan.follow import adopt_recorded, follow_others, follow_workers, note_exits
 from drain.plan.progress import Progress
-from drain.plan.roster import Roster, Stay
+from drain.plan.roster import Roster, Rules
 from drain.plan.steps import STEP_TYPES, Finding, StepType
 from drain.plan.telling import Telling, protections
 from drain.plan.tree import Tree
 from drain.plan.uncovered import Uncovered, find_uncovered
 from drain.plan.units import finish_units
-from drain.plan.values import Action, Member, Memory, Part, Situation, Verb, Way
+from drain.plan.values import Action, Member, Memory, Part, Situation, Verb
 
 # These are made whenever the process is found in the other state. Any other action is made once.
 REPEATED = (Verb.SUSPEND, Verb.WAKE, Verb.TELL)
@@ -33,7 +33,7 @@ class Plan(NamedTuple):
     findings: dict[int, list[Finding]]
     # The plan holds only if the snapshot has answered all of these.
     questions: frozenset[Question]
-    ways: dict[str, Way]
+    rules: Rules
 
     @property
     def is_unsettled(self) -> bool:
@@ -47,16 +47,15 @@ class Plan(NamedTuple):
     def watched(self) -> list[str]:
         """Returns the processes whose exit calls for a new plan. A job may run thousands of short programs."""
         roster = self.roster
-        resting = [member for member, process in roster.live() if member.part is Part.WORKER and process.is_suspended]
-        programs = [each for member in resting for each in roster.children(member.id) if not each.has_ended]
+        programs = [member for member, _ in roster.live() if roster.has_status_worth_seeing(member)]
         return [each.id for each in [*self.progress.busy, *programs]]
 
     def signs(self) -> tuple[list[int], list[int]]:
         """Returns the pids whose titles matter, and one pid in each network whose requests are waited for."""
         roster, tree = self.roster, self.roster.tree
         titled = [pid_of(each.id) for each in self.progress.busy if roster.program(each).idle_title]
-        counted = (each.subject for each in self.questions if each.topic is Topic.REQUESTS)
-        networks = {each.partition(" ")[0] for each in counted if tree.snapshot.requests.get(each)}
+        counted = (each.subject for each in self.questions if each.topic is Topic.CONNECTIONS)
+        networks = {each.partition(" ")[0] for each in counted if tree.snapshot.connections.get(each)}
         inside = {
             each.files.network: each.pid
             for each in tree.processes
@@ -66,23 +65,29 @@ class Plan(NamedTuple):
 
 
 def make_plan(
-    snapshot: Snapshot, settings: Settings, memory: Memory, situation: Situation, stay: Stay | None = None
+    snapshot: Snapshot, settings: Settings, memory: Memory, situation: Situation, rules: Callable[[Roster], Rules]
 ) -> Plan:
     tree = Tree(snapshot, settings)
-    roster = Roster(tree, memory, situation, stay)
+    roster = Roster(tree, memory, situation, rules)
     steps = tuple(STEP_TYPES[step.type](roster, step) for step in settings.steps)
     ended = note_exits(roster)
     adopt_recorded(roster)
     follow_workers(roster)
     for each in sorted(steps, key=lambda each: each.rank):
         each.find()
+    others_actions = list(roster.rules.claim_the_rest())
     follow_others(roster)
 
     others = {each.step.number: each.waits_for() for each in steps}
     turns, has_open_front = take_turns(roster, steps, others)
     progress = Progress(roster, turns)
     stops, units = finish_units(roster, turns, is_all_idle=not progress.active)
-    wanted = [*protections(roster, turns), *Telling(roster, progress, turns, has_open_front).actions(), *stops]
+    wanted = [
+        *others_actions,
+        *protections(roster, turns),
+        *Telling(roster, progress, turns, has_open_front).actions(),
+        *stops,
+    ]
     actions: dict[tuple[str, str], Action] = {}
     for action in sorted(wanted, key=lambda each: list(Verb).index(each.verb)):
         if action.verb in REPEATED or (action.subject, action.verb.value) not in roster.times:
@@ -103,7 +108,7 @@ def make_plan(
         ended=ended,
         uncovered=list(find_uncovered(roster)),
         findings={each.step.number: list(each.findings()) for each in steps},
-        ways={each.id: stay.way_back(roster, each) for each, _ in roster.live() if stay and each.part is Part.WORKER},
+        rules=roster.rules,
         questions=frozenset(tree.questions),
     )
 

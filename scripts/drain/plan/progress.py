@@ -8,7 +8,7 @@ from drain.model.snapshot import Process
 from drain.plan.launchers import Launcher, may_forward
 from drain.plan.roster import Roster
 from drain.plan.tree import STARTING_SECONDS
-from drain.plan.values import Member, Part, Reach, Verb
+from drain.plan.values import Handler, Member, Part, Reach, Verb
 
 MOST_NAMES = 5
 
@@ -68,8 +68,10 @@ class Progress:
             self.is_unsettled |= (
                 told is not None and tree.now < told + 1.5 and bool(may_forward(roster, member, process))
             )
-            if told is None or not roster.stays_up(member):
+            if told is None:
                 return True
+            if not roster.stays_up(member):
+                return not self._only_lingers(member, process)
             if member.signal != NO_SIGNAL:
                 return not tree.shows_idle(process)
             return roster.program(member).role is Role.WORKER and self.has_busy_child(member)
@@ -83,13 +85,23 @@ class Progress:
         self.is_unsettled |= is_unsettled
         return is_busy
 
+    def _only_lingers(self, worker: Member, process: Process) -> bool:
+        """Whether a server that has been told has nothing left to answer, and will not exit all the same."""
+        tree = self._roster.tree
+        if self._roster.program(worker).role is Role.FRONT_END:
+            # HAProxy keeps the connections that an idle worker has to its database.
+            connections = tree.connections(process, worker.addresses)
+            return bool(connections) and all(each.peer and not each.may_be_request for each in connections)
+        # As a container's first process, Node gives its signal back to the kernel, which ignores it.
+        is_deaf = process.pid in tree.first_in_container and tree.handler(process, worker.signal) is Handler.NONE
+        return worker.is_web and is_deaf and not tree.requests_to(process, worker.addresses)
+
     def _job_is_busy(self, member: Member, process: Process) -> bool:
         tree = self._roster.tree
         parent = self.launchers.get(member.parent)
         # A sleep matters only for what its shell does next.
-        if tree.program(process).role is Role.PAUSE and (
-            member.parent not in tree.by_id or (parent and parent.is_held)
-        ):
+        is_left = member.parent not in tree.by_id and bool(member.parent or not tree.parent(process))
+        if tree.program(process).role is Role.PAUSE and (is_left or (parent and parent.is_held)):
             return False
         # A program that has just started may yet turn out to be a worker, or a launcher's next round.
         may_change = member.reach is not Reach.INCIDENTAL or (parent is not None and parent.may_repeat)
@@ -108,6 +120,7 @@ class Progress:
             text += " to finish starting"
         elif roster.program(member).idle_title:
             text = f"pid {process.pid} ({process.command.strip()})"
-        elif member.is_server and told_at(roster, member) is None:
-            return f"the requests to {text}"
+        elif member.part is Part.WORKER and told_at(roster, member) is None:
+            requests = roster.tree.requests_to(process, member.addresses)
+            return f"{requests} open to {text}" if requests and member.is_server else f"the turn of {text}"
         return f"{member.unit}'s {text}" if member.unit in roster.units else text

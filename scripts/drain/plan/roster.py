@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from typing import Callable, Iterable
 
 from drain.model.catalog import Program, Role
 from drain.model.regex import matches
@@ -11,18 +12,25 @@ from drain.model.signals import NO_SIGNAL
 from drain.model.snapshot import Process
 from drain.plan.parts import Parts, was_started_beside
 from drain.plan.tree import Tree
-from drain.plan.values import Member, Memory, Part, Reach, Situation, Way
+from drain.plan.values import Action, Member, Memory, Part, Reach, Situation
 
 
-class Stay:
-    """The rules of an instance that stays. They are in `spared`, which a termination's document does not hold."""
+class Rules:
+    """What differs between an instance that is leaving and one that stays, for one plan."""
 
-    def spares(self, tree: Tree, process: Process) -> str:
-        """Returns the reason to leave a process alone, or nothing."""
-        raise NotImplementedError
+    def __init__(self, roster: Roster) -> None:
+        self.roster = roster
 
-    def way_back(self, roster: Roster, member: Member) -> Way:
-        raise NotImplementedError
+    def spares(self, process: Process) -> bool:
+        return False
+
+    def claim_the_rest(self) -> Iterable[Action]:
+        """This comes when the steps have claimed their work."""
+        return ()
+
+    def held_back(self, busy: list[Member]) -> set[str]:
+        """Returns the workers that must not be told yet."""
+        return set()
 
 
 def key_of(program: Program, command: str) -> str:
@@ -35,7 +43,7 @@ def key_of(program: Program, command: str) -> str:
 
 
 class Roster:
-    def __init__(self, tree: Tree, memory: Memory, situation: Situation, stay: Stay | None) -> None:
+    def __init__(self, tree: Tree, memory: Memory, situation: Situation, rules: Callable[[Roster], Rules]) -> None:
         self.tree = tree
         self.situation = situation
         self.members = dict(memory.members)
@@ -45,8 +53,7 @@ class Roster:
         self.times = dict(memory.times)
         self.sqsd = memory.sqsd
         self.upstreams = memory.upstreams
-        self._stay = stay
-        self._spared: dict[str, str] = {}
+        self.rules = rules(self)
         self._placed: set[str] = set()
         self._matches: dict[int, dict[str, Reach]] = {}
         self._children: dict[str, dict[str, None]] = {}
@@ -97,18 +104,21 @@ class Roster:
         """Such a worker does not exit when it has finished, so nothing will restart it."""
         return worker.signal == NO_SIGNAL or (bool(self.program(worker).idle_title) and not self.situation.last_call)
 
+    def has_status_worth_seeing(self, job: Member) -> bool:
+        """A kill of a pool's member, or of a program whose parent rests, shows for a moment in its zombie."""
+        parent = self.members.get(job.parent)
+        if not parent or parent.part is not Part.WORKER or parent.id not in self.tree.by_id:
+            return False
+        is_in_pool = self.program(parent).takes_jobs and self.marks.get(job.id + ".fork") == "pool"
+        return is_in_pool or self.tree.by_id[parent.id].is_suspended
+
+    def is_told_by_its_unit(self, member: Member) -> bool:
+        return member.unit in self.units and self.units[member.unit].runs_its_stop
+
     def may_touch(self, process: Process) -> bool:
         if self.tree.is_off_limits(process):
             return False
-        if not self._stay or process.id in self.members or self.is_marked(process.id, "fork"):
-            return True
-        self._spared[process.id] = self._stay.spares(self.tree, process)
-        return not self._spared[process.id]
-
-    def left_running(self) -> list[tuple[Process, str]]:
-        """Returns the topmost of the processes that a step found and that were spared, each with the reason."""
-        spared = [each for each in self.tree.processes if self._spared.get(each.id)]
-        return [(each, self._spared[each.id]) for each in spared if self.tree.parent(each) not in spared]
+        return process.id in self.members or self.is_marked(process.id, "fork") or not self.rules.spares(process)
 
     def order_of(self, member: Member) -> tuple[int, int, int]:
         pid, started = member.id.split(":")
@@ -190,8 +200,16 @@ class Roster:
             beside=beside.id if beside else known.beside if known else "",
         )
         if part is Part.WORKER:
-            signal, handler, is_server = self.parts(step).treatment(process, reach)
-            member = member._replace(signal=signal, handler=handler, is_server=is_server)
+            parts = self.parts(step)
+            signal, handler, is_server = parts.treatment(process, reach)
+            listens = is_server or (step.finds_work_itself and program.role is Role.FRONT_END)
+            member = member._replace(
+                signal="TERM" if self.is_told_by_its_unit(member) else signal,
+                handler=handler,
+                is_server=is_server,
+                is_web=is_server and parts.is_web(process),
+                addresses=tuple(self.tree.listeners(process)) if listens else (),
+            )
         self.put(member)
         if part is not Part.LAUNCHER:
             self.add_forks(member, process)
@@ -210,7 +228,7 @@ class Roster:
     def add_parent(self, step: Step, parent: Process | None) -> str:
         if parent and parent.id not in self.members and self.may_touch(parent):
             program = self.tree.program(parent)
-            if program.starts_nothing or not (program.does_no_work or program.role is Role.HOST):
+            if program.starts_nothing or not (program.does_no_work or program.role in (Role.HOST, Role.SCHEDULER)):
                 self.add(step, parent, Part.LAUNCHER, Reach.INCIDENTAL)
         return parent.id if parent and parent.id in self.members else ""
 
@@ -235,7 +253,8 @@ class Roster:
         is_under_workload = any(self.program(each).is_workload for each in [member, *self.above(member)])
         # The nginx and process steps ask only for the program that they name.
         is_covered = step.type != "nginx" and (step.type != "process" or child.id in self.matches(step))
-        worker = tree.parent(child) if member.part is Part.WORKER and child.started < member.since else None
+        may_be_beside = member.part is Part.WORKER and (child.started < member.since or program.takes_jobs)
+        worker = tree.parent(child) if may_be_beside else None
         if program.is_workload and not is_under_workload and not step.only_waits:
             # A known program does not count on a stranger above it to pass the right signal on.
             self.add(step, child, Part.WORKER, Reach.UNDER, parent=member.id)
@@ -248,7 +267,7 @@ class Roster:
                 self.place(step, child, Reach.UNDER, beside=member)
         else:
             if member.part is Part.WORKER or self.is_marked(member.id, "fork"):
-                self.mark(child.id, "fork")
+                self.mark(child.id, "fork", "pool" if tree.is_own_fork(child) else "")
             self.follow_job(step, child, member.id)
 
     def add_children(self, launcher: Member, process: Process, is_first_time: bool = False) -> None:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from typing import Iterator, NamedTuple
 
-from drain.model.catalog import Role
 from drain.model.regex import compiled
 from drain.model.settings import Step
 from drain.model.snapshot import Container, Process, Topic
@@ -16,7 +15,9 @@ from drain.plan.units import claim_unit
 from drain.plan.values import Reach
 
 SQSD_PID_FILE = "/var/run/aws-sqsd/default.pid"
+NO_SQSD = "found no sqsd; on a web server use the nginx step"
 SQSD_UNITS = ("sqsd.service", "aws-sqsd.service")
+# Beanstalk runs each line of a Procfile as a unit that is part of this.
 PROCFILE_TARGET = "eb-app.target"
 
 
@@ -66,12 +67,12 @@ class StepType:
         fault = self.tree.snapshot.faults.get(source)
         return "" if fault is None else f"{source} to answer ({fault})"
 
-    def waits_for_requests(self, address: str) -> str:
-        count = self.tree.requests(address)
-        return f"{count} open on {'port ' * address.isdigit()}{address}" if count else ""
-
     def is_served(self, address: str) -> bool:
-        return bool(self.tree.requests(address)) | (address in self.tree.listeners_in("").values())
+        return bool(self.tree.connections_on(address)) | (address in self.tree.listeners_in("").values())
+
+
+def open_on(address: str, count: int) -> str:
+    return f"{count} open on {'port ' * address.isdigit()}{address}" if count else ""
 
 
 class NginxStep(StepType):
@@ -148,13 +149,15 @@ class SystemdStep(StepType):
 
 class DockerStep(StepType):
     def sought(self) -> str:
-        phrases = {"name": "named", "service": "of service", "label": "with label"}
-        return "running container" + "".join(f" {phrases[key]} {value}" for key, value in self._filters().items())
+        return "running container" + "".join(f" with {key} {value}" for key, value in self._filters().items())
 
     def find(self) -> None:
         """A step that names no container leaves helpers such as Redis running."""
+        tree = self.tree
         for container in self._containers():
-            process = self.tree.by_pid.get(container.pid)
+            process = tree.by_pid.get(container.pid)
+            if process and self.step.is_implied and tree.is_in_ci_job(process):
+                continue
             reach = Reach.NAMED if self._filters() else Reach.SUPERVISED
             if process and not orchestrator_of(container) and self.roster.place(self.step, process, reach):
                 self.note_found(f"container {container.name}")
@@ -163,8 +166,6 @@ class DockerStep(StepType):
         return self.waits_for_answer("Docker")
 
     def findings(self) -> Iterator[Finding]:
-        if self.waits_for():
-            yield Finding("fail", "Docker does not answer on its socket")
         for each in filter(orchestrator_of, self._containers()):
             yield Finding(
                 "ok", f"left container {each.name} alone, since {orchestrator_of(each)} drains it", is_logged=True
@@ -188,10 +189,11 @@ class PortStep(StepType):
     def find(self) -> None:
         port = self.step.option("port")
         if self.step.number not in self.roster.found and self.is_served(port):
-            self.note_found(f"a server on port {port}, with {self.tree.requests(port)} open")
+            self.note_found(f"a server on port {port}, with {len(self.tree.connections_on(port))} open")
 
     def waits_for(self) -> str:
-        return self.waits_for_requests(self.step.option("port"))
+        port = self.step.option("port")
+        return open_on(port, len(self.tree.connections_on(port)))
 
 
 class CommandStep(StepType):
@@ -229,15 +231,20 @@ class BeanstalkWorkerStep(NginxStep):
             return ""
         # The server on port 80 is suspended once it is idle, and what arrives after that never begins.
         is_closed = any(each.is_suspended for each in self.tree.listening_on("80"))
-        return next(
-            filter(None, [self.waits_for_requests(each) for each in self.roster.upstreams if not is_closed]), ""
-        )
+        networks = {"", *(each.files.network for each in self.tree.processes if each.files.sockets)}
+        counts = {
+            address: sum(
+                each.may_be_request for network in networks for each in self.tree.connections_on(address, network)
+            )
+            for address in self.roster.upstreams
+        }
+        return "" if is_closed else next(filter(None, map(open_on, counts, counts.values())), "")
 
     def findings(self) -> Iterator[Finding]:
         if self.roster.sqsd:
             yield Finding("ok", f"found sqsd, pid {self.roster.sqsd.partition(':')[0]}")
         elif not self.step.is_optional:
-            yield Finding("fail", "found no sqsd; on a web server use the nginx step")
+            yield Finding("fail", NO_SQSD)
         served = [each for each in self.roster.upstreams if self.is_served(each)]
         if served:
             yield Finding("ok", f"found the application on {served[0]}")
@@ -246,12 +253,9 @@ class BeanstalkWorkerStep(NginxStep):
 
 
 class AutoStep(StepType):
-    """It drains what no other step has claimed."""
+    """It drains the catalog's programs that no other step has claimed. The instance's rules add the unknown ones."""
 
     rank = 2
-
-    def sought(self) -> str:
-        return "work that it knows"
 
     def find(self) -> None:
         roster, tree = self.roster, self.tree
@@ -260,31 +264,21 @@ class AutoStep(StepType):
                 self.note_found(roster.found[step.number])
         if roster.sqsd:
             self.note_found("sqsd")
-        # Beanstalk runs each line of a Procfile as a unit that is part of one target.
-        for name in tree.unit(PROCFILE_TARGET).parts:
-            if name.endswith(".service") and not tree.ignores(name, name[:-8]):
-                claim_unit(roster, self.step, tree.unit(name), Reach.SUPERVISED)
-        for process in self._applications_of_pm2() + self._known_workloads():
-            if not tree.is_orchestrated(process) and not roster.is_marked(process.id, "fork"):
+        # The oldest comes first, so that a pool's master has claimed its forks before they are looked at.
+        known = {
+            each.id
+            for program in tree.known_programs()
+            if program.is_work
+            for each in tree.main_processes(program.name)
+        }
+        for process in tree.processes:
+            if process.id in known and not (
+                tree.is_orchestrated(process) or tree.is_in_ci_job(process) or roster.is_marked(process.id, "fork")
+            ):
                 roster.claim(self.step, process, Reach.SUPERVISED)
 
     def waits_for(self) -> str:
         return self.waits_for_answer("systemd")
-
-    def _applications_of_pm2(self) -> list[Process]:
-        """pm2's own modules, such as pm2-logrotate, run as applications too."""
-        children = [child for daemon in self.tree.running("pm2") for child in self.tree.children(daemon)]
-        names = {process_id: each.name for process_id, each in self.tree.snapshot.supervised.items()}
-        return [
-            each
-            for each in children
-            if not names.get(each.id, "").startswith("pm2-") and not self.tree.ignores(names.get(each.id, ""))
-        ]
-
-    def _known_workloads(self) -> list[Process]:
-        programs = [each for each in self.tree.known_programs() if each.is_workload or each.role is Role.RUNNER]
-        found = [process for each in programs for process in self.tree.main_processes(each.name)]
-        return sorted(found, key=lambda each: (each.started, each.pid))
 
 
 STEP_TYPES: dict[str, type[StepType]] = {

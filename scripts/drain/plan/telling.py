@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from typing import Iterator
 
-from drain.model.catalog import Role
 from drain.model.signals import NO_SIGNAL
 from drain.model.snapshot import Process
 from drain.plan.launchers import exposed_programs, is_protected, keep_from_killing
@@ -49,8 +48,8 @@ class Telling:
         self._progress = progress
         self._turns = turns
         self._active = [roster.members[each] for each in progress.active]
-        is_front_end = (roster.program(each).role is Role.FRONT_END for each in progress.busy)
-        self._has_open_front = has_open_front or any(is_front_end)
+        self._has_open_front = has_open_front
+        self._held_back = roster.rules.held_back(progress.busy)
 
     def actions(self) -> Iterator[Action]:
         roster, last_call = self._roster, self._roster.situation.last_call
@@ -65,7 +64,7 @@ class Telling:
             elif last_call and (told is None or (told < last_call and roster.program(member).last_call_signal)):
                 # A worker that starts now would take the jobs that have just been put back.
                 signal = "STOP" if roster.tree.is_booting(process) else roster.program(member).last_call_signal
-                yield self._tell(member, signal or member.signal)
+                yield from self._tell(member, signal or member.signal)
             elif told is not None:
                 yield from keep_from_killing(roster, member, process, roster.tree.now - told)
             elif self._is_ready(member, process):
@@ -73,20 +72,23 @@ class Telling:
                     roster.mark(member.id, "idle")
                 for each in exposed_programs(roster, member, process):
                     roster.mark(each.id, "exposed")
-                yield self._tell(member, NO_SIGNAL if has_had_a_stop_signal(roster, member.id) else member.signal)
+                yield from self._tell(member, NO_SIGNAL if has_had_a_stop_signal(roster, member.id) else member.signal)
 
-    def _tell(self, worker: Member, signal: str) -> Action:
+    def _tell(self, worker: Member, signal: str) -> Iterator[Action]:
         roster = self._roster
-        if worker.unit and roster.tree.unit(worker.unit).state == "deactivating":
+        if roster.is_told_by_its_unit(worker):
+            signal = NO_SIGNAL
+            yield Action(Verb.STOP_UNIT, worker.step, worker.unit, roster.tree.unit(worker.unit).triggers)
+        elif worker.unit and roster.tree.unit(worker.unit).state == "deactivating":
             # systemd has signalled the processes of a unit that it is stopping. A unit may also say so of itself.
             others = (each for each in roster.members.values() if each.unit == worker.unit and each.id != worker.id)
             if not any(roster.is_marked(each.id, each.signal) for each in [worker, *others]):
                 signal = NO_SIGNAL
-        return Action(Verb.TELL, worker.step, worker.id, (signal,))
+        yield Action(Verb.TELL, worker.step, worker.id, (signal,))
 
     def _is_ready(self, worker: Member, process: Process) -> bool:
         roster = self._roster
-        if worker.step not in self._turns or roster.tree.is_booting(process):
+        if worker.step not in self._turns or worker.id in self._held_back or roster.tree.is_booting(process):
             return False
         if any(goes_before(roster, each, worker) for each in self._active if each.id != worker.id):
             return False
@@ -94,17 +96,17 @@ class Telling:
             return True
         if self._has_open_front:
             return False
-        if not roster.tree.requests_to(process):
+        if not roster.tree.requests_to(process, worker.addresses):
             return True
-        may_be_a_worker = (
-            not roster.program(worker).is_workload and worker.signal != NO_SIGNAL and worker.unit != "web.service"
-        )
+        may_be_a_worker = not worker.is_web and worker.signal != NO_SIGNAL
         return may_be_a_worker and roster.seconds_since(worker.id, "requests") >= UNKNOWN_SERVER_SECONDS
 
     def _is_known_to_be_idle(self, worker: Member, process: Process) -> bool:
         roster = self._roster
-        if worker.is_server and roster.program(worker).is_workload:
-            return True
-        if worker.handler is Handler.SURE or not roster.parts(roster.step(worker)).is_behind_front_end():
+        step = roster.step(worker)
+        if worker.is_web:
+            return worker.handler is not Handler.SURE or roster.program(worker).is_workload
+        if worker.handler is Handler.SURE or step.guesses or not roster.parts(step).is_behind_front_end():
             return False
-        return bool(roster.tree.listeners(process)) and not roster.tree.requests_to(process)
+        addresses = roster.tree.listeners(process)
+        return bool(addresses) and not roster.tree.requests_to(process, addresses)

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from typing import Iterable
+
 from drain.model.catalog import Program, Role
 from drain.model.regex import matches
 from drain.model.settings import Settings
-from drain.model.signals import mask_has
-from drain.model.snapshot import Container, Process, Question, Snapshot, Topic, Unit
+from drain.model.signals import NO_SIGNAL, mask_has
+from drain.model.snapshot import Connection, Container, Process, Question, Snapshot, Topic, Unit
 from drain.plan.shell import Script, read_script
 from drain.plan.values import Handler
 
@@ -45,7 +47,8 @@ class Tree:
             self._by_program.setdefault(self.program(each).name, []).append(each)
         own = self.by_pid.get(snapshot.own_pid)
         self.own_unit = own.unit if own else ""
-        self._own_line = {1, *(each.pid for each in (self.lineage(own) if own else []))}
+        self.own_line = self.lineage(own) if own else []
+        self._own_pids = {1, *(each.pid for each in self.own_line)}
 
     def ask(self, topic: Topic, subject: str = "") -> None:
         self.questions.add(Question(topic, subject))
@@ -99,7 +102,7 @@ class Tree:
 
     def is_off_limits(self, process: Process) -> bool:
         """Init, a drain's own processes, and the SSM agent above this one are never work."""
-        return process.belongs_to_a_drain or process.pid in self._own_line
+        return process.belongs_to_a_drain or process.pid in self._own_pids
 
     def is_own_fork(self, process: Process) -> bool:
         """A subshell is a fork too, but after its shell's `exec` it no longer runs its parent's program."""
@@ -114,6 +117,18 @@ class Tree:
         container, path = self.container(process), process.control_group
         is_in_group = path.startswith("/ecs/") or "/ecstasks" in path or "kubepods" in path
         return is_in_group or bool(container and orchestrator_of(container))
+
+    def is_in_ci_job(self, process: Process) -> bool:
+        """A CI job's containers look like any other, and its runner removes them."""
+        container = self.container(process)
+        runners = [
+            self.container(each)
+            for program in (self.known_programs() if container else [])
+            if program.starts_containers
+            for each in self.running(program.name)
+            if program.signal != NO_SIGNAL or self.children(each)
+        ]
+        return bool(runners) and container not in runners
 
     def unit_of(self, process: Process) -> str:
         return process.unit if self.snapshot.has_systemd else ""
@@ -172,6 +187,8 @@ class Tree:
     def listeners(self, process: Process) -> list[str]:
         """Returns the ports and paths that a process, or any under it, listens on."""
         holders = [process] if self.program(process).own_listeners else self.family(process)
+        parent, supervised = self.parent(process), self.snapshot.supervised.get(process.id)
+        holders += [parent] if parent and supervised and supervised.shares_sockets else []
         inodes = [inode for each in holders for inode in each.files.sockets]
         known = self.listeners_in(process.files.network) if inodes else {}
         return sorted({known[inode] for inode in inodes if inode in known})
@@ -184,10 +201,35 @@ class Tree:
         self.ask(Topic.LISTENERS, network)
         return self.snapshot.listeners.get(network, {})
 
-    def requests(self, address: str, network: str = "") -> int:
-        """Counts the open requests. Until they have been counted, there is taken to be one."""
-        self.ask(Topic.REQUESTS, f"{network} {address}")
-        return self.snapshot.requests.get(f"{network} {address}", 1)
+    def connections_on(self, address: str, network: str = "") -> tuple[Connection, ...]:
+        """Until they have been read, there is taken to be one request."""
+        self.ask(Topic.CONNECTIONS, f"{network} {address}")
+        return self.snapshot.connections.get(f"{network} {address}", (Connection(),))
 
-    def requests_to(self, process: Process) -> int:
-        return sum(self.requests(address, process.files.network) for address in self.listeners(process))
+    def connections(self, process: Process, addresses: Iterable[str]) -> list[Connection]:
+        """Returns the connections that other programs have to this one."""
+        found = [each for address in addresses for each in self.connections_on(address, process.files.network)]
+        own = {inode for each in self.family(process) for inode in each.files.sockets} if found else ()
+        return [each for each in found if each.peer not in own]
+
+    def requests_to(self, process: Process, addresses: Iterable[str]) -> int:
+        return sum(each.may_be_request for each in self.connections(process, addresses))
+
+    def leads_to_work(self, process: Process, heeds_ignore: bool = True) -> bool:
+        """A helper does not, and neither does a launcher that has nothing but helpers under it."""
+        program, children = self.program(process), self.children(process)
+        if program.role is Role.SCHEDULER or (heeds_ignore and self.is_ignored(process)):
+            return False
+        if program.role is Role.HELPER:
+            return self.has_inherited_work(process, heeds_ignore)
+        return (
+            program.role is not Role.LAUNCHER
+            or not children
+            or any(self.leads_to_work(each, heeds_ignore) for each in children)
+        )
+
+    def has_inherited_work(self, process: Process, heeds_ignore: bool) -> bool:
+        """A program such as `tail -f` is often there only to keep a unit or a container alive."""
+        return self.program(process).starts_nothing and any(
+            not self.is_own_fork(each) and self.leads_to_work(each, heeds_ignore) for each in self.children(process)
+        )

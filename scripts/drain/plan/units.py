@@ -17,18 +17,19 @@ NO_TIME_LIMIT = ("TimeoutStopSec=0", "SendSIGHUP=no")
 NO_KILL = ("KillMode=process", "WatchdogSignal=SIGCONT", "RuntimeMaxSec=infinity", "ExecStop=")
 
 
-def claim_unit(roster: Roster, step: Step, unit: Unit, reach: Reach) -> None:
+def claim_unit(roster: Roster, step: Step, unit: Unit, reach: Reach, runs_its_stop: bool = False) -> None:
     tree, parts = roster.tree, roster.parts(step)
     main, is_new = tree.by_pid.get(unit.main_pid), unit.name not in roster.units
     tops = tree.tops_of(unit.name)
     if is_new:
         if not unit.is_running or (main and not roster.may_touch(main)):
             return
-        if reach is not Reach.NAMED and not (main and parts.leads_to_work(main)):
+        if reach is not Reach.NAMED and not any(map(parts.leads_to_work, [main] if main else tops)):
             return
         takes_a_signal = any(parts.would_take_a_signal(each) for top in tops for each in tree.family(top))
         stops_itself = reach is Reach.NAMED and unit.has_stop_command and not takes_a_signal
-        roster.units[unit.name] = UnitClaim(step.number, main.id if main else "", stops_itself)
+        runs_its_stop &= unit.has_stop_command and not any(each.id in roster.members for each in tops)
+        roster.units[unit.name] = UnitClaim(step.number, main.id if main else "", stops_itself, runs_its_stop)
     roster.found.setdefault(step.number, f"{unit.name}, which is {unit.state}")
     claim = roster.units[unit.name]
     is_stopping = claim.stops_itself or (unit.name, Verb.STOP_UNIT.value) in roster.times
@@ -40,7 +41,8 @@ def claim_unit(roster: Roster, step: Step, unit: Unit, reach: Reach) -> None:
         if is_stopping or not (top is main or is_new):
             roster.follow_job(step, top)
         else:
-            roster.place(step, top, reach if top is main and unit.type != "oneshot" else Reach.UNDER)
+            is_main = top is main and unit.type != "oneshot"
+            roster.place(step, top, reach if is_main or (step.guesses and not main) else Reach.UNDER)
 
 
 def protect_unit(roster: Roster, step: int, name: str) -> Iterator[Action]:
@@ -53,7 +55,7 @@ def protect_unit(roster: Roster, step: int, name: str) -> Iterator[Action]:
     settings = [*NO_RESTART, *NO_TIME_LIMIT]
     if claim and claim.stops_itself:
         settings += ["KillMode=none"] if claim.main else []
-    else:
+    elif not (claim and claim.runs_its_stop):
         # While the unit stays active, no socket or timer can start it again, and its exit status can still be read.
         settings += [*NO_KILL, "RemainAfterExit=yes"] if claim else NO_KILL
         # When a unit that it is bound to ends, systemd stops this one too, and that must not be a second signal.

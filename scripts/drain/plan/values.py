@@ -57,11 +57,19 @@ class Member(NamedTuple):
     unit: str = ""
     signal: str = ""
     handler: Handler = Handler.SURE
+    # It is told only once it has no request open.
     is_server: bool = False
+    is_web: bool = False
+    # It listened on these when it was found.
+    addresses: tuple[str, ...] = ()
     # After `other & exec program`, the other one is beside that program.
     beside: str = ""
     has_ended: bool = False
     exit: Exit | None = None
+
+    @property
+    def place(self) -> str:
+        return self.unit and f" (in {self.unit})"
 
 
 class UnitClaim(NamedTuple):
@@ -69,6 +77,8 @@ class UnitClaim(NamedTuple):
     main: str
     # Nothing in it would act on a signal, so only its ExecStop knows how to end it.
     stops_itself: bool
+    # It has an ExecStop that nothing is known of, so its workers are told by a stop of the unit.
+    runs_its_stop: bool = False
 
 
 class Memory(NamedTuple):
@@ -89,14 +99,7 @@ class Situation(NamedTuple):
     # One of the user's lines has been running for this many seconds.
     line_age: float | None = None
     instance_stays: bool = False
-
-
-class Way(NamedTuple):
-    """How a worker on an instance that stays is brought back, or why it cannot be."""
-
-    # This is an entry for the journal. Its second word is the root: the topmost process that a restart would replace.
-    entry: tuple[str, ...] = ()
-    refusal: str = ""
+    is_past_half_way: bool = False
 
 
 class Verb(Enum):

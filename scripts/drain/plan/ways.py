@@ -5,18 +5,23 @@ That is its way back: the nearest loop, supervisor, container or unit above it.
 
 from __future__ import annotations
 
-from typing import Iterator
+from typing import Iterator, NamedTuple
 
 from drain.model.catalog import Role
 from drain.model.signals import NO_SIGNAL
 from drain.model.snapshot import Process, Topic
 from drain.plan.launchers import exposed_programs
-from drain.plan.planner import Plan
 from drain.plan.roster import Roster
 from drain.plan.telling import has_had_a_stop_signal
-from drain.plan.values import Handler, Member, Part, Way
+from drain.plan.values import Handler, Member, Part
 
 NO_SUPERVISOR = "it has no supervisor that could start it again"
+
+
+class Way(NamedTuple):
+    # This is an entry for the journal. Its second word is the root: the topmost process that a restart would replace.
+    entry: tuple[str, ...] = ()
+    refusal: str = ""
 
 
 def way_back(roster: Roster, member: Member) -> Way:
@@ -92,16 +97,15 @@ def strangers(roster: Roster, processes: list[Process]) -> Iterator[Process]:
             yield from strangers(roster, tree.children(each))
 
 
-def find_refusals(plan: Plan, must_stay_quiet: bool) -> Iterator[tuple[str, str]]:
+def find_refusals(roster: Roster, ways: dict[str, Way], must_stay_quiet: bool) -> Iterator[tuple[str, str]]:
     """Yields what could not be brought back: the id of a process to leave out, if there is one, and the reason."""
-    roster = plan.roster
     for member, _ in roster.live():
         is_worker = member.part is Part.WORKER
         if is_worker and member.signal == NO_SIGNAL:
             if must_stay_quiet:
                 yield member.id, f"{member.name}: it has no signal that stops it from taking work"
         elif is_worker or (member.program == "pm2" and not roster.step(member).only_waits):
-            refusal = (plan.ways.get(member.id) or way_back(roster, member)).refusal
+            refusal = (ways.get(member.id) or way_back(roster, member)).refusal
             if refusal:
                 yield member.id, f"{member.name}: {refusal}"
     for name, claim in roster.units.items():

@@ -8,7 +8,7 @@ from drain.model.outcome import Outcome
 from drain.plan.planner import Plan
 from drain.plan.roster import Roster
 from drain.plan.values import Member, Part
-from drain.wait.endings import CLEAN, LOST, Ending, judge
+from drain.wait.endings import LOST, UNVERIFIED, Ending, in_doubt, judge, judge_idle
 
 
 class Account:
@@ -17,6 +17,7 @@ class Account:
         self.problems: list[Outcome] = []
         self._endings: dict[str, str] = {}
         self._last_seen = 0.0
+        self._oom_kills = 0
 
     def recall(self) -> None:
         self.problems = [Outcome(*line.split(" ", 1)) for line in self._state.lines("problems") if " " in line]
@@ -37,18 +38,22 @@ class Account:
             for finding in plan.findings[each.step.number]:
                 if finding.is_logged:
                     log.once(f"{each.step.label}: {finding.text}")
+        lacked_memory = bool(self._last_seen) and roster.tree.snapshot.oom_kills > self._oom_kills
         for member in plan.ended:
-            self._record(roster, member, judge(roster, member, self._last_seen))
+            self._record(roster, member, judge(roster, member, self._last_seen, lacked_memory))
         for member in plan.progress.idle:
-            self._record(roster, member, Ending(CLEAN, "was idle, and takes no more work"))
+            self._record(roster, member, judge_idle(roster, member))
         for member, _ in roster.live():
             if roster.is_marked(member.id, "silent"):
                 self._record(
                     roster,
                     member,
-                    Ending(LOST, "has no handler and starts no program, so nothing shows that it was idle"),
+                    Ending(
+                        in_doubt(roster, member),
+                        "has no handler and starts no program, so nothing shows that it was idle",
+                    ),
                 )
-        self._last_seen = roster.tree.now
+        self._last_seen, self._oom_kills = roster.tree.now, roster.tree.snapshot.oom_kills
 
     def _record(self, roster: Roster, member: Member, ending: Ending | None) -> None:
         """The first ending that any command has seen holds."""
@@ -57,8 +62,11 @@ class Account:
         if ending and member.id not in self._endings:
             self._endings[member.id] = f"{member.name} {ending.text}"
             self._state.mark(member.id + ".ended", " ".join(ending))
-            if ending.kind == LOST:
-                self.problem("cut-short", f"{roster.step(member).label}: {self._endings[member.id]}")
+            if ending.kind in (LOST, UNVERIFIED):
+                self.problem(
+                    "cut-short" if ending.kind == LOST else UNVERIFIED,
+                    f"{roster.step(member).label}: {self._endings[member.id]}{member.place}",
+                )
 
     def note_missing_work(self, plan: Plan) -> None:
         for each in plan.steps:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from drain.model.catalog import Role
-from drain.model.signals import NUMBERS
+from drain.model.signals import signal_name
 from drain.model.snapshot import Exit
 from drain.plan.progress import told_at
 from drain.plan.roster import Roster
@@ -16,7 +16,7 @@ HANDLING_SECONDS = 1.5
 # A program exits this soon after its own time limit.
 LIMIT_SECONDS = 2.5
 CRASHES = ("ILL", "ABRT", "BUS", "KILL", "SEGV")
-CLEAN, LOST, LATE = "clean", "lost", "late"
+CLEAN, LOST, LATE, UNVERIFIED = "clean", "lost", "late", "unverified"
 
 
 class Ending(NamedTuple):
@@ -24,8 +24,23 @@ class Ending(NamedTuple):
     text: str
 
 
-def judge(roster: Roster, member: Member, last_seen: float) -> Ending | None:
+def judge_idle(roster: Roster, worker: Member) -> Ending:
+    if roster.program(worker).takes_jobs:
+        return Ending(CLEAN, "shows that it has no job")
+    if worker.is_web or roster.program(worker).is_workload or not roster.step(worker).guesses:
+        return Ending(CLEAN, "had no request open")
+    return Ending(UNVERIFIED, "has no handler for TERM, so nothing shows whether it has a job")
+
+
+def in_doubt(roster: Roster, member: Member) -> str:
+    """A worker that a step names, or that the catalog knows, is taken to have had a job."""
+    return UNVERIFIED if roster.step(member).guesses and not roster.program(member).is_workload else LOST
+
+
+def judge(roster: Roster, member: Member, last_seen: float, lacked_memory: bool) -> Ending | None:
     """Returns nothing for a process whose end is its own affair."""
+    if lacked_memory and not member.exit and (member.part is Part.WORKER or roster.is_marked(member.id, "fork")):
+        return Ending(LOST, "vanished as the kernel killed a process for lack of memory")
     if member.part is Part.WORKER:
         return judge_worker(roster, member)
     parent, signal = roster.members.get(member.parent), member.exit.signal if member.exit else ""
@@ -33,8 +48,11 @@ def judge(roster: Roster, member: Member, last_seen: float) -> Ending | None:
         told = told_at(roster, parent)
         if told is not None and roster.is_marked(member.id, "exposed") and last_seen < told + 1:
             return Ending(LOST, f"was killed by {parent.name}")
-        is_watched = parent.id in roster.tree.by_id and roster.tree.by_id[parent.id].is_suspended
-        return Ending(LOST, f"was killed by {signal}") if is_watched and signal in CRASHES else None
+        return (
+            Ending(LOST, f"was killed by {signal}")
+            if signal in CRASHES and roster.has_status_worth_seeing(member)
+            else None
+        )
     # A script that a step has named, and that has run no worker, is a job too.
     is_script = member.reach is not Reach.INCIDENTAL and not roster.leads_to_worker(member)
     if roster.is_marked(member.id, "fork") or not (member.part is Part.JOB or is_script):
@@ -53,19 +71,25 @@ def judge_worker(roster: Roster, worker: Member) -> Ending:
     )
     if roster.situation.last_call:
         return Ending(LATE, f"{how} after the deadline")
-    if roster.is_marked(worker.id, "idle"):
+    at_limit = program.stop_seconds and 0 <= took - program.stop_seconds < LIMIT_SECONDS
+    if roster.is_marked(worker.id, "idle") and not at_limit:
         return Ending(CLEAN, "had no request open, and stopped")
     if program.idle_title:
         # It exits with 0 also when it has put its jobs back, but only after its own time limit.
         if status and not status.signal and not status.code and took < program.stop_seconds:
             return Ending(CLEAN, f"finished, and {how}")
         return Ending(LOST, f"{how} before its title showed that it was idle")
-    if program.stop_seconds and 0 <= took - program.stop_seconds < LIMIT_SECONDS:
+    if at_limit:
         return Ending(
             LOST, f"{how} at its own limit of {program.stop_seconds} s, which ends the work that it still has"
         )
     was_told = told is not None or roster.is_marked(worker.id, worker.signal)
     has_lingered = took >= HANDLING_SECONDS
+    doubt = LOST if status and is_crash(status) else in_doubt(roster, worker)
+    # A runtime that ends at once on its signal may have had no handler of the program's.
+    is_unclear = doubt == UNVERIFIED and worker.handler is Handler.LIKELY and not has_lingered
+    if is_unclear and not (status and status.code == 0 and not status.signal):
+        return Ending(doubt, f"{how} at once, and nothing shows whether it had a job")
     if status and is_clean(status, worker, has_lingered):
         return Ending(CLEAN, "finished, and " + how.replace("was killed by", "ended on"))
     # One of the user's lines may have stopped a worker that this drain has not told.
@@ -75,8 +99,12 @@ def judge_worker(roster: Roster, worker: Member) -> Ending:
     if not status and has_stopped:
         return Ending(CLEAN, "exited, and nobody kept its exit status")
     if was_told and worker.handler is Handler.NONE:
-        return Ending(LOST, f"had no handler for {worker.signal}, so any job that it had was lost")
-    return Ending(LOST, f"{how}, and nothing shows that it was idle")
+        return Ending(doubt, f"had no handler for {worker.signal}, so any job that it had was lost")
+    return Ending(doubt, f"{how}, and nothing shows that it was idle")
+
+
+def is_crash(status: Exit) -> bool:
+    return (status.signal or signal_name(status.code - 128)) in CRASHES
 
 
 def is_clean(status: Exit, worker: Member, has_lingered: bool) -> bool:
@@ -84,5 +112,4 @@ def is_clean(status: Exit, worker: Member, has_lingered: bool) -> bool:
     has_handler = worker.handler is not Handler.NONE
     if status.signal:
         return status.signal == worker.signal and (worker.handler is Handler.SURE or (has_handler and has_lingered))
-    is_crash = status.code - 128 in (NUMBERS[each] for each in CRASHES)
-    return status.code == 0 or (has_handler and 128 < status.code < 160 and not is_crash)
+    return status.code == 0 or (has_handler and 128 < status.code < 160 and not is_crash(status))

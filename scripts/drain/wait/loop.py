@@ -15,7 +15,7 @@ from drain.model.log import log
 from drain.model.outcome import HandOverError
 from drain.plan.planner import Plan
 from drain.plan.progress import told_at
-from drain.plan.roster import Stay
+from drain.plan.roster import Roster, Rules
 from drain.plan.values import FAILED, Memory, Part, Situation
 from drain.wait.account import Account
 from drain.wait.chores import Chore
@@ -47,7 +47,9 @@ class Loop:
         clock: Clock,
         memory: Memory,
         chores: list[Chore],
-        stay: Stay | None = None,
+        rules: Callable[[Roster], Rules],
+        instance_stays: bool = False,
+        observe: Callable[[Plan], None] = lambda _: None,
     ) -> None:
         self._survey = survey
         self._changer = changer
@@ -55,7 +57,9 @@ class Loop:
         self._clock = clock
         self._memory = memory
         self._chores = chores
-        self._stay = stay
+        self._rules = rules
+        self._instance_stays = instance_stays
+        self._observe = observe
         self._records = Records(changer.state)
         self.plan: Plan | None = None
         # This says what each busy step waits for, by its label.
@@ -100,12 +104,15 @@ class Loop:
     def _plan_and_act(self) -> dict[str, str]:
         running = [line.age for line in self._lines() if line.is_running and not line.status]
         memory = self._memory._replace(marks={**self._memory.marks, **self._changer.state.marks()})
-        situation = Situation(self.last_call, max(running, default=None), instance_stays=self._stay is not None)
-        plan = self.plan = self._survey.plan(memory, situation, self._stay)
+        situation = Situation(
+            self.last_call, max(running, default=None), self._instance_stays, self._is_past_half_way()
+        )
+        plan = self.plan = self._survey.plan(memory, situation, self._rules)
         roster = plan.roster
         self._memory = roster.memory()
         self._records.keep(roster)
         self._account.note(plan)
+        self._observe(plan)
         self._chores_waiting = [each.advance(plan) for each in self._chores]
         failures = self._changer.apply(plan)
         for action in plan.actions:
@@ -116,6 +123,9 @@ class Loop:
             if reason:
                 self._account.problem("step-failed", f"{roster.tree.settings.step(action.step).label}: {reason}")
         return self._what_holds(plan)
+
+    def _is_past_half_way(self) -> bool:
+        return uptime() - self._began >= self._clock.time_left()
 
     def _what_holds(self, plan: Plan) -> dict[str, str]:
         """In the last call, only what was told just now, or has a last call of its own, is worth waiting for."""
@@ -140,7 +150,11 @@ class Loop:
         for source, fault in roster.tree.snapshot.faults.items():
             if source not in ("systemd", "Docker"):
                 return {WHOLE_DRAIN: f"a way to read {source} ({fault})"}
-        return {WHOLE_DRAIN: "replies to reach their clients"} if not self._stay and self._has_unsent_replies() else {}
+        return (
+            {WHOLE_DRAIN: "replies to reach their clients"}
+            if not self._instance_stays and self._has_unsent_replies()
+            else {}
+        )
 
     def _has_unsent_replies(self) -> bool:
         count = count_unsent_bytes()

@@ -10,11 +10,11 @@ import re
 from typing import Iterator
 
 from drain.act.state import Folder, State
+from drain.host.processes import is_running
 from drain.model.regex import matches
 from drain.model.settings import Step
-from drain.model.snapshot import pid_of
+from drain.model.snapshot import Snapshot, pid_of
 from drain.plan.roster import Roster
-from drain.plan.tree import Tree
 from drain.plan.values import Member, Memory, Part, Reach
 from drain.wait.survey import Survey
 
@@ -78,12 +78,13 @@ def recall(state: State, survey: Survey, now: float) -> Memory:
             found[step.number] = state.read(name + ".found")
         for each in state.lines(name + ".processes"):
             members.setdefault(each, Member(each, step.number, Part.JOB, Reach.NAMED, "", f"pid {pid_of(each)}"))
-            mark_orphans(state, step, each, survey.ask(lambda tree: tree))
+            if not is_running(each):
+                mark_orphans(state, step, survey.reader.take_snapshot(frozenset()))
     return Memory(members, found, sqsd=state.read("sqsd"), upstreams=tuple(state.lines("upstreams")))
 
 
-def mark_orphans(state: State, step: Step, worker_id: str, tree: Tree) -> None:
+def mark_orphans(state: State, step: Step, snapshot: Snapshot) -> None:
     """The forks that a worker left behind have been told already, whatever a pattern matches."""
-    for each in tree.processes if worker_id not in tree.by_id and step.option("match") else []:
-        if each.is_fork and not tree.parent(each) and matches(step.option("match"), each.command):
+    for each in snapshot.processes if step.option("match") else []:
+        if each.is_fork and each.parent == 1 and matches(step.option("match"), each.command):
             state.mark(each.id + ".fork")

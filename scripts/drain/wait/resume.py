@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import Callable
 
 from drain.act.journal import Journal
 from drain.act.undo import Undo
 from drain.host.clock import Clock
 from drain.model.settings import Step
+from drain.model.snapshot import Question
 from drain.plan.planner import Plan
 from drain.plan.spared import Resuming
 from drain.plan.tree import Tree
@@ -19,6 +21,18 @@ from drain.wait.records import recorded_members
 from drain.wait.survey import Survey
 
 STEP = Step(1, "resume", {})
+
+
+def look(survey: Survey, question: Callable[[Tree], object] = lambda _: None) -> Tree:
+    """Returns the instance as it is now, with the answers that a question about it needs."""
+    asked: frozenset[Question] = frozenset()
+    snapshot = survey.reader.take_snapshot(asked)
+    while True:
+        tree = Tree(snapshot, survey.settings)
+        question(tree)
+        if tree.questions <= asked:
+            return tree
+        snapshot, asked = survey.reader.answer(snapshot, frozenset(tree.questions - asked)), asked | tree.questions
 
 
 class EarlyReturn(Chore):
@@ -49,22 +63,29 @@ def await_told_work(
     survey: Survey, journal: Journal, undo: Undo, account: Account, clock: Clock, is_interrupted: Callable[[], bool]
 ) -> tuple[End, str]:
     survey = Survey(survey.settings._replace(steps=(STEP,)), survey.reader)
-    tree, marks = survey.ask(lambda tree: tree), journal.state.marks()
+    tree, marks = look(survey), journal.state.marks()
     units = {each[2] for each in journal.entries() if each[0] == "restart_unit"}
     recorded = {each.id: each for each in recorded_members(journal.state, STEP.number)}
     # What a worker has left behind is under no root.
     orphans = [each for each in tree.processes if each.id in recorded and not tree.parent(each)]
     left = {each.id for each in orphans if each.id + ".fork" in marks or each.unit in units}
-    resuming = Resuming(frozenset(journal.roots() | {each for each in left if recorded[each].part is Part.JOB}))
-    members = {each.id: each for each in recorded.values() if is_under_a_root(tree, each, resuming)}
+    roots = frozenset(journal.roots() | {each for each in left if recorded[each].part is Part.JOB})
+    members = {each.id: each for each in recorded.values() if is_under_a_root(tree, each, roots)}
     loop = Loop(
-        survey, journal, account, clock, Memory(members), [EarlyReturn(journal, account, clock, undo)], resuming
+        survey,
+        journal,
+        account,
+        clock,
+        Memory(members),
+        [EarlyReturn(journal, account, clock, undo)],
+        partial(Resuming, roots=roots),
+        instance_stays=True,
     )
     return loop.wait_for_work(is_interrupted), ", ".join(loop.waiting.values())
 
 
-def is_under_a_root(tree: Tree, member: Member, resuming: Resuming) -> bool:
+def is_under_a_root(tree: Tree, member: Member, roots: frozenset[str]) -> bool:
     """The launcher of a zombie is still suspended, and has yet to go on."""
     zombie = tree.snapshot.exits.get(member.id)
     process = tree.by_pid.get(zombie.parent) if zombie else tree.by_id.get(member.id)
-    return process is not None and resuming.is_told(tree, process)
+    return process is not None and any(each.id in roots for each in tree.lineage(process))

@@ -16,6 +16,7 @@ from drain.model.log import log
 from drain.model.settings import Step
 from drain.model.snapshot import pid_of
 from drain.plan.planner import Plan
+from drain.plan.steps import NO_SQSD
 from drain.wait.account import Account
 from drain.wait.chores import Chore
 
@@ -111,4 +112,4 @@ class SqsdChore(Chore):
         except ChangeError as error:
             self.fail(error)
         if self.step.number in plan.roster.found and not self.step.is_optional and not self._sqsd:
-            self.fail("found nginx but no sqsd; on a web server use the nginx step", "nothing-found")
+            self.fail(NO_SQSD, "nothing-found")

@@ -23,8 +23,3 @@ def await_turn(state: State, seconds: float) -> bool:
             if is_running(other):
                 return False
     return True
-
-
-def has_later_command(state: State) -> bool:
-    queue = state.lines("queue")
-    return any(map(is_running, queue[queue.index(state.own_id) + 1 if state.own_id in queue else 0 :]))

@@ -91,12 +91,18 @@ final class TargetResolver {
                     + " whose own heartbeats fail. Raise it, or remove it");
         }
         String document = documents.computeIfAbsent(args.spec, DrainDocument::of);
+        if (!DrainDocument.hasProbe(document)) {
+            warnings.add(key + ": its lines leave no room in the SSM document for the probe. It drains as usual, but"
+                    + " doctor --probe will fail: move long command and after lines into a script on the instance");
+        }
         Optional<String> quiet = args.allowQuiet
                 ? Optional.of(QuietDocument.of(args.spec, context.layout().libraryDocument()))
                 : Optional.empty();
         if (args.target instanceof Target.Pending pending) {
             Output<GroupRef> ref = pending.name.applyValue(name -> new GroupRef(name, pending.beanstalk));
             GroupRef longest = new GroupRef("x".repeat(pending.beanstalk ? 40 : 255), pending.beanstalk);
+            DrainDocument.checkRoom(
+                    document, args.spec, "x".repeat(255), context.layout().hook(id));
             Output<String> group = pending.beanstalk ? ref.apply(known -> findLater(key, args, known)) : pending.name;
             return Optional.of(new ResolvedEnvironment(key, id, args, ref, longest, group, document, quiet));
         }
@@ -113,6 +119,8 @@ final class TargetResolver {
             problems.add(notOne(key, args, ref, found));
             return Optional.empty();
         }
+        DrainDocument.checkRoom(
+                document, args.spec, found.get(0), context.layout().hook(id));
         claim(keyByGroup, found.get(0), key, "name the same group, and would drain it twice: remove one of them");
         return Optional.of(
                 new ResolvedEnvironment(key, id, args, Output.of(ref), ref, Output.of(found.get(0)), document, quiet));

@@ -9,7 +9,13 @@ public final class Catalog {
 
     /** Returns the entries in the order in which they are tried. The first that fits a process holds. */
     public static List<KnownProgram> programs() {
-        return Stream.of(Launchers.SHELLS, Helpers.ALL, Workloads.ALL, Launchers.OTHERS, Launchers.RUNTIMES)
+        return Stream.of(
+                        SystemParts.ALL,
+                        Launchers.SHELLS,
+                        Helpers.ALL,
+                        Workloads.ALL,
+                        Launchers.OTHERS,
+                        Launchers.RUNTIMES)
                 .flatMap(List::stream)
                 .toList();
     }

@@ -6,6 +6,7 @@ import static dev.gracefuldrain.catalog.Role.HOST;
 import static dev.gracefuldrain.catalog.Role.LAUNCHER;
 import static dev.gracefuldrain.catalog.Role.PAUSE;
 import static dev.gracefuldrain.catalog.Role.RUNTIME;
+import static dev.gracefuldrain.catalog.Role.SCHEDULER;
 import static dev.gracefuldrain.catalog.Role.SUPERVISOR;
 import static dev.gracefuldrain.catalog.Trait.CLIENT;
 import static dev.gracefuldrain.catalog.Trait.HONEST_SIGNALS;
@@ -45,7 +46,8 @@ final class Launchers {
             named("goreman", SUPERVISOR, "goreman forego").with(RELAYS_OUTPUT),
             KnownProgram.of("user-systemd", SUPERVISOR, "systemd", " --user").with(CLIENT, "systemctl"),
             named("systemctl", HELPER, "systemctl"),
-            named("host", HOST, "systemd init cron crond CRON CROND atd sshd sshd-session tmux SCREEN screen login"),
+            named("host", HOST, "systemd init sshd sshd-session tmux SCREEN screen login ssm-session-worker"),
+            named("scheduler", SCHEDULER, "cron crond CRON CROND anacron atd supercronic monit"),
             named("container-host", HOST, "containerd-shim containerd-shim-runc-v conmon"),
             named("docker-client", HELPER, "docker docker-compose"),
             named("sleep", PAUSE, "sleep").with(STARTS_NOTHING));

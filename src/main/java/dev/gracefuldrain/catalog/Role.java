@@ -18,6 +18,8 @@ public enum Role {
     LAUNCHER,
     /** It restarts or kills its programs, and is kept from both until the instance has gone. */
     SUPERVISOR,
+    /** It starts programs at set times, or when they have gone. The {@code auto} step keeps it from starting more. */
+    SCHEDULER,
     /** It starts many unrelated programs, so the script does not look above it for launchers. */
     HOST,
     /** It serves the work, and is neither signalled nor waited for unless a step names it. */

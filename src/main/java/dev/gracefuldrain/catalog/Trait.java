@@ -29,6 +29,8 @@ public enum Trait {
     RELAYS_OUTPUT,
     /** The program starts no other, so its children are work that a shell began before it ran this program. */
     STARTS_NOTHING,
+    /** The worker's jobs run in containers, which look like any other. */
+    STARTS_CONTAINERS,
     /** This entry of the catalog is the supervisor's command line client, which a user's line may run. */
     CLIENT,
     /** The runtime catches these signals only when the program has a handler for them. */

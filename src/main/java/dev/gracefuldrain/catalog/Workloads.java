@@ -187,25 +187,29 @@ final class Workloads {
                     "it has no safe signal: after `shutdown_timeout` (5 s) it puts its jobs back. Raise that to your longest job"),
             notRun(
                     "GitLab Runner",
-                    entry("gitlab-runner", WORKER, "gitlab-runner", " run(-single)?( |$)", "QUIT"),
+                    entry("gitlab-runner", WORKER, "gitlab-runner", " run(-single)?( |$)", "QUIT")
+                            .with(Trait.STARTS_CONTAINERS),
                     "its `shutdown_timeout`, after a TERM from elsewhere"),
             notRun(
                     "Buildkite agent",
-                    entry("buildkite", WORKER, "buildkite-agent", "agent start", "TERM"),
+                    entry("buildkite", WORKER, "buildkite-agent", "agent start", "TERM")
+                            .with(Trait.STARTS_CONTAINERS),
                     "a QUIT or a second TERM from elsewhere"),
             notRun(
                     "GitHub Actions runner",
-                    entry("github-runner", WORKER, "Runner", "Runner\\.Listener run", "none"),
+                    entry("github-runner", WORKER, "Runner", "Runner\\.Listener run", "none")
+                            .with(Trait.STARTS_CONTAINERS),
                     "it has no safe signal, so it can take a job as the instance is released. Use ephemeral runners"),
             // Other products have an agent.jar too, so that name counts only with one of Jenkins's options.
             notRun(
                     "Jenkins agent",
                     entry(
-                            "jenkins",
-                            WORKER,
-                            "java",
-                            "-jar ([^ ]*/)?(remoting\\.jar|agent\\.jar .*-(secret|workDir))",
-                            "none"),
+                                    "jenkins",
+                                    WORKER,
+                                    "java",
+                                    "-jar ([^ ]*/)?(remoting\\.jar|agent\\.jar .*-(secret|workDir))",
+                                    "none")
+                            .with(Trait.STARTS_CONTAINERS),
                     "it has no safe signal, so it can take a job as the instance is released. Only its child processes show a job, and a Pipeline's `sh` step detaches from it"));
 
     static final List<Workload> DESCRIBED =

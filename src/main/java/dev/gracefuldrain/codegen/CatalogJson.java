@@ -20,8 +20,8 @@ final class CatalogJson {
                 .objectNode()
                 .put("name", program.name())
                 .put("role", program.role().word())
-                .put("runs_as", program.runsAs())
-                .put("command", program.command());
+                .put("command", program.command())
+                .put("runs_as", program.runsAs());
         program.traits().forEach((trait, value) -> {
             if (value.equals(KnownProgram.YES)) {
                 entry.put(trait.word(), true);

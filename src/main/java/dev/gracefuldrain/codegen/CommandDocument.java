@@ -29,20 +29,30 @@ final class CommandDocument {
         parameters = document.putObject("parameters");
     }
 
-    ObjectNode parameter(String name, String description) {
-        return parameters.putObject(name).put("type", "String").put("description", description);
+    ObjectNode parameter(String name) {
+        return parameters.putObject(name).put("type", "String");
     }
 
-    /** Adds the one step, and returns the document as JSON. The user's lines stay readable unless they would not fit. */
+    ObjectNode parameter(String name, String description) {
+        return parameter(name).put("description", description);
+    }
+
+    /**
+     * Adds the one step, and returns the document as JSON. The user's lines stay readable unless they would not fit
+     * beside parameters of this size.
+     */
     String running(String stepName, ScriptFile script, DrainSpec spec, int parameterBytes) {
         ArrayNode commands = addStep(stepName, spec.timing().stepTimeout());
         items(script.text()).forEach(commands::add);
         // Each of the user's lines has to fit in one environment variable too.
         if (bytes() + parameterBytes > MOST_BYTES && script.settings().length() <= MOST_BYTES) {
-            commands.removeAll();
-            items(script.textWithPackedSettings()).forEach(commands::add);
+            for (String shorter : script.shorterTexts()) {
+                if (bytes() + parameterBytes > MOST_BYTES) {
+                    items(shorter).forEach(commands.removeAll()::add);
+                }
+            }
         }
-        checkSize(spec, bytes() + parameterBytes);
+        checkSize(spec, bytes());
         return document.toString();
     }
 
@@ -93,7 +103,7 @@ final class CommandDocument {
         return items;
     }
 
-    private static void checkSize(DrainSpec spec, int bytes) {
+    static void checkSize(DrainSpec spec, int bytes) {
         int excess = bytes - MOST_BYTES;
         if (excess > 0) {
             throw new InvalidValueException(

@@ -1,8 +1,13 @@
 package dev.gracefuldrain.codegen;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.gracefuldrain.contract.CommandMode;
 import dev.gracefuldrain.contract.CommandParameters;
 import dev.gracefuldrain.spec.DrainSpec;
 import dev.gracefuldrain.spec.InvalidValueException;
+import java.time.Instant;
+import java.util.Optional;
 
 /** The SSM Command document that carries the drain script. It depends on the spec alone. */
 public final class DrainDocument {
@@ -14,8 +19,8 @@ public final class DrainDocument {
     private static final int LONGEST_GROUP_BASE64 = LONGEST_GROUP / 3 * 4;
     private static final int LONGEST_HOOK = 255;
 
-    /** The group comes in one form or the other. The rest is for Mode, Deadline and the parameters' names. */
-    private static final int PARAMETER_BYTES = LONGEST_GROUP_BASE64 + LONGEST_HOOK + 128;
+    /** This holds the parameters for any group whose name is in ASCII. */
+    private static final int USUAL_PARAMETER_BYTES = 450;
 
     /** No control character, and no brace after a brace. Go checks it too, so it has no lookaround. */
     private static final String PLAIN_GROUP = "^(\\{?[^{\\x00-\\x1f\\x7f])*\\{?$";
@@ -30,27 +35,41 @@ public final class DrainDocument {
     public static String of(DrainSpec spec) {
         CommandDocument document = new CommandDocument(PURPOSE);
         addParameters(document);
-        return document.running("drain", DrainScript.of(spec), spec, PARAMETER_BYTES);
+        return document.running("drain", DrainScript.of(spec), spec, USUAL_PARAMETER_BYTES);
+    }
+
+    /**
+     * SSM's limit counts the values of a command's parameters too.
+     *
+     * @throws InvalidValueException if SSM would refuse a command of this document for this group and hook
+     */
+    public static void checkRoom(String document, DrainSpec spec, String group, String hook) {
+        Optional<Instant> latest = Optional.of(Instant.ofEpochSecond(999_999_999_999L));
+        String parameters = JsonText.of(CommandParameters.of(group, hook, CommandMode.DRAIN, latest));
+        CommandDocument.checkSize(spec, (document + parameters).getBytes(UTF_8).length);
+    }
+
+    /** A document leaves the probe out where the user's lines need the room. */
+    public static boolean hasProbe(String document) {
+        return document.contains(ScriptProgram.TERMINATE.packed().digits());
     }
 
     private static void addParameters(CommandDocument document) {
-        document.parameter(CommandParameters.GROUP, "The Auto Scaling group.")
+        document.parameter(CommandParameters.GROUP)
                 .put("allowedPattern", PLAIN_GROUP)
                 .put("minChars", 1)
                 .put("maxChars", LONGEST_GROUP);
-        document.parameter(CommandParameters.HOOK, "The lifecycle hook.")
-                .put("allowedPattern", "^[A-Za-z0-9_/-]{1," + LONGEST_HOOK + "}$");
-        document.parameter(CommandParameters.MODE, "probe changes nothing.")
+        document.parameter(CommandParameters.HOOK).put("allowedPattern", "^[A-Za-z0-9_/-]{1," + LONGEST_HOOK + "}$");
+        document.parameter(CommandParameters.MODE)
                 .put("default", "drain")
                 .putArray("allowedValues")
                 .add("drain")
                 .add("spot")
                 .add("probe");
-        document.parameter(
-                        CommandParameters.DEADLINE, "When waiting ends, in epoch seconds. 0 is the timeout from now.")
+        document.parameter(CommandParameters.DEADLINE, "In epoch seconds.")
                 .put("default", "0")
                 .put("allowedPattern", "^[0-9]{1,12}$");
-        document.parameter(CommandParameters.GROUP_BASE64, "For a name that GroupName cannot hold.")
+        document.parameter(CommandParameters.GROUP_BASE64)
                 .put("default", "")
                 .put("allowedPattern", "^[A-Za-z0-9+/]*={0,2}$")
                 .put("maxChars", LONGEST_GROUP_BASE64);

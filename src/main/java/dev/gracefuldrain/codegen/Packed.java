@@ -2,6 +2,7 @@ package dev.gracefuldrain.codegen;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.base.Splitter;
 import com.google.common.hash.Hashing;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -9,19 +10,21 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
-import java.nio.ByteBuffer;
+import java.math.BigInteger;
 import java.util.Arrays;
 import org.apache.commons.compress.compressors.bzip2.BZip2CompressorInputStream;
 import org.apache.commons.compress.compressors.bzip2.BZip2CompressorOutputStream;
 
 /**
- * Text in bzip2 and base85, which is how it fits an SSM document. On Python source, bzip2 is 8% denser than xz.
+ * Text in bzip2 and base 91, which is how it fits an SSM document. On Python source, bzip2 is 8% denser than xz.
  *
- * @param digits as Python's {@code b85encode} writes them, but with a dot for the opening brace, which SSM would expand
+ * @param digits 16 for each 13 bytes, the highest first. They run from {@code #} to the closing brace, with {@code !}
+ *     for the backslash, which JSON would double, and {@code ~} for the opening brace, which SSM would expand
  */
 public record Packed(String digits) {
-    private static final String DIGITS =
-            "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz!#$%&()*+-;<=>?@^_`.|}~";
+    private static final BigInteger BASE = BigInteger.valueOf(91);
+    private static final int WORD_BYTES = 13;
+    private static final int WORD_DIGITS = 16;
 
     /** One block of this many 100 KB holds the program, and a larger one would take more memory to unpack. */
     private static final int BLOCK_SIZE = 3;
@@ -33,19 +36,20 @@ public record Packed(String digits) {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-        int padding = -compressed.size() & 3;
-        ByteBuffer words = ByteBuffer.wrap(Arrays.copyOf(compressed.toByteArray(), compressed.size() + padding));
+        byte[] bytes = compressed.toByteArray();
         StringBuilder digits = new StringBuilder();
-        while (words.hasRemaining()) {
-            long word = Integer.toUnsignedLong(words.getInt());
-            for (long unit = 85L * 85 * 85 * 85; unit > 0; unit /= 85) {
-                digits.append(DIGITS.charAt((int) (word / unit % 85)));
+        for (int start = 0; start < bytes.length; start += WORD_BYTES) {
+            // The last word is filled with zeros, which bzip2 passes over.
+            BigInteger word = new BigInteger(1, Arrays.copyOfRange(bytes, start, start + WORD_BYTES));
+            for (int place = WORD_DIGITS - 1; place >= 0; place--) {
+                digits.append(
+                        (char) ('#' + word.divide(BASE.pow(place)).mod(BASE).intValue()));
             }
         }
-        return new Packed(digits.substring(0, digits.length() - padding));
+        return new Packed(digits.toString().replace('\\', '!').replace('{', '~'));
     }
 
-    /** Returns the SHA-256 of the bzip2 bytes, which the script's log gives too. */
+    /** Returns the SHA-256 of the bytes that the digits stand for, which the script's log gives too. */
     public String checksum() {
         return Hashing.sha256().hashBytes(bytes()).toString();
     }
@@ -57,13 +61,17 @@ public record Packed(String digits) {
     }
 
     private byte[] bytes() {
-        int padding = Math.floorMod(-digits.length(), 5);
-        String padded = digits + "~".repeat(padding);
-        ByteBuffer words = ByteBuffer.allocate(padded.length() / 5 * 4);
-        for (int start = 0; start < padded.length(); start += 5) {
-            words.putInt(
-                    padded.substring(start, start + 5).chars().reduce(0, (sum, c) -> sum * 85 + DIGITS.indexOf(c)));
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        for (String text : Splitter.fixedLength(WORD_DIGITS)
+                .split(digits.replace('!', '\\').replace('~', '{'))) {
+            BigInteger word = BigInteger.ZERO;
+            for (char digit : text.toCharArray()) {
+                word = word.multiply(BASE).add(BigInteger.valueOf(digit - '#'));
+            }
+            for (int place = WORD_BYTES - 1; place >= 0; place--) {
+                bytes.write(word.shiftRight(Byte.SIZE * place).intValue());
+            }
         }
-        return Arrays.copyOf(words.array(), words.capacity() - padding);
+        return bytes.toByteArray();
     }
 }

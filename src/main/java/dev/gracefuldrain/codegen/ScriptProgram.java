@@ -9,6 +9,7 @@ import com.google.common.io.Resources;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.URL;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
@@ -21,10 +22,14 @@ import java.util.regex.Pattern;
 /** The Python of {@code scripts/drain} that one kind of script holds: its mode's module, and all that this imports. */
 public final class ScriptProgram {
     /** It drains a terminating instance, and probes. */
-    public static final ScriptProgram TERMINATE = new ScriptProgram("drain.modes.terminate", false);
+    public static final ScriptProgram TERMINATE =
+            new ScriptProgram(List.of("drain.modes.terminate", "drain.modes.probe"), false);
+
+    /** It drains in the same way. It is for a stack whose lines would not fit a document beside the probe. */
+    static final ScriptProgram TERMINATE_WITHOUT_PROBE = new ScriptProgram(List.of("drain.modes.terminate"), false);
 
     /** It quiets and resumes an instance that stays. It is too large for one document, so it has a library. */
-    public static final ScriptProgram STAY = new ScriptProgram("drain.modes.stay", true);
+    public static final ScriptProgram STAY = new ScriptProgram(List.of("drain.modes.stay"), true);
 
     /** The lower layers make the larger part, which leaves the other document room for the user's lines. */
     private static final Pattern IN_LIBRARY = Pattern.compile("catalog\\.json|drain/(plan|host|model)/.*");
@@ -35,20 +40,20 @@ public final class ScriptProgram {
     private static final Pattern DOCSTRING_COMMENT_OR_STRING = Pattern.compile(
             "(?m)^( *)\"\"\"(?s:.*?)\"\"\"|( *#.*)|\"\"\"(?s:.*?)\"\"\"|\"(?:\\\\.|[^\"\\\\\n])*+\"|'(?:\\\\.|[^'\\\\\n])*+'");
 
-    private final String entry;
+    private final List<String> modes;
     private final boolean hasLibrary;
     private final Supplier<Packed> packed =
             Suppliers.memoize(() -> pack(Maps.filterKeys(sources(), path -> !isInLibrary(path))));
     private final Supplier<Packed> library =
             Suppliers.memoize(() -> pack(Maps.filterKeys(modules(), this::isInLibrary)));
 
-    private ScriptProgram(String entry, boolean hasLibrary) {
-        this.entry = entry;
+    private ScriptProgram(List<String> modes, boolean hasLibrary) {
+        this.modes = modes;
         this.hasLibrary = hasLibrary;
     }
 
     String entry() {
-        return entry;
+        return modes.get(0);
     }
 
     /** Returns all but the library. It names the library's checksum, so its own checksum stands for both. */
@@ -79,7 +84,7 @@ public final class ScriptProgram {
         SortedMap<String, String> sources = new TreeMap<>(Map.of("catalog.json", CatalogJson.text()));
         sources.put("drain/boot/loader.py", file("drain/boot/loader.py"));
         add("drain.modes.main", sources);
-        add(entry, sources);
+        modes.forEach(mode -> add(mode, sources));
         return sources;
     }
 

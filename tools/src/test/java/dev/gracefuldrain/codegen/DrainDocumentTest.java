@@ -1,6 +1,7 @@
 package dev.gracefuldrain.codegen;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -87,6 +88,11 @@ class DrainDocumentTest {
         steps.add(DrainStep.command(lines.substring(0, 8192), lines.substring(8192)));
         DrainSpec spec = SPEC.withSteps(steps);
 
+        DrainDocument.checkRoom(
+                DrainDocument.of(spec),
+                spec,
+                "awseb-e-abcdefghij-stack-AWSEBAutoScalingGroup-ABCDEFGHIJKL",
+                "graceful-drain-production-billing-workers");
         for (String document : List.of(DrainDocument.of(spec), QuietDocument.of(spec, "library"))) {
             assertThat(document).hasSizeLessThan(64 * 1024);
             assertThat(DocumentPlan.steps(Stacks.json(document)).orElseThrow())
@@ -97,7 +103,9 @@ class DrainDocumentTest {
 
     @Test
     void aFewLinesStayReadable() {
-        assertThat(DrainDocument.of(SPEC)).contains("celery .* worker", "aws s3 sync");
+        assertThat(DrainDocument.of(SPEC))
+                .contains("celery .* worker", "aws s3 sync")
+                .matches(DrainDocument::hasProbe);
         assertThat(QuietDocument.of(SPEC, "library")).contains("celery .* worker", "docker kill -s USR1 app");
     }
 
@@ -107,15 +115,21 @@ class DrainDocumentTest {
         String largest = "";
         for (int length = 0, step = 16_384; step >= 64; step /= 2) {
             try {
-                largest = DrainDocument.of(
-                        SPEC.withAfter(List.of(noise.substring(0, length + step)), Duration.ofMinutes(1)));
+                DrainSpec spec = SPEC.withAfter(List.of(noise.substring(0, length + step)), Duration.ofMinutes(1));
+                String document = DrainDocument.of(spec);
+                DrainDocument.checkRoom(document, spec, "g".repeat(255), "h".repeat(64));
+                largest = document;
                 length += step;
             } catch (InvalidValueException refusal) {
                 assertThat(refusal).hasMessageContainingAll("steps", "64 KB");
             }
         }
 
-        assertThat(64 * 1024 - largest.length()).isBetween(255 * 4 + 255, 2_000);
+        assertThat(64 * 1024 - largest.length()).isBetween(255 + 64, 600);
+        assertThat(DrainDocument.hasProbe(largest)).isFalse();
+        String document = largest;
+        assertThatThrownBy(() -> DrainDocument.checkRoom(document, SPEC, "\uD83D\uDE00".repeat(255), "hook"))
+                .hasMessageContainingAll("steps", "64 KB");
     }
 
     /** Returns lines as a team writes them: a few commands, over many services and folders. */

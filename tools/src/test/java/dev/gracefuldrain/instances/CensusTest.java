@@ -74,7 +74,13 @@ class CensusTest {
             machine.app.start(machine.program("websocket 80"));
             machine.awaiting("websockets");
 
-            assertThat(machine.probe(AUTO)).containsPattern("(?m)^probe warn .*worker_shutdown_timeout");
+            // For its first seconds, a WebSocket looks like a reply that is still being written.
+            Await.until("the probe to warn", () -> {
+                Scene.letTimePass();
+                return machine.probe(AUTO)
+                        .lines()
+                        .anyMatch(line -> line.matches("probe warn .*worker_shutdown_timeout"));
+            });
         }
     }
 

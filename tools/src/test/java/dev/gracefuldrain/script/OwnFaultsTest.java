@@ -51,7 +51,7 @@ class OwnFaultsTest {
             scene.machine.run(Command.of("rm", scene.file("broken").toString())).orThrow();
             worker.finish();
             CommandResult result = drain.command().await();
-            assertThat(result.stdout()).endsWith("outcome: drained\n");
+            assertThat(result.stdout()).contains("\noutcome: drained");
             assertThat(worker.signals()).containsExactly("TERM");
             assertNamesARealLine(result.stderr());
         }
@@ -72,7 +72,7 @@ class OwnFaultsTest {
 
             scene.assertHeldBy(drain);
             worker.finish();
-            assertThat(drain.command().await().stdout()).endsWith("outcome: drained\n");
+            assertThat(drain.command().await().stdout()).contains("\noutcome: drained");
             assertNamesARealLine(drain.command().stderr());
         }
     }

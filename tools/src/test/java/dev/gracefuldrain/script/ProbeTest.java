@@ -13,10 +13,12 @@ import dev.gracefuldrain.rehearsal.workload.Workloads;
 import dev.gracefuldrain.spec.DrainSpec;
 import dev.gracefuldrain.spec.DrainStep;
 import dev.gracefuldrain.spec.Signal;
+import java.math.BigInteger;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Execution;
 
@@ -24,6 +26,16 @@ import org.junit.jupiter.api.parallel.Execution;
 class ProbeTest {
     private static final Map<String, String> PROBE = Map.of("Mode", "probe");
     private static final DrainSpec OPTIONAL = Scene.spec(DrainStep.nginx().asOptional());
+
+    @Test
+    void aDocumentWithNoRoomForTheProbeSaysSoAndStillDrains() {
+        String comment = "true # " + new BigInteger(5 * 2_800, new Random(1)).toString(32);
+        DrainSpec spec = OPTIONAL.withAfter(List.of(comment), Duration.ofMinutes(1));
+        try (Scene scene = Scene.start()) {
+            assertThat(scene.drain(spec, PROBE).endsWith(16, "probe-failed")).contains("no room for the probe");
+            scene.send(spec).endsWith(0, "drained");
+        }
+    }
 
     @Test
     void itReportsWhatEachStepWouldFindAndTouchesNothingEvenOnAHeldInstance() {
@@ -43,7 +55,7 @@ class ProbeTest {
             String output = scene.drain(spec, PROBE).endsWith(0, "probe-passed");
 
             assertThat(output.lines()
-                            .filter(line -> !line.startsWith("outcome"))
+                            .filter(line -> !line.startsWith("outcome") && !line.startsWith("probe service"))
                             .map(line -> line.replaceFirst(": .+", "")))
                     .containsExactly(
                             "probe ok script",

@@ -1,0 +1,103 @@
+"""A drain is the shutdown that is coming anyway, done early and with patience.
+
+So on an instance that is leaving, `auto` drains every service of the application's, in an order that follows need.
+"""
+
+from __future__ import annotations
+
+import re
+from typing import Iterator
+
+from drain.model.catalog import Role
+from drain.model.snapshot import Process
+from drain.plan.census import Census, Kind, Service
+from drain.plan.progress import told_at
+from drain.plan.roster import Roster, Rules
+from drain.plan.tree import COMPOSE_SERVICE
+from drain.plan.units import claim_unit
+from drain.plan.values import Action, Member, Part, Reach, Verb
+
+KNOWN_WORK, JOBS, UNKNOWN_WORK, FRONT_ENDS, SERVERS, UNKNOWN_LISTENERS = range(6)
+
+
+class Leaving(Rules):
+    def __init__(self, roster: Roster) -> None:
+        super().__init__(roster)
+        self.services: list[Service] = []
+
+    def claim_the_rest(self) -> Iterator[Action]:
+        roster, tree, census = self.roster, self.roster.tree, Census(self.roster)
+        self.services = census.services
+        step = next((each for each in tree.settings.steps if each.type == "auto"), None)
+        if not step:
+            return
+        for name in census.timers():
+            roster.found.setdefault(step.number, name)
+            yield Action(Verb.STOP_UNIT, step.number, name)
+        for service in self.services:
+            name, kind, _, (top, *_), is_drained = service
+            if kind is Kind.SCHEDULER:
+                roster.found.setdefault(step.number, name)
+                if not top.is_suspended:
+                    yield Action(
+                        Verb.SUSPEND, step.number, top.id, note=f"Suspended {name}, which would start more work"
+                    )
+            elif not is_drained or roster.is_marked(top.id, "fork"):
+                continue
+            elif kind is Kind.JOB:
+                roster.found.setdefault(step.number, name)
+                for each in service.tops:
+                    roster.follow_job(step, each, parent="")
+            elif name.endswith(".service"):
+                claim_unit(roster, step, tree.unit(name), Reach.SUPERVISED, runs_its_stop=kind is Kind.UNKNOWN)
+            elif not tree.container(top):
+                roster.claim(step, top, Reach.SUPERVISED)
+
+    def held_back(self, busy: list[Member]) -> set[str]:
+        """What may be needed goes late, but by half-way to the deadline, unless something is known to need it."""
+        roster, tree = self.roster, self.roster.tree
+        work = [each for each in busy if each.part is not Part.LAUNCHER]
+        known = {each.id for service in self.services if service.kind is Kind.WORK for each in service.processes}
+        ranks = {each.id: self._rank(each, each.id in known) for each in work}
+        untold = [each for each in work if each.part is Part.WORKER and told_at(roster, each) is None]
+        untold = [each for each in untold if roster.step(each).finds_work_itself and ranks[each.id] > KNOWN_WORK]
+        needed = {each.id for each in untold if any(self._needs(other, each) for other in work if other is not each)}
+        if len(needed) == len(work):
+            # They need each other, so the usual order decides.
+            needed = set()
+        if roster.situation.is_past_half_way:
+            return needed
+        first = min((rank for member_id, rank in ranks.items() if member_id not in needed), default=0)
+        # An unknown program may be an agent that the requests count on.
+        has_requests = any(
+            ranks[each.id] == SERVERS and tree.requests_to(tree.by_id[each.id], each.addresses) for each in work
+        )
+        return needed | {
+            each.id for each in untold if ranks[each.id] > first or (has_requests and ranks[each.id] == UNKNOWN_WORK)
+        }
+
+    def _rank(self, member: Member, is_known: bool) -> int:
+        program = self.roster.program(member)
+        if member.part is Part.JOB:
+            return JOBS
+        if program.role is Role.FRONT_END:
+            return FRONT_ENDS
+        if member.is_server:
+            return SERVERS if member.is_web else UNKNOWN_LISTENERS
+        return KNOWN_WORK if is_known or program.takes_jobs else UNKNOWN_WORK
+
+    def _needs(self, user: Member, used: Member) -> bool:
+        """An open connection, a unit's After= or Requires=, or Compose's depends_on says so."""
+        tree = self.roster.tree
+        one, other = tree.by_id[user.id], tree.by_id[used.id]
+        callers = {each.peer for each in tree.connections(other, used.addresses)}
+        if callers and any(callers.intersection(each.files.sockets) for each in tree.family(one)):
+            return True
+        wanted = re.findall(r"(?:^|,)([^,:]+)", self._label(one, "com.docker.compose.depends_on"))
+        return self._label(other, COMPOSE_SERVICE) in wanted or (
+            bool(user.unit) and used.unit in tree.unit(user.unit).needs
+        )
+
+    def _label(self, process: Process, name: str) -> str:
+        container = self.roster.tree.container(process)
+        return container.labels.get(name, "") if container else ""

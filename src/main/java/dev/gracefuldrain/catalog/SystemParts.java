@@ -1,0 +1,35 @@
+package dev.gracefuldrain.catalog;
+
+import static dev.gracefuldrain.catalog.Role.HELPER;
+import static dev.gracefuldrain.catalog.Role.JOB;
+import static dev.gracefuldrain.catalog.Role.RUNTIME;
+
+import java.util.List;
+
+/** What belongs to the system or the platform, beyond the units that packages have installed. */
+final class SystemParts {
+    static final List<KnownProgram> ALL = List.of(
+            // These two entries match no process. Their regexes are for the names of units.
+            KnownProgram.of(
+                    "system-unit",
+                    RUNTIME,
+                    "",
+                    "^(systemd-|dbus|amazon-|aws-|snap\\.|eb-|ec2|(serial-)?getty@|(refresh-)?policy-routes@|graceful-drain-)"
+                            + "|^(auditd|chronyd|gssproxy|acpid|rngd|irqbalance|libstoragemgmt|hibinit-agent|rsyslog"
+                            + "|healthd|sqsd|xray|docker|containerd|ecs|kubelet)\\.service$"),
+            // What user data, a deploy, a login or cron has left behind stays in one of these.
+            KnownProgram.of(
+                    "starter-unit",
+                    RUNTIME,
+                    "",
+                    "^(cloud-.*(final|init|config)|cloud-init.*|cfn-hup|codedeploy-agent|.*ssm-agent|sshd?|rc-local|crond?|atd)\\.service$"),
+            KnownProgram.of(
+                    "housekeeping",
+                    JOB,
+                    "sh bash logrotate updatedb mandb sadc sa fstrim",
+                    "^[^ ]*(logrotate|updatedb|mandb|sadc|fstrim)"
+                            + "|^[^ ]+ (-. )?[^ ]*(/cron\\.[a-z]+/(0|apt|dpkg|logrotate|man-db|.locate)|/raid-check|certbot)"),
+            KnownProgram.named("watcher", HELPER, "journalctl sftp-server ping tcpdump vmstat iostat sd-pam"));
+
+    private SystemParts() {}
+}
