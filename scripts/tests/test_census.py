@@ -39,7 +39,7 @@ def generate(chance):
             units[name] = (Unit(name, "active", "running", main_pid=pid),)
             continue
         # Only an earlier service is needed, so the needs form no ring.
-        used = chance.sample(servers, min(len(servers), chance.randrange(3)))
+        used = [] if "redis" in command else chance.sample(servers, min(len(servers), chance.randrange(3)))
         called = [each for each in used if chance.random() < 0.5]
         for each in used:
             needed_by.setdefault(each, set()).add(pid)
@@ -52,8 +52,6 @@ def generate(chance):
             listeners[pid], connections[f" {pid}"], sockets = str(pid), (), (*sockets, pid)
         elif chance.random() < 0.3:
             packaged.add(name)
-        if command.startswith("redis"):
-            needed_by = {each: users - {pid} for each, users in needed_by.items()}
         processes.append(process(pid, 1, command, name, sockets))
         units[name] = (Unit(name, "active", "running", main_pid=pid, needs=after),)
     snapshot = Snapshot(NOW, 1, tuple(processes), has_systemd=True, units=units, listeners={"": listeners})
