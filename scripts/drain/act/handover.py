@@ -4,14 +4,20 @@ from __future__ import annotations
 
 import glob
 import os
+from contextlib import suppress
+from typing import Collection
 
 from drain.act.journal import Journal
+from drain.act.processes import ChangeError
 from drain.act.programs import order_runit
 from drain.act.undo import Undo
 from drain.act.units import DROP_IN, FOLDER, systemctl, write_drop_in
+from drain.host.processes import is_running
 from drain.plan.planner import Plan
 from drain.plan.tree import Tree
 from drain.plan.units import NO_RESTART
+
+DOCKER_UNITS = ("docker.socket", "docker.service")
 
 
 def give_stops_back(journal: Journal, units: set[str]) -> None:
@@ -23,34 +29,41 @@ def give_stops_back(journal: Journal, units: set[str]) -> None:
         systemctl(journal.systemd, "daemon-reload")
 
 
-def hand_over(journal: Journal, undo: Undo, plan: Plan) -> None:
+def hand_over(journal: Journal, undo: Undo, tree: Tree, busy: Collection[str]) -> None:
     with journal.unless_terminating():
         entries = journal.entries()
         units = {each[1] for each in entries if each[0] == "drop_in"}
         give_stops_back(journal, units | {each[2] for each in entries if each[0] == "restart_unit"})
         # A suspended runsv would leave sv waiting. It reads an order to stay down before it restarts anything.
         for kind, root, *others in entries:
-            runsv = plan.roster.tree.by_id.get(others[0]) if kind == "restart_runit" else None
+            runsv = tree.by_id.get(others[0]) if kind == "restart_runit" else None
             # Down would signal a worker that is still busy. Once would start one that has ended.
-            if runsv and runsv.is_suspended and order_runit(runsv, "o" if root in plan.progress.active else "d"):
+            if runsv and runsv.is_suspended and order_runit(runsv, "o" if root in busy else "d"):
                 undo.wake(runsv.id)
+        for each in tree.running("supervisord"):
+            if each.is_suspended and journal.has("suspend", each.id):
+                wake_supervisord(journal, undo, each.id)
+        # supervisord would restart a worker whose job has outlasted the wait, so the timer goes on waiting for that.
+        if not any(each[0] == "restart_supervisord" and each[1] in busy for each in entries):
+            journal.state.remove("waiting")
+
+
+def wake_supervisord(journal: Journal, undo: Undo, supervisor_id: str) -> None:
+    programs = [each for each in journal.entries() if each[0] == "restart_supervisord" and each[2] == supervisor_id]
+    journal.calls.stop_and_wake(supervisor_id, [each[4] for each in programs if not is_running(each[1])], undo.wake)
 
 
 def hand_over_after_a_drain(journal: Journal, plan: Plan | None) -> None:
-    """The deploy may stop the units, but must not start them."""
+    """The deploy may stop the workers, but must not start them. Only Docker's own stop keeps a new container back."""
     units = {os.path.basename(os.path.dirname(path))[:-2] for path in glob.glob(f"{FOLDER}/*.d/{DROP_IN}")}
+    has_containers = plan is not None and plan.roster.tree.snapshot.has_systemd and journal.has("restart_container")
+    for unit in DOCKER_UNITS if has_containers else ():
+        journal.guard_start(unit)
     give_stops_back(
         journal, units | {each.unit for each in (plan.roster.members.values() if plan else []) if each.unit}
     )
-
-
-def called_supervisords(tree: Tree) -> list[str]:
-    """supervisord restarts its programs as soon as it is woken, whatever order is waiting.
-
-    So it sleeps until the deploy calls it, and the deploy then stops those programs while they start.
-    """
-    return [
-        each.id
-        for each in tree.running("supervisord")
-        if each.is_suspended and tree.connections(each, tree.listeners(each))
-    ]
+    if has_containers:
+        systemctl(journal.systemd, "daemon-reload")
+        for unit in DOCKER_UNITS:
+            with suppress(ChangeError):
+                systemctl(journal.systemd, "stop", "--", unit)

@@ -10,19 +10,32 @@ from typing import Iterator
 
 from drain.act.changes import Changer
 from drain.act.processes import ChangeError
+from drain.act.reboot import LASTING_KINDS, forget_for_a_reboot, keep_for_a_reboot
 from drain.act.state import USUAL_ROOT, State
+from drain.act.supervisord import Calls
 from drain.act.timer import detach, keep_script
-from drain.act.units import write_drop_in
+from drain.act.units import systemctl, write_drop_in
 from drain.host.clock import Clock
-from drain.host.systemd import Systemd, SystemdError
+from drain.host.processes import DRAIN_DESCRIPTOR, DRAIN_FILES
+from drain.host.systemd import Systemd, SystemdError, has_systemd
 from drain.model.outcome import HandOverError
 from drain.model.signals import NO_SIGNAL
 from drain.plan.planner import Plan
-from drain.plan.spared import ways_of
+from drain.plan.spared import service_of, ways_of
 from drain.plan.values import Action, Verb
 from drain.plan.ways import Way, way_of_unit
 
 START_GUARD = "zzzz-graceful-drain-start.conf"
+IDLE_START = "zzzz-graceful-drain-idle.conf"
+# The descriptor marks the sleep as ours. The worker that still runs may go on sending its notices.
+IDLE_START_SETTINGS = (
+    "ExecStart=",
+    f"ExecStart=/bin/bash -pc 'exec /bin/sleep infinity {DRAIN_DESCRIPTOR}<{DRAIN_FILES[0]}'",
+    "Type=simple",
+    "PIDFile=",
+    "NotifyAccess=all",
+    "WatchdogSec=0",
+)
 # A drain writes its deadlines before it looks at anything.
 DRAIN_SIGN = "deadlines"
 
@@ -32,6 +45,8 @@ class Journal(Changer):
         super().__init__(state, systemd)
         self._clock = clock
         self.has_timer = False
+        self.has_failed = False
+        self.calls = Calls()
 
     def entries(self) -> list[list[str]]:
         return [line.split(" ", 4) for line in self.state.lines("journal")]
@@ -48,11 +63,14 @@ class Journal(Changer):
         try:
             self._set_timer()
             if self.state.append("journal", " ".join(words)):
+                if words[0] in LASTING_KINDS and has_systemd():
+                    keep_for_a_reboot(self.state)
                 return
         except (OSError, SystemdError):
             pass
+        self.has_failed = True
         raise ChangeError(
-            "could not write the journal or set the timer that resumes, so some work was not quieted; is /run full?"
+            "could not write the journal or set the timer that resumes, so some work was not quieted; is a disk full?"
         )
 
     def _set_timer(self) -> None:
@@ -95,6 +113,7 @@ class Journal(Changer):
             self.write_down("suspend", subject)
         elif action.verb is Verb.TELL and action.words[0] != NO_SIGNAL:
             self._note_way(ways_of(plan)[subject], roster.members[subject].name)
+            self.state.append("services", service_of(roster.tree, roster.tree.by_id[subject]))
         elif action.verb is Verb.STOP_UNIT:
             main = roster.tree.by_id.get(roster.units[subject].main)
             self._note_way(way_of_unit(roster, main) if main else Way(refusal="its work runs outside it"), subject)
@@ -109,6 +128,7 @@ class Journal(Changer):
         if programs:
             lines = [f"{pid} {socket} {name}" for pid, (socket, name) in programs.items()]
             self.state.write(process_id + ".programs", "\n".join(["", *lines]))
+            self.calls.prepare(plan.roster.tree.by_id[process_id], next(iter(programs.values()))[0])
 
     def _note_way(self, way: Way, name: str) -> None:
         if way.refusal:
@@ -135,10 +155,21 @@ class Journal(Changer):
         self.write_down("start_guard", unit)
         write_drop_in(unit, [f"ConditionPathExistsGlob=!{USUAL_ROOT}/*/{DRAIN_SIGN}"], START_GUARD, "Unit")
 
+    def keep_idle(self, units: set[str]) -> None:
+        """Whoever starts one of these units starts an endless sleep, so that it is active and has a pid but no job."""
+        new = sorted(each for each in units if not self.has("idle_start", each))
+        for unit in new:
+            self.write_down("idle_start", unit)
+            write_drop_in(unit, IDLE_START_SETTINGS, IDLE_START)
+        if new:
+            systemctl(self.systemd, "daemon-reload")
+
     def forget(self) -> None:
         """With nothing left to undo, a later drain must find no trace of this quiet."""
         with self.unless_terminating():
+            forget_for_a_reboot()
             self.state.remove("expires")
             self.state.once.remove(*self.state.once.names())
             self.state.known_marks.clear()
-            self.state.remove(*set(self.state.names()) - {"queue", "changing", "timer.log"})
+            kept = {"queue", "changing", "timer.log", *(["revived", "script"] if self.state.has("revived") else [])}
+            self.state.remove(*set(self.state.names()) - kept)

@@ -74,12 +74,13 @@ class State(Folder):
     """One hook's folder. A full /run must not cost any work, so the state then moves, or lives only in this process."""
 
     def __init__(self, hook: str) -> None:
+        """A quiet's state never moves, since no later command would look for it in /run again."""
         self.own_id = identify(os.getpid())
         name = hook.replace("/", "%")
         boot = read_proc("sys/kernel/random/boot_id").strip()
         spares = [f"{folder}/graceful-drain-{boot}" for folder in SPARE_FOLDERS]
         first = next(filter(is_ours, reversed(spares)), USUAL_ROOT)
-        roots = [first, *(each for each in spares if not is_ours(each))]
+        roots = [first, *(each for each in spares if not is_ours(each) and hook != QUIET_FOLDER)]
         self.root = Folder(next((each for each in roots if self._prepare(each, name)), first))
         if self.root.path != first:
             subprocess.call(["/bin/cp", "-R", first + "/.", self.root.path], stderr=subprocess.DEVNULL)

@@ -3,29 +3,35 @@
 from __future__ import annotations
 
 import os
+import re
+import time
 from contextlib import suppress
 from typing import Callable
 
-from drain.act.journal import START_GUARD, Journal
+from drain.act.journal import IDLE_START, START_GUARD, Journal
 from drain.act.lines import Line
 from drain.act.processes import ChangeError, kill_group, send
 from drain.act.programs import order_runit, order_supervisord
 from drain.act.units import DROP_IN, FOLDER, systemctl
 from drain.host.docker import ask_docker
 from drain.host.processes import is_running
+from drain.host.supervisord import call_supervisord
 from drain.host.systemd import SystemdError
 from drain.host.watch import await_that
 from drain.model.catalog import Role
 from drain.model.log import log
+from drain.model.snapshot import Exit
 from drain.plan.tree import Tree
 
 RESUME_LINE_SECONDS = 60
 REPLACEMENT_SECONDS = 10
+# A worker that cannot start has usually shown that by then.
+SETTLING_SECONDS = 1
 # Units and containers go before anything in them is woken. The user's lines go last, since they may need a supervisor.
 ORDER = (
     ("restart_unit", "restart_container"),
     ("restart_supervisord", "restart_runit", "restart_loop"),
-    ("suspend", "reader", "policy", "drop_in", "start_guard", "trigger"),
+    ("suspend", "reader", "policy", "drop_in", "idle_start", "start_guard", "trigger"),
     ("line",),
 )
 
@@ -38,6 +44,10 @@ class Undo:
         self._look = look
         self.done: list[list[str]] = []
         self.failures: list[str] = []
+        # What a deploy has stopped is then the deploy's to start.
+        self.leaves_stopped = False
+        # Each says whether something that has been restarted is running.
+        self._checks: dict[str, Callable[[], bool]] = {}
         self._undos: dict[str, Callable[..., object]] = {
             "restart_unit": self._restart_unit,
             "restart_container": self._restart_container,
@@ -48,6 +58,7 @@ class Undo:
             "reader": lambda reader, _: kill_group(reader),
             "policy": self._restore_policy,
             "drop_in": self._restore_unit,
+            "idle_start": self._end_idle_start,
             "start_guard": lambda _: None,
             "trigger": lambda unit: systemctl(self._systemd, "start", "--", unit),
             "line": self._run_resume_line,
@@ -59,7 +70,7 @@ class Undo:
         for entry in entries:
             if entry[0].startswith("restart_"):
                 self._try(entry, self._end_idle_processes, entry[1])
-        units = [each[1] for each in entries if each[0] in ("drop_in", "start_guard")]
+        units = [each[1] for each in entries if each[0] in ("drop_in", "idle_start", "start_guard")]
         units += [each[2] for each in entries if each[0] == "restart_unit"]
         if units:
             self._try(["the drop-ins"], self._remove_drop_ins, *units)
@@ -68,6 +79,15 @@ class Undo:
                 if entry[0] in kinds:
                     self.done.append(entry)
                     self._try(entry, self._undos[entry[0]], *entry[1:])
+
+    def check_restarts(self) -> None:
+        if self._checks:
+            time.sleep(SETTLING_SECONDS)
+        for name, is_running_again in self._checks.items():
+            with suppress(SystemdError, OSError):
+                if await_that(is_running_again, SETTLING_SECONDS):
+                    continue
+            self.failures.append(f"{name} was started, but is not running")
 
     def _try(self, entry: list[str], undo: Callable[..., object], *words: str) -> None:
         with self._journal.unless_terminating():
@@ -103,7 +123,7 @@ class Undo:
     def _remove_drop_ins(self, *units: str) -> None:
         """A command that was killed may have removed them, and not told systemd."""
         for unit in units:
-            for name in (DROP_IN, START_GUARD):
+            for name in (DROP_IN, IDLE_START, START_GUARD):
                 with suppress(FileNotFoundError):
                     os.remove(f"{FOLDER}/{unit}.d/{name}")
             with suppress(OSError):
@@ -132,16 +152,32 @@ class Undo:
         if unit.is_loaded and (unit.start_times == start_times or not unit.is_running):
             self._restart_alone(name)
 
+    def _end_idle_start(self, name: str) -> None:
+        main = self._look().by_pid.get(self._systemd.unit(name).main_pid)
+        if main and main.belongs_to_a_drain:
+            self._restart_alone(name)
+
     def _restart_alone(self, name: str) -> None:
         """A plain restart would spread to the units that need this one."""
+
+        def is_running_again() -> bool:
+            """A worker may do one job and exit, for systemd to start it again."""
+            unit = self._systemd.unit(name)
+            return unit.state == "active" or (unit.is_running and unit.last_exit in (None, Exit()))
+
+        if self.leaves_stopped and not self._systemd.unit(name).is_running:
+            return
+        self._checks[name] = is_running_again
         systemctl(self._systemd, "restart", "--job-mode=ignore-requirements", "--", name)
         log.report(f"Restarted {name}")
 
     def _restart_container(self, root: str, container: str) -> None:
         details = ask_docker("GET", container + "/json")
         if details and (is_running(root) or not details["State"]["Running"]):
+            name = "container " + details["Name"].lstrip("/")
             ask_docker("POST", container + "/restart?t=5")
-            log.report(f"Restarted container {details['Name'].lstrip('/')}")
+            self._checks[name] = lambda: bool((ask_docker("GET", container + "/json") or details)["State"]["Pid"])
+            log.report(f"Restarted {name}")
 
     def _restore_policy(self, container: str, policy: str) -> None:
         details = ask_docker("GET", container + "/json")
@@ -160,6 +196,11 @@ class Undo:
             await_that(lambda: not is_running(root) and root not in self._look().snapshot.exits, REPLACEMENT_SECONDS)
             if not order_supervisord(supervisor, socket, "startProcess", name):
                 raise ChangeError("supervisord did not start it")
+            self._checks[name] = lambda: (
+                not re.search(
+                    "'(FATAL|BACKOFF|STOPPED)'", str(call_supervisord(supervisor, socket, "getProcessInfo", name))
+                )
+            )
             log.report(f"Started {name} under supervisord")
 
     def _restart_under_runit(self, root: str, runsv_id: str) -> None:

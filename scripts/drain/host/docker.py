@@ -40,4 +40,5 @@ def read_container(details: dict[str, Any]) -> Container:
         stop_signal="TERM" if signal == "KILL" else signal,
         restart_policy=json.dumps(details["HostConfig"]["RestartPolicy"], separators=(",", ":")),
         removes_itself=details["HostConfig"]["AutoRemove"],
+        has_ports=bool(details["HostConfig"]["PortBindings"]),
     )

@@ -145,7 +145,8 @@ class Reader:
                 pid = int(found[1])
                 inside = [each.pid for each in snapshot.processes if each.pid != pid == each.inner_pid]
                 sharers = tuple(each for each in inside if is_same_file(f"/proc/{each}/root{path}", path))
-                return PidFile(pid, int(os.path.getmtime(path)) - self._clock.offset / 100, sharers)
+                user = os.lstat(path).st_uid or os.stat(path).st_uid
+                return PidFile(pid, int(os.path.getmtime(path)) - self._clock.offset / 100, sharers, user)
         return None
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from socket import socket as Socket
 from typing import Any
 
 from drain.host.clock import Clock
@@ -13,12 +14,16 @@ from drain.model.catalog import Catalog
 from drain.model.snapshot import Process, Question, Snapshot, Topic
 
 
+def open_supervisord(supervisor: Process, path: str) -> Socket:
+    return connect(f"/proc/{supervisor.pid}/root{path}", supervisor.user)
+
+
 def call_supervisord(supervisor: Process, socket: str, method: str, *arguments: Any) -> Any:
     """Returns the answer, the text of a fault, or None if there is neither."""
     from xmlrpc import client
 
     try:
-        connection = connect(f"/proc/{supervisor.pid}/root{socket}", supervisor.user)
+        connection = open_supervisord(supervisor, socket)
         _, reply = ask(connection, "POST", "/RPC2", client.dumps(arguments, "supervisor." + method), "text/xml")
         return client.loads(reply.decode())[0][0]
     except client.Fault as fault:

@@ -103,6 +103,7 @@ class Container(NamedTuple):
     stop_signal: str = "TERM"
     restart_policy: str = ""
     removes_itself: bool = False
+    has_ports: bool = False
 
 
 class Supervised(NamedTuple):
@@ -125,6 +126,7 @@ class PidFile(NamedTuple):
     written: float
     # These processes have that pid in a container, and see this very file.
     sharers: tuple[int, ...] = ()
+    user: int = 0
 
 
 class Topic(Enum):

@@ -1,9 +1,11 @@
 """Drains the background workers of an instance that stays, and brings them back.
 
-quiet UNTIL                  an operator's order
-predeploy WAIT RESUME_AFTER  a deploy is about to stop the workers
-resume, postdeploy           either of those has ended
-timer, expire                the process that waits for the time to be up, and what it runs then
+quiet UNTIL                               an operator's order
+predeploy WAIT RESUME_AFTER [codedeploy]  a deploy is about to stop the workers
+resume, postdeploy                        either of those has ended
+timer                                     the process that watches over the instance meanwhile, which runs these:
+expire, requiet                           the time is up, or a new worker has appeared while an order holds
+renew                                     a deploy has ended after the timer had started its old workers again
 """
 
 from __future__ import annotations
@@ -11,39 +13,41 @@ from __future__ import annotations
 import os
 import re
 import sys
-import time
 from contextlib import suppress
 from functools import partial
 
-from drain.act.handover import called_supervisords, hand_over, hand_over_after_a_drain
+from drain.act.handover import hand_over, hand_over_after_a_drain
 from drain.act.journal import DRAIN_SIGN, Journal
 from drain.act.processes import ChangeError
+from drain.act.reboot import recall_after_a_reboot
 from drain.act.state import QUIET_FOLDER, USUAL_ROOT, Folder, State
-from drain.act.timer import detach, run_expire
+from drain.act.timer import detach
 from drain.act.undo import Undo
 from drain.aws.metadata import GOING_STATES, Metadata
-from drain.host.clock import Clock
-from drain.host.processes import is_running
+from drain.host.clock import Clock, uptime
+from drain.host.processes import identify, is_running
 from drain.host.supervisord import ProgramsReader
 from drain.host.watch import await_that
 from drain.model.log import local_time, log
 from drain.model.outcome import HandOverError, Outcome, worst
 from drain.model.settings import Settings
+from drain.plan.planner import Plan
 from drain.plan.spared import Sparing, left_running, ways_of
 from drain.plan.values import Situation
-from drain.plan.ways import find_refusals
+from drain.plan.ways import find_refusals, units_of_workers
 from drain.wait.account import Account
-from drain.wait.chores import CommandChore
+from drain.wait.chores import Chore, CommandChore
 from drain.wait.loop import End, Loop
 from drain.wait.records import recall
 from drain.wait.resume import await_told_work, look
+from drain.wait.supervisord import SupervisordChore
 from drain.wait.survey import Survey
+from drain.wait.timer import RETRY_SECONDS, Timer, has_later_command, time_is_up
 from drain.wait.turns import await_turn
 
-ARGUMENTS = r"quiet \d{1,12}|predeploy \d+ \d+|resume( \d+)?|postdeploy|timer|expire"
+ARGUMENTS = r"quiet \d{1,12}|predeploy \d+ \d+( codedeploy)?|resume( \d+)?|postdeploy|timer|expire|requiet|renew"
 # A deploy must not wait long for a worker that it has not restarted.
 POSTDEPLOY_SECONDS = 20
-RETRY_SECONDS = 60
 TAKEN_OVER = Outcome("skipped", "a later command has taken over")
 
 
@@ -57,23 +61,21 @@ def run(settings: Settings, arguments: list[str]) -> Outcome:
     state = State(QUIET_FOLDER)
     if state.root.path != USUAL_ROOT or not state.has(""):
         return Outcome("refused", "nothing was touched: the journal needs room in /run")
+    recall_after_a_reboot(state)
     mode, *numbers = arguments
     command = Command(settings, state, mode)
     try:
         if mode == "quiet":
             return command.quiet(int(numbers[0]))
         if mode == "predeploy":
-            return command.predeploy(int(numbers[0]), int(numbers[1]))
-        return command.run_timer() if mode == "timer" else command.resume()
+            return command.predeploy(int(numbers[0]), int(numbers[1]), is_codedeploy=bool(numbers[2:]))
+        return {"timer": command.run_timer, "requiet": command.requiet, "renew": command.renew}.get(
+            mode, command.resume
+        )()
     except HandOverError:
         return Outcome("terminating", "a scale-in has taken over")
     except ChangeError as error:
         return Outcome("step-failed", str(error))
-
-
-def has_later_command(state: State) -> bool:
-    queue = state.lines("queue")
-    return any(map(is_running, queue[queue.index(state.own_id) + 1 if state.own_id in queue else 0 :]))
 
 
 def is_about_to_go() -> bool:
@@ -107,44 +109,68 @@ class Command:
             return Outcome("terminating", "nothing was touched")
         self._clock.shorten_deadline(until)
         self._take_turn()
-        sparing, refusals = self._find_refusals()
+        sparing, plan, refusals = self._find_refusals()
         if refusals:
             return Outcome("refused", f"nothing was touched: {refusals}")
         self._state.write("ordered-until", until)
-        outcome = self._quiet_workers(sparing)
-        plan = self._loop and self._loop.plan
-        if outcome is TAKEN_OVER or not plan:
+        outcome = self._quiet_workers(sparing, plan)
+        if outcome is TAKEN_OVER:
             return outcome
         if not self._state.has("journal"):
             self._journal.forget()
             if outcome.name == "drained" and not plan.roster.found:
-                return Outcome("nothing-found", "no step found a background worker; nothing was touched")
-        elif not plan.progress.active:
-            hand_over(self._journal, self._undo, plan)
-        return Outcome("quiet", f"until {local_time(until)}") if outcome.name == "drained" else outcome
+                return Outcome("nothing-found", f"{outcome.detail}; nothing was touched")
+        if outcome.name in ("drained", "unverified"):
+            detail = "; ".join(filter(None, [f"until {local_time(until)}", outcome.detail]))
+            return Outcome("quiet" if outcome.name == "drained" else outcome.name, detail)
+        return outcome
 
-    def predeploy(self, wait: int, resume_after: int) -> Outcome:
+    def requiet(self) -> Outcome:
+        self._journal.has_timer = True
+        self._take_turn()
+        if not self._order_holds():
+            return Outcome("not-quiet", "the order has ended")
+        self._clock.shorten_deadline(self._state.number("ordered-until"))
+        return self._quiet_workers(*self._find_refusals()[:2])
+
+    def renew(self) -> Outcome:
+        """The workers that the timer started have the old code, so they are drained and replaced."""
+        self._take_turn()
+        revived = set(self._state.lines("revived"))
+        self._state.remove("revived")
+        others = frozenset(each.id for each in look(self._survey).processes) - revived
+        outcome = self._quiet_workers(*self._find_refusals(others)[:2])
+        return outcome if outcome is TAKEN_OVER else self._resume_work()
+
+    def predeploy(self, wait: int, resume_after: int, is_codedeploy: bool) -> Outcome:
+        state = self._state
         self._forget_old_drains()
         self._clock.shorten_deadline(self._clock.now() + wait)
         try:
             self._take_turn()
-            self._state.write("deploy-hook", self._state.own_id)
-            sparing, refusals = self._find_refusals()
+            state.remove("revived", "codedeploy")
+            state.write("deploy-hook", state.own_id)
+            state.write("deployer", f"{identify(os.getppid()) or 0} {uptime()} {resume_after}")
+            if is_codedeploy:
+                state.write("codedeploy", "yes")
+            sparing, plan, refusals = self._find_refusals()
             if refusals:
                 self._account.problem("refused", f"Left to the deploy's own stop: {refusals}")
-            outcome = self._quiet_workers(sparing)
-            if self._loop and self._loop.plan:
-                hand_over(self._journal, self._undo, self._loop.plan)
-            outcome = Outcome("refused", refusals) if outcome.name == "drained" and refusals else outcome
+            outcome = self._quiet_workers(sparing, plan)
+            if outcome.name in ("drained", "unverified") and refusals:
+                outcome = Outcome("refused", refusals)
         except HandOverError:
             self._await_the_drain()
-            outcome = Outcome("terminating", "the deploy goes on, but its workers' units will not start")
-        self._state.write("deploy-until", int(self._clock.now()) + resume_after)
-        self._state.remove("deploy-hook")
+            outcome = Outcome("terminating", "the deploy goes on, but its workers will not start")
+        state.write("deploy-until", int(self._clock.now()) + resume_after)
+        state.remove("deploy-hook")
         with suppress(HandOverError):
-            if not self._state.has("journal"):
+            if not state.has("journal"):
                 self._journal.forget()
         return outcome
+
+    def _order_holds(self) -> bool:
+        return self._clock.now() < self._state.number("ordered-until")
 
     def _await_the_drain(self) -> None:
         """The deploy's own stop would cut the jobs that the drain is waiting for."""
@@ -182,42 +208,66 @@ class Command:
             raise HandOverError
         return self._mode != "predeploy" and has_later_command(self._state)
 
-    def _find_refusals(self) -> tuple[partial[Sparing], str]:
+    def _plan(self, left_out: frozenset[str]) -> tuple[partial[Sparing], Plan]:
+        state = self._state
+        sparing = partial(
+            Sparing,
+            roots=frozenset(self._journal.roots()),
+            own_calls=self._journal.calls.open,
+            left_out=left_out,
+            known_services=frozenset(state.lines("services")) if self._mode in ("requiet", "timer") else None,
+        )
+        memory = recall(state, self._survey, self._clock.now())._replace(marks=state.marks())
+        return sparing, self._survey.plan(memory, Situation(instance_stays=True), sparing)
+
+    def _find_refusals(self, left_out: frozenset[str] = frozenset()) -> tuple[partial[Sparing], Plan, str]:
         """To leave one worker out may leave another with no way back, so a deploy tries until nothing changes."""
-        memory = recall(self._state, self._survey, self._clock.now())._replace(marks=self._state.marks())
-        left_out: frozenset[str] = frozenset()
         reasons: dict[str, None] = {}
         while True:
-            sparing = partial(Sparing, roots=frozenset(self._journal.roots()), left_out=left_out)
-            plan = self._survey.plan(memory, Situation(instance_stays=True), sparing)
-            found = list(find_refusals(plan.roster, ways_of(plan), must_stay_quiet=self._mode == "quiet"))
+            sparing, plan = self._plan(left_out)
+            must_stay_quiet = self._mode not in ("predeploy", "renew")
+            found = list(find_refusals(plan.roster, ways_of(plan), must_stay_quiet))
             reasons.update({reason: None for _, reason in found})
             refused = {process_id for process_id, _ in found if process_id} - left_out
             if not refused or self._mode == "quiet":
-                return sparing, "; ".join(reasons)
+                return sparing, plan, "; ".join(reasons)
             left_out |= refused
 
-    def _quiet_workers(self, sparing: partial[Sparing]) -> Outcome:
-        clock, account = self._clock, self._account
+    def _quiet_workers(self, sparing: partial[Sparing], first_plan: Plan) -> Outcome:
+        clock, account, journal = self._clock, self._account, self._journal
         log.progress(f"Waiting for the workers' jobs until {local_time(clock.deadline)} at the latest")
-        steps = [step for step in self._settings.steps if step.type == "command"]
+        # If this command is killed, the timer hands over in its place.
+        self._state.write("waiting", "yes")
+        if self._order_holds():
+            journal.keep_idle(units_of_workers(first_plan.roster))
+        chores: list[Chore] = [
+            CommandChore(step, journal, account, clock) for step in self._settings.steps if step.type == "command"
+        ]
+        chores.append(SupervisordChore(journal, account, clock, self._undo))
         memory = recall(self._state, self._survey, clock.now())
-        chores = [CommandChore(step, self._journal, account, clock) for step in steps]
-        loop = self._loop = Loop(
-            self._survey, self._journal, account, clock, memory, list(chores), sparing, instance_stays=True
-        )
-        end = loop.wait_for_work(self._is_taken_over)
-        if end is End.INTERRUPTED:
+        loop = self._loop = Loop(self._survey, journal, account, clock, memory, chores, sparing, instance_stays=True)
+        # With no journal nothing has been told, so no wait would end.
+        end = loop.wait_for_work(lambda: self._is_taken_over() or (journal.has_failed and not journal.roots()))
+        if end is End.INTERRUPTED and not journal.has_failed:
             return TAKEN_OVER
         if end is End.DEADLINE:
             loop.note_deadline()
+            if self._mode == "predeploy":
+                loop.last_call, clock.deadline = uptime(), int(clock.now()) + self._settings.last_call
+                loop.wait_for_work(self._is_taken_over)
         loop.close()
-        for process, reason in left_running(loop.plan) if loop.plan else []:
-            log.progress(f"Left pid {process.pid} running: {reason}")
+        plan = loop.plan or first_plan
+        for process, spared in left_running(plan):
+            log.progress(f"Left pid {process.pid} running: {spared.reason}")
+            if spared.may_be_a_worker:
+                cure = "name it in a step if it is a worker, or else ignore it"
+                account.problem("unverified", f"Left pid {process.pid} running, since {spared.reason}: {cure}")
         loop.report()
-        if self._journal.is_terminating():
-            raise HandOverError
-        return worst(account.problems)
+        hand_over(journal, self._undo, look(self._survey), plan.progress.active)
+        outcome = worst(account.problems)
+        return (
+            outcome if outcome.detail or plan.roster.found else Outcome("drained", "no step found a background worker")
+        )
 
     def resume(self) -> Outcome:
         state, mode = self._state, self._mode
@@ -229,16 +279,19 @@ class Command:
             state.remove("ordered-until")
             return Outcome("skipped", "a deploy is draining the workers, and resumes them when it ends")
         self._take_turn()
+        if mode == "postdeploy" and any(map(is_running, state.lines("revived"))):
+            detach(state, self._reader.systemd, "renew")
+            return Outcome("resumed", "the workers that the timer had started are being drained and replaced")
         if not state.has("journal"):
             return Outcome("not-quiet", "there was nothing to resume")
-        if mode == "expire" and not self._time_is_up():
+        if mode == "expire" and not time_is_up(state, self._clock):
             return TAKEN_OVER
         if mode != "expire":
             state.remove("deploy-until", "deploy-hook", *(["ordered-until"] if mode == "resume" else []))
-        if self._clock.now() < state.number("ordered-until"):
+        if self._order_holds():
             # A deploy has started new workers while an operator's order still holds.
             state.remove(*(name for name in state.names() if name.endswith((".line.id", "-command.idle"))))
-            detach(state, self._reader.systemd, "quiet", state.read("ordered-until"))
+            detach(state, self._reader.systemd, "requiet")
             return Outcome("quiet", "an operator's order still holds, so the new workers are being quieted too")
         return self._resume_work()
 
@@ -256,7 +309,13 @@ class Command:
                 "cut-short",
                 f"After {self._settings.timeout}s more, {waiting} still had work, and was restarted all the same",
             )
+        is_mid_deploy = self._mode == "expire" and self._state.has("deploy-until")
+        self._undo.leaves_stopped = is_mid_deploy and self._state.has("codedeploy")
+        began = uptime()
         self._undo.undo(self._journal.entries())
+        self._undo.check_restarts()
+        if is_mid_deploy:
+            self._note_revived(began)
         for failure in self._undo.failures:
             account.problem("step-failed", failure)
         outcome = worst(account.problems)
@@ -265,25 +324,14 @@ class Command:
         self._journal.forget()
         return Outcome("resumed") if outcome.name == "drained" else outcome
 
-    def _time_is_up(self) -> bool:
-        """A hook that was killed has failed its deploy, so nothing is going to restart the workers."""
-        state, now = self._state, self._clock.now()
-        is_deploying = (
-            is_running(state.read("deploy-hook")) if state.has("deploy-hook") else now < state.number("deploy-until")
-        )
-        return not is_deploying and now >= state.number("ordered-until")
+    def _note_revived(self, since: float) -> None:
+        tree = look(self._survey)
+        new = [each for each in tree.processes if each.started >= since - 0.02 and not each.belongs_to_a_drain]
+        self._state.write("revived", "\n".join(each.id for top in new for each in tree.lineage(top)))
+
+    def _has_new_worker(self) -> bool:
+        return any(way.entry for way in ways_of(self._find_refusals()[1]).values())
 
     def run_timer(self) -> Outcome:
-        state, next_try = self._state, 0.0
-        while state.has("journal") and not self._journal.is_terminating():
-            if not self._time_is_up():
-                next_try = 0
-            elif self._clock.now() >= next_try and not has_later_command(state):
-                # A try that was killed is repeated at once.
-                next_try = 0 if run_expire(state) else self._clock.now() + RETRY_SECONDS
-            if state.has("deploy-until") and not state.has("deploy-hook") and self._journal.has("restart_supervisord"):
-                for each in called_supervisords(look(self._survey, called_supervisords)):
-                    if self._journal.has("suspend", each):
-                        self._undo.wake(each)
-            time.sleep(0.5)
+        Timer(self._journal, self._clock, self._survey, self._has_new_worker).run()
         return Outcome("not-quiet", "the timer has ended")

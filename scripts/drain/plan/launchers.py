@@ -161,7 +161,7 @@ class Launcher:
             roster.times[member.id, "served"] = self._tree.now
             if process.is_suspended:
                 yield Action(Verb.WAKE, member.step, member.id, note=f"Woke {member.name} for one of your lines")
-        elif not process.is_suspended:
+        elif not process.is_suspended and not roster.rules.lets_run(process):
             reads_output = self._program.relays_output or self._program.role is not Role.SUPERVISOR
             yield from suspend(member, process, "which would start more work", reads_output)
 

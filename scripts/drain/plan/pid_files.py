@@ -16,7 +16,8 @@ def named_by(roster: Roster, path: str) -> Process | None:
         return None
     mark = f"{path.replace('/', '%')[-50:]}.{file.pid}.{file.written:.0f}"
     writer = None if mark in roster.marks else find_writer(tree, file)
-    if writer:
+    # A user must not choose another user's process for root to signal.
+    if writer and file.user in (0, *(each.user for each in tree.family(writer))):
         roster.marks[mark] = writer.id
     return tree.by_id.get(roster.marks.get(mark, ""))
 

@@ -28,6 +28,9 @@ class Rules:
         """This comes when the steps have claimed their work."""
         return ()
 
+    def lets_run(self, launcher: Process) -> bool:
+        return False
+
     def held_back(self, busy: list[Member]) -> set[str]:
         """Returns the workers that must not be told yet."""
         return set()

@@ -8,6 +8,7 @@ from __future__ import annotations
 from typing import Iterator, NamedTuple
 
 from drain.model.catalog import Role
+from drain.model.regex import matches
 from drain.model.signals import NO_SIGNAL
 from drain.model.snapshot import Process, Topic
 from drain.plan.launchers import exposed_programs
@@ -74,7 +75,9 @@ def way_of_unit(roster: Roster, top: Process) -> Way:
         return Way(refusal=NO_SUPERVISOR)
     unit = tree.unit(name)
     is_its_own = unit.main_pid == top.pid or unit.type == "forking" or (unit.type == "oneshot" and name in roster.units)
-    if unit.is_transient or not is_its_own:
+    is_platforms = matches(tree.settings.catalog.named("starter-unit").command, name)
+    has_other_main = unit.main_pid in tree.by_pid and tree.by_pid[unit.main_pid].id not in roster.members
+    if unit.is_transient or not is_its_own or is_platforms or has_other_main:
         return Way(refusal=NO_SUPERVISOR)
     return alone(roster, tree.tops_of(name), name, "restart_unit", top.id, name, unit.start_times)
 
@@ -97,6 +100,17 @@ def strangers(roster: Roster, processes: list[Process]) -> Iterator[Process]:
             yield from strangers(roster, tree.children(each))
 
 
+def units_of_workers(roster: Roster) -> set[str]:
+    """Returns the units that run nothing but the quieted work, and that a restart would put to work again."""
+    tree, units = roster.tree, set()
+    for member, process in roster.live():
+        if member.part is Part.WORKER and member.unit and way_of_unit(roster, tree.lineage(process)[-1]).entry:
+            is_supervised = any(tree.program(each).role is Role.SUPERVISOR for each in tree.lineage(process))
+            if tree.unit(member.unit).type != "oneshot" and not is_supervised:
+                units.add(member.unit)
+    return units
+
+
 def find_refusals(roster: Roster, ways: dict[str, Way], must_stay_quiet: bool) -> Iterator[tuple[str, str]]:
     """Yields what could not be brought back: the id of a process to leave out, if there is one, and the reason."""
     for member, _ in roster.live():
@@ -104,6 +118,9 @@ def find_refusals(roster: Roster, ways: dict[str, Way], must_stay_quiet: bool) -
         if is_worker and member.signal == NO_SIGNAL:
             if must_stay_quiet:
                 yield member.id, f"{member.name}: it has no signal that stops it from taking work"
+        elif must_stay_quiet and is_worker and member.handler is Handler.LIKELY and roster.step(member).guesses:
+            cure = "name it in a step if it has one"
+            yield member.id, f"{member.name}: nothing shows that it has a handler for {member.signal}; {cure}"
         elif is_worker or (member.program == "pm2" and not roster.step(member).only_waits):
             refusal = (ways.get(member.id) or way_back(roster, member)).refusal
             if refusal:

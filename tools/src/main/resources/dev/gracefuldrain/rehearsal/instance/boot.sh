@@ -81,6 +81,11 @@ fi
 mount --bind -o ro /proc/sys /proc/sys
 mount -t cgroup2 cgroup2 /sys/fs/cgroup
 mount -t tmpfs -o mode=755 instance-own /etc/systemd
+# A quiet keeps a journal in /var/lib, so that is covered by a private folder, with links to all that it held.
+mkdir /.var-lib
+mount --rbind /var/lib /.var-lib
+mount -t tmpfs -o mode=755 instance-own /var/lib
+ln -s -t /var/lib /.var-lib/*
 mkdir -p /etc/systemd/system /run/no-generators
 for target in default sysinit basic shutdown; do
   printf '[Unit]\nDefaultDependencies=no\n' >"/etc/systemd/system/$target.target"

@@ -1,0 +1,30 @@
+"""No supervisord stays suspended once its workers have ended, or while something needs it."""
+
+from __future__ import annotations
+
+from drain.act.handover import wake_supervisord
+from drain.act.journal import Journal
+from drain.act.undo import Undo
+from drain.host.clock import Clock
+from drain.model.settings import Step
+from drain.plan.planner import Plan
+from drain.plan.values import Verb
+from drain.wait.account import Account
+from drain.wait.chores import Chore
+
+
+class SupervisordChore(Chore):
+    def __init__(self, journal: Journal, account: Account, clock: Clock, undo: Undo) -> None:
+        super().__init__(Step(1, "supervisord", {}), journal, account, clock)
+        self._journal = journal
+        self._undo = undo
+        self._last_plan: Plan | None = None
+
+    def advance(self, plan: Plan) -> str:
+        for each in plan.roster.tree.running("supervisord") if plan is not self._last_plan else []:
+            if each.is_suspended and self._journal.has("suspend", each.id) and plan.rules.lets_run(each):
+                wake_supervisord(self._journal, self._undo, each.id)
+                # Its output needs a new reader if it is suspended again.
+                plan.roster.times.pop((each.id, Verb.READ_OUTPUT.value), None)
+        self._last_plan = plan
+        return ""
