@@ -40,17 +40,30 @@ def hand_over(journal: Journal, undo: Undo, tree: Tree, busy: Collection[str]) -
             # Down would signal a worker that is still busy. Once would start one that has ended.
             if runsv and runsv.is_suspended and order_runit(runsv, "o" if root in busy else "d"):
                 undo.wake(runsv.id)
+        # supervisord would restart a worker that has outlasted the wait, or that ended while no command was connected
+        # to it. So the timer goes on waiting, and wakes it only for a caller.
+        must_wait = any(each[0] == "restart_supervisord" and each[1] in busy for each in entries)
         for each in tree.running("supervisord"):
             if each.is_suspended and journal.has("suspend", each.id):
-                wake_supervisord(journal, undo, each.id)
-        # supervisord would restart a worker whose job has outlasted the wait, so the timer goes on waiting for that.
-        if not any(each[0] == "restart_supervisord" and each[1] in busy for each in entries):
+                if (
+                    each.id in journal.calls.open
+                    or journal.state.has("deploy-hook")
+                    or not ended_programs(journal, each.id)
+                ):
+                    wake_supervisord(journal, undo, each.id)
+                else:
+                    must_wait = True
+        if not must_wait:
             journal.state.remove("waiting")
 
 
-def wake_supervisord(journal: Journal, undo: Undo, supervisor_id: str) -> None:
+def ended_programs(journal: Journal, supervisor_id: str) -> list[str]:
     programs = [each for each in journal.entries() if each[0] == "restart_supervisord" and each[2] == supervisor_id]
-    journal.calls.stop_and_wake(supervisor_id, [each[4] for each in programs if not is_running(each[1])], undo.wake)
+    return [each[4] for each in programs if not is_running(each[1])]
+
+
+def wake_supervisord(journal: Journal, undo: Undo, supervisor_id: str) -> None:
+    journal.calls.stop_and_wake(supervisor_id, ended_programs(journal, supervisor_id), undo.wake)
 
 
 def hand_over_after_a_drain(journal: Journal, plan: Plan | None) -> None:

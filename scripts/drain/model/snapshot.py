@@ -5,7 +5,7 @@ Every snapshot has the processes and the containers. The rest costs more, so it 
 
 from __future__ import annotations
 
-from enum import Enum
+from enum import Enum, auto
 from typing import NamedTuple
 
 
@@ -131,21 +131,21 @@ class PidFile(NamedTuple):
 
 class Topic(Enum):
     # The subject is a process's id. What it has open is read afresh, though it shows no other change.
-    PROCESS = "process"
+    PROCESS = auto()
     # The subject is an id and the keeper of its exit status.
-    EXIT = "exit"
+    EXIT = auto()
     # The subject is a unit's name or a pattern. The answer is kept until the unit's processes change.
-    UNIT = "unit"
-    CHANGING_UNIT = "changing unit"
-    PID_FILE = "pid file"
+    UNIT = auto()
+    CHANGING_UNIT = auto()
+    PID_FILE = auto()
     # The subject is a network.
-    LISTENERS = "listeners"
+    LISTENERS = auto()
     # The subject is a network, and a port or a socket's path.
-    CONNECTIONS = "connections"
-    PACKAGES = "packages"
-    UPSTREAMS = "upstreams"
+    CONNECTIONS = auto()
+    PACKAGES = auto()
+    UPSTREAMS = auto()
     # The subject is the id of a supervisord.
-    PROGRAMS = "programs"
+    PROGRAMS = auto()
 
 
 class Question(NamedTuple):

@@ -88,12 +88,14 @@ class Sparing(Rules):
         """A step that names a worker wins over any guess about it."""
         tree = self.roster.tree
         container, line = tree.container(process), tree.lineage(process)
+        # A unit with several programs may have a server among them.
+        is_alone = all(len(tree.children(each)) == 1 for each in line[1:])
         for step in tree.settings.steps:
             unit, pattern = step.option("unit"), step.option("match")
             file = tree.snapshot.pid_files.get(step.option("pidFile")) if step.type == "process" else None
             names = {step.option("name"), step.option("service")} if step.type == "docker" else set()
             if (
-                (unit and process.unit in (unit, unit + ".service"))
+                (unit and is_alone and process.unit in (unit, unit + ".service"))
                 or (pattern and matches(pattern, process.command))
                 or (file and any(each.pid == file.pid for each in line))
                 or (container and names.intersection([container.name, service_of(tree, process)]))
@@ -133,7 +135,9 @@ class Sparing(Rules):
         has_work = any(not each.has_ended for program in programs for each in roster.family(program))
         callers = len(tree.connections(launcher, tree.listeners(launcher))) - (launcher.id in self._own_calls)
         dead = [each for each, exit in tree.snapshot.exits.items() if exit.parent == launcher.pid]
-        return not has_work or callers > 0 or any(each not in roster.members for each in dead)
+        # With no connection of ours it could not be told to leave the finished programs stopped.
+        is_done = not has_work and (launcher.id in self._own_calls or not launcher.is_suspended)
+        return is_done or callers > 0 or any(each not in roster.members for each in dead)
 
 
 class Resuming(Sparing):

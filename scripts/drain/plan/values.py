@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from enum import Enum
+from enum import Enum, auto
 from typing import NamedTuple
 
 from drain.model.snapshot import Exit
@@ -22,20 +22,20 @@ class Part(Enum):
 class Reach(Enum):
     """How a step came to a process."""
 
-    NAMED = "named"
+    NAMED = auto()
     # It is a supervisor's program, or a step found it by itself.
-    SUPERVISED = "supervised"
+    SUPERVISED = auto()
     # It runs under a launcher that the step has found.
-    UNDER = "under"
+    UNDER = auto()
     # The step did not look for it. It stands above the work, or the work has started it.
-    INCIDENTAL = "incidental"
+    INCIDENTAL = auto()
 
 
 class Handler(Enum):
-    NONE = "none"
+    NONE = auto()
     # Most runtimes catch TERM whether or not the program has asked for it.
-    LIKELY = "likely"
-    SURE = "sure"
+    LIKELY = auto()
+    SURE = auto()
 
 
 class Member(NamedTuple):

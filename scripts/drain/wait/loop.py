@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from enum import Enum
+from enum import Enum, auto
 from typing import Callable
 
 from drain.act.changes import Changer
@@ -33,9 +33,9 @@ WHOLE_DRAIN = "The drain"
 
 
 class End(Enum):
-    IDLE = "idle"
-    DEADLINE = "deadline"
-    INTERRUPTED = "interrupted"
+    IDLE = auto()
+    DEADLINE = auto()
+    INTERRUPTED = auto()
 
 
 class Loop:

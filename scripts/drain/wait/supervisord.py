@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from drain.act.handover import wake_supervisord
+from drain.act.handover import ended_programs, wake_supervisord
 from drain.act.journal import Journal
 from drain.act.undo import Undo
 from drain.host.clock import Clock
@@ -19,10 +19,19 @@ class SupervisordChore(Chore):
         self._journal = journal
         self._undo = undo
         self._last_plan: Plan | None = None
+        self._woken: set[str] = set()
 
     def advance(self, plan: Plan) -> str:
         for each in plan.roster.tree.running("supervisord") if plan is not self._last_plan else []:
-            if each.is_suspended and self._journal.has("suspend", each.id) and plan.rules.lets_run(each):
+            # One that an earlier command suspended runs for a moment, so that this command can connect to it.
+            is_unconnected = each.id not in {*self._woken, *self._journal.calls.open}
+            may_connect = is_unconnected and not ended_programs(self._journal, each.id)
+            if (
+                each.is_suspended
+                and self._journal.has("suspend", each.id)
+                and (may_connect or plan.rules.lets_run(each))
+            ):
+                self._woken.add(each.id)
                 wake_supervisord(self._journal, self._undo, each.id)
                 # Its output needs a new reader if it is suspended again.
                 plan.roster.times.pop((each.id, Verb.READ_OUTPUT.value), None)

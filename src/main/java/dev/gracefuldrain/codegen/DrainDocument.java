@@ -11,7 +11,7 @@ import java.util.Optional;
 
 /** The SSM Command document that carries the drain script. It depends on the spec alone. */
 public final class DrainDocument {
-    static final String PURPOSE = "Lets an instance finish its work before Auto Scaling terminates it.";
+    static final String PURPOSE = "Lets a terminating instance finish its work.";
 
     /** A group's name has up to 255 characters of up to four bytes, and the agent counts bytes. */
     private static final int LONGEST_GROUP = 255 * 4;

@@ -139,7 +139,7 @@ class LibraryIT {
     @Test
     void comesWithSourcesAndJavadoc() throws IOException {
         assertThat(entries(built("-sources.jar")))
-                .contains("dev/gracefuldrain/GracefulDrainComponent.java", "dev/gracefuldrain/drain/main.sh")
+                .contains("dev/gracefuldrain/GracefulDrainComponent.java", "dev/gracefuldrain/drain/modes/main.py")
                 .noneMatch(name -> name.endsWith(".zip"));
         assertThat(entries(built("-javadoc.jar")))
                 .contains("dev/gracefuldrain/GracefulDrainFleet.html", "dev/gracefuldrain/spec/DrainStep.html")

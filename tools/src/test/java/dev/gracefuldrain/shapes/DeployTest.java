@@ -218,11 +218,10 @@ class DeployTest {
             InPlaceDeploy deploy = new InPlaceDeploy(host.app.machine);
             deploy.stopApplication();
             deploy.startApplication();
-            long started = host.records.awaitPids("workers", 2).get(1);
             pauses.postdeploy().endsWith(0, "quiet");
 
-            Await.until("the new worker to exit", () -> !host.app.machine.isRunning(started));
             pauses.assertTakesNoJob("short-early");
+            assertThat(host.records.pids("workers")).hasSize(1);
             pauses.resume().endsWith(0, "resumed");
             pauses.assertTakesAJob("next");
             pauses.awaitSettings(before);
