@@ -30,7 +30,7 @@ final class TargetResolver {
 
     private final ResourceContext context;
     private final Map<GroupRef, List<String>> groups;
-    private final Map<DrainSpec, String> documents = new HashMap<>();
+    private final Map<Map.Entry<DrainSpec, Integer>, String> documents = new HashMap<>();
     private final Map<String, String> keyByGroup = new HashMap<>();
     private final Map<String, String> keyByHook = new HashMap<>();
     private final Map<String, Boolean> alarmTagIsSet = new TreeMap<>();
@@ -90,19 +90,13 @@ final class TargetResolver {
             warnings.add(key + ": with a heartbeatTimeout under 3m, the sweep cannot hold an instance"
                     + " whose own heartbeats fail. Raise it, or remove it");
         }
-        String document = documents.computeIfAbsent(args.spec, DrainDocument::of);
-        if (!DrainDocument.hasProbe(document)) {
-            warnings.add(key + ": its lines leave no room in the SSM document for the probe. It drains as usual, but"
-                    + " doctor --probe will fail: move long command and after lines into a script on the instance");
-        }
         Optional<String> quiet = args.allowQuiet
                 ? Optional.of(QuietDocument.of(args.spec, context.layout().libraryDocument()))
                 : Optional.empty();
         if (args.target instanceof Target.Pending pending) {
             Output<GroupRef> ref = pending.name.applyValue(name -> new GroupRef(name, pending.beanstalk));
             GroupRef longest = new GroupRef("x".repeat(pending.beanstalk ? 40 : 255), pending.beanstalk);
-            DrainDocument.checkRoom(
-                    document, args.spec, "x".repeat(255), context.layout().hook(id));
+            String document = document(key, args.spec, "x".repeat(255), id);
             Output<String> group = pending.beanstalk ? ref.apply(known -> findLater(key, args, known)) : pending.name;
             return Optional.of(new ResolvedEnvironment(key, id, args, ref, longest, group, document, quiet));
         }
@@ -119,11 +113,22 @@ final class TargetResolver {
             problems.add(notOne(key, args, ref, found));
             return Optional.empty();
         }
-        DrainDocument.checkRoom(
-                document, args.spec, found.get(0), context.layout().hook(id));
+        String document = document(key, args.spec, found.get(0), id);
         claim(keyByGroup, found.get(0), key, "name the same group, and would drain it twice: remove one of them");
         return Optional.of(
                 new ResolvedEnvironment(key, id, args, Output.of(ref), ref, Output.of(found.get(0)), document, quiet));
+    }
+
+    private String document(String key, DrainSpec spec, String group, String id) {
+        int parameterBytes =
+                DrainDocument.parameterBytes(group, context.layout().hook(id));
+        String document = documents.computeIfAbsent(
+                Map.entry(spec, parameterBytes), unused -> DrainDocument.of(spec, parameterBytes));
+        if (!DrainDocument.hasProbe(document)) {
+            warnings.add(key + ": its lines and names leave no room in the SSM document for the probe. It drains as"
+                    + " usual, but doctor --probe will fail: move long command and after lines into a script");
+        }
+        return document;
     }
 
     /** An environment that the program makes has a name at preview, but no group until the update. */

@@ -9,7 +9,7 @@ import dev.gracefuldrain.spec.InvalidValueException;
 import java.time.Instant;
 import java.util.Optional;
 
-/** The SSM Command document that carries the drain script. It depends on the spec alone. */
+/** The SSM Command document that carries the drain script. Environments with one spec share it. */
 public final class DrainDocument {
     static final String PURPOSE = "Lets a terminating instance finish its work.";
 
@@ -33,20 +33,28 @@ public final class DrainDocument {
      * @throws InvalidValueException if SSM would refuse it for its size
      */
     public static String of(DrainSpec spec) {
-        CommandDocument document = new CommandDocument(PURPOSE);
-        addParameters(document);
-        return document.running("drain", DrainScript.of(spec), spec, USUAL_PARAMETER_BYTES);
+        return of(spec, 0);
     }
 
     /**
-     * SSM's limit counts the values of a command's parameters too.
-     *
-     * @throws InvalidValueException if SSM would refuse a command of this document for this group and hook
+     * The same, for commands whose parameters take this many bytes, since SSM's limit counts those too. Only an unusually
+     * long name can give another document.
      */
-    public static void checkRoom(String document, DrainSpec spec, String group, String hook) {
+    public static String of(DrainSpec spec, int parameterBytes) {
+        CommandDocument document = new CommandDocument(PURPOSE);
+        addParameters(document);
+        String json =
+                document.running("drain", DrainScript.of(spec), spec, Math.max(USUAL_PARAMETER_BYTES, parameterBytes));
+        CommandDocument.checkSize(spec, json.getBytes(UTF_8).length + parameterBytes);
+        return json;
+    }
+
+    public static int parameterBytes(String group, String hook) {
         Optional<Instant> latest = Optional.of(Instant.ofEpochSecond(999_999_999_999L));
-        String parameters = JsonText.of(CommandParameters.of(group, hook, CommandMode.DRAIN, latest));
-        CommandDocument.checkSize(spec, (document + parameters).getBytes(UTF_8).length);
+        return CommandParameters.of(group, hook, CommandMode.DRAIN, latest)
+                .toString()
+                .getBytes(UTF_8)
+                .length;
     }
 
     /** A document leaves the probe out where the user's lines need the room. */

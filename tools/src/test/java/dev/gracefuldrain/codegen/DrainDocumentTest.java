@@ -1,7 +1,6 @@
 package dev.gracefuldrain.codegen;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -88,12 +87,10 @@ class DrainDocumentTest {
         steps.add(DrainStep.command(lines.substring(0, 8192), lines.substring(8192)));
         DrainSpec spec = SPEC.withSteps(steps);
 
-        DrainDocument.checkRoom(
-                DrainDocument.of(spec),
-                spec,
+        int names = DrainDocument.parameterBytes(
                 "awseb-e-abcdefghij-stack-AWSEBAutoScalingGroup-ABCDEFGHIJKL",
                 "graceful-drain-production-billing-workers");
-        for (String document : List.of(DrainDocument.of(spec), QuietDocument.of(spec, "library"))) {
+        for (String document : List.of(DrainDocument.of(spec, names), QuietDocument.of(spec, "library"))) {
             assertThat(document).hasSizeLessThan(64 * 1024);
             assertThat(DocumentPlan.steps(Stacks.json(document)).orElseThrow())
                     .last()
@@ -115,21 +112,17 @@ class DrainDocumentTest {
         String largest = "";
         for (int length = 0, step = 16_384; step >= 64; step /= 2) {
             try {
-                DrainSpec spec = SPEC.withAfter(List.of(noise.substring(0, length + step)), Duration.ofMinutes(1));
-                String document = DrainDocument.of(spec);
-                DrainDocument.checkRoom(document, spec, "g".repeat(255), "h".repeat(64));
-                largest = document;
+                largest = DrainDocument.of(
+                        SPEC.withAfter(List.of(noise.substring(0, length + step)), Duration.ofMinutes(1)),
+                        DrainDocument.parameterBytes("\uD83D\uDE00".repeat(255), "h".repeat(255)));
                 length += step;
             } catch (InvalidValueException refusal) {
                 assertThat(refusal).hasMessageContainingAll("steps", "64 KB");
             }
         }
 
-        assertThat(64 * 1024 - largest.length()).isBetween(255 + 64, 600);
+        assertThat(64 * 1024 - largest.length()).isBetween(255 * 4 + 255, 2_000);
         assertThat(DrainDocument.hasProbe(largest)).isFalse();
-        String document = largest;
-        assertThatThrownBy(() -> DrainDocument.checkRoom(document, SPEC, "\uD83D\uDE00".repeat(255), "hook"))
-                .hasMessageContainingAll("steps", "64 KB");
     }
 
     /** Returns lines as a team writes them: a few commands, over many services and folders. */
