@@ -65,7 +65,7 @@ public record Packed(String digits) {
         for (String text : Splitter.fixedLength(WORD_DIGITS)
                 .split(digits.replace('!', '\\').replace('~', '{'))) {
             BigInteger word = BigInteger.ZERO;
-            for (char digit : text.toCharArray()) {
+            for (byte digit : text.getBytes(UTF_8)) {
                 word = word.multiply(BASE).add(BigInteger.valueOf(digit - '#'));
             }
             for (int place = WORD_BYTES - 1; place >= 0; place--) {

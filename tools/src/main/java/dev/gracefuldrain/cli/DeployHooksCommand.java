@@ -12,10 +12,15 @@ import dev.gracefuldrain.hooks.HookFile.State;
 import dev.gracefuldrain.spec.CommandStep;
 import dev.gracefuldrain.spec.DrainSpec;
 import dev.gracefuldrain.spec.Durations;
+import dev.gracefuldrain.spec.GroupRef;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.Set;
+import dev.gracefuldrain.hooks.Bundle;
+import dev.gracefuldrain.hooks.TeamHooks;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
@@ -35,8 +40,11 @@ final class DeployHooksCommand implements Callable<Integer> {
     @Mixin
     private StackOptions options = new StackOptions();
 
-    @Option(names = "--out", required = true, paramLabel = "DIR", description = "The root of the application's bundle.")
-    private Path out = Path.of("");
+    @Option(names = "--out", paramLabel = "DIR", description = "The root of the application's bundle.")
+    private @Nullable Path out;
+
+    @Option(names = "--zip", paramLabel = "FILE", description = "A source bundle to add them to, in place of --out.")
+    private @Nullable Path zip;
 
     @Option(names = "--for", paramLabel = "SERVICE", description = "beanstalk, which is the default, or codedeploy.")
     private Deployer deployer = Deployer.BEANSTALK;
@@ -51,8 +59,6 @@ final class DeployHooksCommand implements Callable<Integer> {
     @Option(names = "--check", description = "Write nothing, and exit 1 if a file is missing or stale.")
     private boolean check;
 
-    private record Found(String path, State state) {}
-
     @Override
     public Integer call() {
         Duration limit = deployTimeout == null
@@ -64,11 +70,22 @@ final class DeployHooksCommand implements Callable<Integer> {
                         "3600s, the longest that a deploy may take");
         Environment environment = chosen();
         DeployHooks hooks = new DeployHooks(deployer, specOf(environment), limit);
-        List<Found> found;
+        Path place = out == null ? zip : out;
+        if (place == null || (out != null && zip != null)) {
+            throw new ConfigException("name the bundle once: a folder with --out, or a source bundle with --zip");
+        }
+        List<HookFile> found;
         try {
-            found = compareAndWrite(hooks.files());
+            Bundle bundle = zip == null ? Bundle.inFolder(place) : Bundle.inZip(place);
+            found = compareAndWrite(hooks, bundle, place);
+            TeamHooks.warnings(deployer, bundle).forEach(options::warn);
+            warnOfTarget(environment, bundle);
         } catch (IOException e) {
-            throw new ConfigException("--out: cannot use " + e.getMessage() + ": name a folder that you may write to");
+            throw new ConfigException(
+                    zip == null
+                            ? "--out: cannot use " + e.getMessage() + ": name a folder that you may write to"
+                            : "--zip: cannot use " + zip + " (" + e.getMessage()
+                                    + "), so it is as it was: name a zip file that you may replace");
         }
         boolean ok = !check || found.stream().allMatch(file -> file.state() == State.CURRENT);
         hooks.howToWaitLonger().ifPresent(options::warn);
@@ -76,13 +93,13 @@ final class DeployHooksCommand implements Callable<Integer> {
             options.printJson(ImmutableMap.of(
                     "ok", ok,
                     "environment", environment.key(),
-                    "out", out.toString(),
+                    "out", place.toString(),
                     "files", found,
                     "waitSeconds", hooks.longestWait().toSeconds(),
                     "resumeAfterSeconds", hooks.resumeAfter().toSeconds(),
                     "appspec", hooks.appspec()));
         } else {
-            print(hooks, found, ok);
+            print(hooks, place, found, ok);
         }
         return ok ? ExitCode.OK : AwsCommand.FOUND_A_PROBLEM;
     }
@@ -124,33 +141,50 @@ final class DeployHooksCommand implements Callable<Integer> {
         return spec;
     }
 
+    private void warnOfTarget(Environment environment, Bundle bundle) throws IOException {
+        if (deployer != Deployer.BEANSTALK) {
+            return;
+        }
+        if (environment.existing().filter(GroupRef::beanstalk).isEmpty()) {
+            options.warn(environment.key() + " is no Beanstalk environment, so nothing will run these hooks:"
+                    + " for CodeDeploy, add --for codedeploy");
+        }
+        if (bundle.read("cron.yaml").isPresent()
+                || environment.spec().steps().stream().anyMatch(step -> step.type().equals("beanstalkWorker"))) {
+            options.warn(environment.key() + " seems to be a worker tier. Beanstalk stops sqsd before any hook, so a job"
+                    + " that finishes during a deploy will run again: deploy with Immutable if that matters");
+        }
+    }
+
     /** Returns what was there before. Nothing is written unless all of it can be. */
-    private List<Found> compareAndWrite(Map<String, String> texts) throws IOException {
-        List<Found> found = new ArrayList<>();
-        List<HookFile> outdated = new ArrayList<>();
-        for (Map.Entry<String, String> text : texts.entrySet()) {
-            HookFile file = new HookFile(out.resolve(text.getKey()), text.getValue());
-            State state = file.state();
-            if (state == State.FOREIGN && !check) {
-                throw new ConfigException(
-                        file.path() + " was not written by graceful-drain, so nothing was changed: rename it");
-            }
-            found.add(new Found(text.getKey(), state));
-            if (state != State.CURRENT && !check) {
-                outdated.add(file);
+    private List<HookFile> compareAndWrite(DeployHooks hooks, Bundle bundle, Path place) throws IOException {
+        List<HookFile> found = HookFile.compare(hooks, bundle);
+        Map<String, String> written = new LinkedHashMap<>(hooks.files());
+        Set<String> removed = new HashSet<>();
+        for (HookFile file : found) {
+            if (file.state() == State.FOREIGN && !check) {
+                throw new ConfigException(place.resolve(file.path())
+                        + " was not written by graceful-drain, so nothing was changed: rename it");
+            } else if (file.state() == State.CURRENT) {
+                written.remove(file.path());
+            } else if (file.state() == State.OBSOLETE) {
+                removed.add(file.path());
             }
         }
-        for (HookFile file : outdated) {
-            file.write();
+        if (!check && !(written.isEmpty() && removed.isEmpty())) {
+            bundle.change(written, removed);
         }
         return found;
     }
 
-    private void print(DeployHooks hooks, List<Found> found, boolean ok) {
-        found.forEach(file -> options.out()
-                .printf(
-                        "%-8s %s%n",
-                        check || file.state() == State.CURRENT ? file.state() : "wrote", out.resolve(file.path())));
+    private void print(DeployHooks hooks, Path place, List<HookFile> found, boolean ok) {
+        for (HookFile file : found) {
+            String done = file.state() == State.OBSOLETE ? "removed" : "wrote";
+            options.out()
+                    .printf(
+                            "%-8s %s%n",
+                            check || file.state() == State.CURRENT ? file.state() : done, place.resolve(file.path()));
+        }
         if (!ok) {
             options.out().println("Run this again without --check to write them.");
         } else if (!check) {

@@ -1,5 +1,11 @@
 package dev.gracefuldrain.hooks;
 
+import static java.util.stream.Collectors.joining;
+
+import dev.gracefuldrain.codegen.ScriptProgram;
+import dev.gracefuldrain.spec.DrainStep;
+import dev.gracefuldrain.spec.Timing;
+import java.nio.file.Path;
 import com.google.common.collect.Comparators;
 import dev.gracefuldrain.codegen.QuietScript;
 import dev.gracefuldrain.spec.DrainSpec;
@@ -18,6 +24,9 @@ public record DeployHooks(Deployer deployer, DrainSpec spec, Duration limit) {
     /** A deploy that has not started the workers this long after its hook is taken to have failed. */
     private static final Duration LONGEST_RESTART = Duration.ofMinutes(10);
 
+    /** The first hook may give a last call after its wait. */
+    private static final Duration HOOK_SLACK = Duration.ofMinutes(1);
+
     /** How long the first hook waits for jobs. */
     public Duration longestWait() {
         Duration room = limit.minus(Comparators.min(deployer.ownShare(), limit.dividedBy(2)));
@@ -29,20 +38,40 @@ public record DeployHooks(Deployer deployer, DrainSpec spec, Duration limit) {
         return Comparators.min(limit, LONGEST_RESTART);
     }
 
-    public String before() {
-        return QuietScript.beforeDeploy(spec, longestWait(), resumeAfter());
-    }
-
-    public String after() {
-        return QuietScript.afterDeploy();
-    }
-
     /** Each file's text, by its path in the bundle. */
     public Map<String, String> files() {
         Map<String, String> files = new LinkedHashMap<>();
-        deployer.before().forEach(path -> files.put(path, before()));
-        deployer.after().forEach(path -> files.put(path, after()));
+        deployer.before().forEach(path -> files.put(path, forAnyLineEnds(before(path))));
+        deployer.after().forEach(path -> files.put(path, forAnyLineEnds(QuietScript.afterDeploy())));
+        files.put(deployer.program(), program());
         return files;
+    }
+
+    /** It holds only the settings that a deploy uses, so that environments which differ in the others can share it. */
+    private String program() {
+        DrainSpec used = DrainSpec.of(spec.steps().toArray(DrainStep[]::new))
+                .withIgnore(spec.ignore())
+                .withTiming(Timing.of(Deployer.LONGEST_LIMIT, Optional.empty(), Duration.ZERO));
+        return QuietScript.beforeDeploy(used, longestWait(), resumeAfter());
+    }
+
+    private String before(String path) {
+        Path folder = Path.of(path).resolveSibling(".").normalize();
+        String arguments = longestWait().toSeconds() + " " + resumeAfter().toSeconds();
+        return ScriptProgram.file("drain/boot/predeploy.sh")
+                .replace("@PROGRAM", folder.relativize(Path.of(deployer.program())).toString())
+                .replace("@ARGUMENTS", deployer == Deployer.CODEDEPLOY ? arguments + " codedeploy" : arguments);
+    }
+
+    /**
+     * A comment at a line's end takes the carriage return that Git may add. Nothing can take that of a first line which
+     * names a shell. Beanstalk needs that line, and removes the return itself. CodeDeploy does neither.
+     */
+    private String forAnyLineEnds(String hook) {
+        return hook.lines()
+                .skip(deployer == Deployer.CODEDEPLOY ? 1 : 0)
+                .map(line -> line.startsWith("#") ? line + "\n" : line + " #\n")
+                .collect(joining());
     }
 
     /** Says what to raise, if the wait is shorter than the entry's timeout. */
@@ -62,7 +91,7 @@ public record DeployHooks(Deployer deployer, DrainSpec spec, Duration limit) {
                 .toSeconds();
         String setting = deployer == Deployer.BEANSTALK
                 ? "Timeout under aws:elasticbeanstalk:command"
-                : "the hook's timeout in appspec.yml";
+                : "the time that ApplicationStop's scripts may take in all";
         return Optional.of(capped + "For longer, raise " + setting + " to " + needed + ", and pass --deploy-timeout "
                 + needed + "s");
     }
@@ -83,7 +112,7 @@ public record DeployHooks(Deployer deployer, DrainSpec spec, Duration limit) {
                               runas: root
                         """.formatted(
                                 deployer.before().get(0),
-                                limit.toSeconds(),
+                                longestWait().plus(HOOK_SLACK).toSeconds(),
                                 deployer.after().get(0)));
     }
 }

@@ -2,24 +2,48 @@ package dev.gracefuldrain.hooks;
 
 import java.time.Duration;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** A service that deploys in place. */
 public enum Deployer {
-    /** Its limit also covers the build and the wait for health. Hooks run in the order of their names. */
+    /**
+     * Its limit also covers the build and the wait for health. Hooks run in the order of their names, and ours come first
+     * on the way down and last on the way up.
+     */
     BEANSTALK(Duration.ofMinutes(10), Duration.ofMinutes(4)) {
         @Override
+        String program() {
+            return ".platform/graceful-drain";
+        }
+
+        @Override
         List<String> before() {
-            return inBothFolders("predeploy/zz-graceful-drain.sh");
+            return inBothFolders("predeploy/0-graceful-drain.sh");
         }
 
         @Override
         List<String> after() {
-            return inBothFolders("postdeploy/00-graceful-drain.sh");
+            return inBothFolders("postdeploy/zzzz-graceful-drain.sh");
+        }
+
+        @Override
+        List<String> formerHooks() {
+            return inBothFolders("predeploy/zz-graceful-drain.sh", "postdeploy/00-graceful-drain.sh");
+        }
+
+        @Override
+        List<String> teamFolders() {
+            return inBothFolders("prebuild", "predeploy", "postdeploy");
         }
     },
 
-    /** Its limit is for the one event that stops the application. */
-    CODEDEPLOY(Duration.ofHours(1), Duration.ofMinutes(2)) {
+    /** Its limit is for all the scripts of the one event that stops the application. */
+    CODEDEPLOY(Duration.ofHours(1), Duration.ofMinutes(10)) {
+        @Override
+        String program() {
+            return "graceful-drain/program";
+        }
+
         @Override
         List<String> before() {
             return List.of("graceful-drain/before-stop.sh");
@@ -28,6 +52,16 @@ public enum Deployer {
         @Override
         List<String> after() {
             return List.of("graceful-drain/after-start.sh");
+        }
+
+        @Override
+        List<String> formerHooks() {
+            return List.of();
+        }
+
+        @Override
+        List<String> teamFolders() {
+            return List.of("scripts");
         }
     };
 
@@ -41,6 +75,15 @@ public enum Deployer {
         this.usualLimit = usualLimit;
         this.ownShare = ownShare;
     }
+
+    /** The path in the bundle of the program that the hooks run. */
+    abstract String program();
+
+    /** The paths at which earlier versions put their hooks. */
+    abstract List<String> formerHooks();
+
+    /** The folders in which a team's own scripts for a deploy usually are. */
+    abstract List<String> teamFolders();
 
     /** The paths in the bundle of the hook that drains. */
     abstract List<String> before();
@@ -58,7 +101,9 @@ public enum Deployer {
     }
 
     /** A change of configuration runs only the second folder. */
-    static List<String> inBothFolders(String path) {
-        return List.of(".platform/hooks/" + path, ".platform/confighooks/" + path);
+    static List<String> inBothFolders(String... paths) {
+        return Stream.of(paths)
+                .flatMap(path -> Stream.of(".platform/hooks/" + path, ".platform/confighooks/" + path))
+                .toList();
     }
 }

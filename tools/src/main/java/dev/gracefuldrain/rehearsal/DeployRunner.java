@@ -87,7 +87,7 @@ final class DeployRunner {
         }
         jobs.inFlight().forEach(this::checkFinished);
         deploy.startApplication();
-        awaitHook(follow(deploy.startHook("postdeploy", hooks.after())), "postdeploy");
+        awaitHook(follow(deploy.startHooks("postdeploy")), "postdeploy");
         jobs.workloads().forEach(this::checkTakesJobs);
         return result(
                 "the running jobs finished before the deploy stopped their workers, and the new code took the next");
@@ -95,7 +95,8 @@ final class DeployRunner {
 
     private void predeploy(InPlaceDeploy deploy, List<Workload> servers) {
         timeline.add(Kind.HELD, "the predeploy hook starts");
-        RunningCommand hook = follow(deploy.startHook("predeploy", hooks.before()));
+        deploy.stage(hooks.files());
+        RunningCommand hook = follow(deploy.startHooks("predeploy"));
         until("the hook to wait", () -> !hook.isAlive() || hook.stdout().contains("waiting for"));
         for (Workload workload : jobs.closable()) {
             until(
@@ -104,7 +105,7 @@ final class DeployRunner {
         }
         if (hook.isAlive()) {
             timeline.add(Kind.QUIET, "the workers take no new work");
-            jobs.offerMore();
+            jobs.offerMore(jobs.closable());
         }
         pass(LONG_JOB, () -> !hook.isAlive());
         for (Workload server : servers) {

@@ -42,8 +42,8 @@ final class Jobs {
     }
 
     /** Offers a job to each workload that a drain should have closed. */
-    void offerMore() {
-        for (Workload workload : closable()) {
+    void offerMore(List<Workload> closed) {
+        for (Workload workload : closed) {
             given.add(new Given(workload, workload.offer(Work.untilTold()), false));
             timeline.add(Moment.Kind.JOB_OFFERED, workload.name() + " is offered a new job");
         }

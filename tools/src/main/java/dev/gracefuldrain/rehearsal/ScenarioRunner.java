@@ -16,6 +16,7 @@ import dev.gracefuldrain.rehearsal.workload.Workloads;
 import dev.gracefuldrain.spec.DrainSpec;
 import dev.gracefuldrain.spec.Durations;
 import java.time.Duration;
+import dev.gracefuldrain.spec.DrainStep;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -151,11 +152,20 @@ final class ScenarioRunner implements AutoCloseable {
         });
         waiter.whileHeld(
                 "the drain script to start", () -> !recorder.scriptLines().isEmpty());
-        for (Workload workload : jobs.closable()) {
+        List<Workload> closed = closedFirst();
+        for (Workload workload : closed) {
             waiter.whileHeld(workload.name() + " to stop taking work", workload::isQuiet);
             timeline.add(Moment.Kind.QUIET, workload.name() + " takes no new work");
         }
-        jobs.offerMore();
+        jobs.offerMore(closed);
+    }
+
+    /** Under {@code auto} the others stay open while Sidekiq works, since its jobs may need them. */
+    private List<Workload> closedFirst() {
+        List<Workload> sidekiq = jobs.closable().stream()
+                .filter(each -> each.name().equals("Sidekiq"))
+                .toList();
+        return sidekiq.isEmpty() || !subject.spec().steps().contains(DrainStep.auto()) ? jobs.closable() : sidekiq;
     }
 
     /** Lets the jobs end one at a time, so that each must hold the instance by itself for a while. */

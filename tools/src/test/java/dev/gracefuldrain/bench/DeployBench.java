@@ -12,7 +12,6 @@ import dev.gracefuldrain.rehearsal.instance.Await;
 import dev.gracefuldrain.rehearsal.instance.Command;
 import dev.gracefuldrain.rehearsal.instance.InstanceOptions;
 import dev.gracefuldrain.rehearsal.instance.LocalInstance;
-import dev.gracefuldrain.rehearsal.instance.TextFiles;
 import dev.gracefuldrain.rehearsal.workload.Job;
 import dev.gracefuldrain.rehearsal.workload.JobState;
 import dev.gracefuldrain.rehearsal.workload.Supervision;
@@ -74,20 +73,21 @@ public final class DeployBench {
                     .orThrow();
             Workloads.start(machine, programs, Supervision.ALL_IN_UNITS);
             InPlaceDeploy deploy = new InPlaceDeploy(machine);
-            double before = secondsOf(machine, HOOKS.before(), "outcome: drained");
+            deploy.stage(HOOKS.files());
+            double before = secondsOf(machine, "predeploy", "outcome: drained");
             deploy.stopApplication();
             deploy.startApplication();
             // Beanstalk waits for the new code to start before it runs the second hook.
             Uninterruptibles.sleepUninterruptibly(Duration.ofSeconds(2));
-            return before + secondsOf(machine, HOOKS.after(), programs.size() > 1 ? "outcome: resumed" : "");
+            return before + secondsOf(machine, "postdeploy", programs.size() > 1 ? "outcome: resumed" : "");
         }
     }
 
     /** Times a hook from inside the instance, so that the way into its namespaces does not count. */
     private static double secondsOf(LocalInstance machine, String hook, String wanted) {
-        String file = TextFiles.write(machine.folder().resolve("hook.sh"), hook).toString();
         String output = machine.run(Command.shell(
-                                "start=$EPOCHREALTIME; bash \"$1\"; echo $((${EPOCHREALTIME/./} - ${start/./}))", file)
+                                "start=$EPOCHREALTIME; \"$1\"/*; echo $((${EPOCHREALTIME/./} - ${start/./}))",
+                                machine.folder() + "/staging/.platform/hooks/" + hook)
                         .with("AWS_EC2_METADATA_DISABLED", "true"))
                 .orThrow();
         checkState(output.contains(wanted), "the hook printed:\n%s", output);
@@ -107,7 +107,8 @@ public final class DeployBench {
                     .limit(3)
                     .toList();
             if (withHooks) {
-                deploy.startHook("predeploy", HOOKS.before()).await().orThrow();
+                deploy.stage(HOOKS.files());
+ deploy.startHooks("predeploy").await().orThrow();
             }
             deploy.stopApplication();
             Await.until("the jobs to end", () -> count(running, JobState.RUNNING) == 0);
