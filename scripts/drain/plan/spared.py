@@ -124,6 +124,9 @@ class Sparing(Rules):
         for member, process in self.roster.live():
             if member.part is Part.WORKER:
                 self.ways[member.id] = Way() if self.is_journalled(process) else way_back(self.roster, member)
+            elif process.is_suspended:
+                # Its callers are in the snapshot only if planning has asked for them.
+                self.lets_run(process)
         return set()
 
     def lets_run(self, launcher: Process) -> bool:
