@@ -13,6 +13,7 @@ from __future__ import annotations
 import os
 import re
 import sys
+import time
 from contextlib import suppress
 from functools import partial
 
@@ -33,7 +34,8 @@ from drain.model.outcome import HandOverError, Outcome, worst
 from drain.model.settings import Settings
 from drain.plan.planner import Plan
 from drain.plan.spared import Sparing, left_running, ways_of
-from drain.plan.values import Situation
+from drain.plan.tree import STARTING_SECONDS
+from drain.plan.values import Part, Situation
 from drain.plan.ways import find_refusals, units_of_workers
 from drain.wait.account import Account
 from drain.wait.chores import Chore, CommandChore
@@ -110,6 +112,11 @@ class Command:
         self._clock.shorten_deadline(until)
         self._take_turn()
         sparing, plan, refusals = self._find_refusals()
+        jobs = [process for member, process in plan.roster.live() if member.part is Part.JOB]
+        if any(plan.roster.tree.age(each) < STARTING_SECONDS for each in jobs):
+            # A program that has just started passes for a job, and may turn out to be a worker that must be refused.
+            time.sleep(STARTING_SECONDS)
+            sparing, plan, refusals = self._find_refusals()
         if refusals:
             return Outcome("refused", f"nothing was touched: {refusals}")
         self._state.write("ordered-until", until)
