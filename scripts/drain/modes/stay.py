@@ -65,6 +65,9 @@ def run(settings: Settings, arguments: list[str]) -> Outcome:
         return Outcome("refused", "nothing was touched: the journal needs room in /run")
     recall_after_a_reboot(state)
     mode, *numbers = arguments
+    if mode in ("expire", "requiet") and has_later_command(state):
+        # An operator's command may have begun since the timer looked, and must not be taken over.
+        return TAKEN_OVER
     command = Command(settings, state, mode)
     try:
         if mode == "quiet":
@@ -298,6 +301,8 @@ class Command:
         if self._order_holds():
             # A deploy has started new workers while an operator's order still holds.
             state.remove(*(name for name in state.names() if name.endswith((".line.id", "-command.idle"))))
+            # If the next command finds this one still running, the timer starts another.
+            state.write("waiting", "yes")
             detach(state, self._reader.systemd, "requiet")
             return Outcome("quiet", "an operator's order still holds, so the new workers are being quieted too")
         return self._resume_work()
