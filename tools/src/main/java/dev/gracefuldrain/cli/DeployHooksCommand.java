@@ -1,28 +1,30 @@
 package dev.gracefuldrain.cli;
 
+import com.google.common.base.Throwables;
 import com.google.common.collect.ImmutableMap;
 import dev.gracefuldrain.codegen.QuietScript;
 import dev.gracefuldrain.config.ConfigException;
 import dev.gracefuldrain.config.Environment;
 import dev.gracefuldrain.config.StackConfig;
+import dev.gracefuldrain.hooks.Bundle;
+import dev.gracefuldrain.hooks.BundleUpdate;
+import dev.gracefuldrain.hooks.BundleUpdate.Found;
+import dev.gracefuldrain.hooks.BundleUpdate.State;
 import dev.gracefuldrain.hooks.DeployHooks;
 import dev.gracefuldrain.hooks.Deployer;
-import dev.gracefuldrain.hooks.HookFile;
-import dev.gracefuldrain.hooks.HookFile.State;
+import dev.gracefuldrain.hooks.FolderBundle;
+import dev.gracefuldrain.hooks.TargetWarnings;
+import dev.gracefuldrain.hooks.TeamHooks;
+import dev.gracefuldrain.hooks.ZipBundle;
 import dev.gracefuldrain.spec.CommandStep;
 import dev.gracefuldrain.spec.DrainSpec;
 import dev.gracefuldrain.spec.Durations;
-import dev.gracefuldrain.spec.GroupRef;
 import java.io.IOException;
+import java.nio.file.FileSystemException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.HashSet;
-import java.util.LinkedHashMap;
-import java.util.Set;
-import dev.gracefuldrain.hooks.Bundle;
-import dev.gracefuldrain.hooks.TeamHooks;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -40,10 +42,16 @@ final class DeployHooksCommand implements Callable<Integer> {
     @Mixin
     private StackOptions options = new StackOptions();
 
-    @Option(names = "--out", paramLabel = "DIR", description = "The root of the application's bundle.")
+    @Option(
+            names = "--out",
+            paramLabel = "DIR",
+            description = "The root of the application's bundle. Give this or --zip.")
     private @Nullable Path out;
 
-    @Option(names = "--zip", paramLabel = "FILE", description = "A source bundle to add them to, in place of --out.")
+    @Option(
+            names = "--zip",
+            paramLabel = "FILE",
+            description = "A source bundle to add the hooks to, so that nothing is committed.")
     private @Nullable Path zip;
 
     @Option(names = "--for", paramLabel = "SERVICE", description = "beanstalk, which is the default, or codedeploy.")
@@ -56,7 +64,9 @@ final class DeployHooksCommand implements Callable<Integer> {
                     "The deploy's own limit, which the wait has to fit. Default: 600s on Beanstalk, 3600s on CodeDeploy.")
     private @Nullable String deployTimeout;
 
-    @Option(names = "--check", description = "Write nothing, and exit 1 if a file is missing or stale.")
+    @Option(
+            names = "--check",
+            description = "Write nothing, and exit 1 if a file is missing, or would behave otherwise than a new one.")
     private boolean check;
 
     @Override
@@ -70,36 +80,57 @@ final class DeployHooksCommand implements Callable<Integer> {
                         "3600s, the longest that a deploy may take");
         Environment environment = chosen();
         DeployHooks hooks = new DeployHooks(deployer, specOf(environment), limit);
-        Path place = out == null ? zip : out;
-        if (place == null || (out != null && zip != null)) {
-            throw new ConfigException("name the bundle once: a folder with --out, or a source bundle with --zip");
+        if (out != null && zip == null) {
+            try {
+                return run(environment, hooks, new FolderBundle(out), out);
+            } catch (IOException e) {
+                throw new ConfigException(
+                        "--out: cannot use " + e.getMessage() + ": name a folder that you may write to");
+            }
         }
-        List<HookFile> found;
-        try {
-            Bundle bundle = zip == null ? Bundle.inFolder(place) : Bundle.inZip(place);
-            found = compareAndWrite(hooks, bundle, place);
-            TeamHooks.warnings(deployer, bundle).forEach(options::warn);
-            warnOfTarget(environment, bundle);
-        } catch (IOException e) {
+        if (zip == null || out != null) {
+            throw new ConfigException("name the application's bundle once: --out DIR for a folder, or --zip FILE");
+        }
+        if (!Files.isRegularFile(zip)) {
             throw new ConfigException(
-                    zip == null
-                            ? "--out: cannot use " + e.getMessage() + ": name a folder that you may write to"
-                            : "--zip: cannot use " + zip + " (" + e.getMessage()
-                                    + "), so it is as it was: name a zip file that you may replace");
+                    "--zip: " + zip + " is no file: make the source bundle first, or use --out for a folder");
         }
-        boolean ok = !check || found.stream().allMatch(file -> file.state() == State.CURRENT);
+        try (ZipBundle bundle = new ZipBundle(zip)) {
+            return run(environment, hooks, bundle, zip);
+        } catch (IOException e) {
+            String why = e instanceof FileSystemException
+                    ? "cannot use " + e.getMessage()
+                    : Throwables.getRootCause(e).getMessage();
+            throw new ConfigException(
+                    "--zip: " + zip + " was not changed (" + why + "): name a zip of the application's"
+                            + " root, in a folder that you may write to, or use --out before you make the zip");
+        }
+    }
+
+    private int run(Environment environment, DeployHooks hooks, Bundle bundle, Path place) throws IOException {
+        BundleUpdate update = BundleUpdate.of(bundle, hooks);
+        TargetWarnings.of(environment, bundle, deployer).ifPresent(options::warn);
+        TeamHooks.warnings(bundle, deployer).forEach(options::warn);
+        if (!check) {
+            update.obstacle().ifPresent(path -> {
+                throw new ConfigException(
+                        bundle.show(path) + " was not written by graceful-drain, so nothing was changed: rename it");
+            });
+            update.apply();
+        }
+        boolean ok = !check || update.isCurrent();
         hooks.howToWaitLonger().ifPresent(options::warn);
         if (options.json()) {
             options.printJson(ImmutableMap.of(
                     "ok", ok,
                     "environment", environment.key(),
                     "out", place.toString(),
-                    "files", found,
+                    "files", update.found(),
                     "waitSeconds", hooks.longestWait().toSeconds(),
                     "resumeAfterSeconds", hooks.resumeAfter().toSeconds(),
                     "appspec", hooks.appspec()));
         } else {
-            print(hooks, place, found, ok);
+            print(hooks, update, ok);
         }
         return ok ? ExitCode.OK : AwsCommand.FOUND_A_PROBLEM;
     }
@@ -141,49 +172,14 @@ final class DeployHooksCommand implements Callable<Integer> {
         return spec;
     }
 
-    private void warnOfTarget(Environment environment, Bundle bundle) throws IOException {
-        if (deployer != Deployer.BEANSTALK) {
-            return;
-        }
-        if (environment.existing().filter(GroupRef::beanstalk).isEmpty()) {
-            options.warn(environment.key() + " is no Beanstalk environment, so nothing will run these hooks:"
-                    + " for CodeDeploy, add --for codedeploy");
-        }
-        if (bundle.read("cron.yaml").isPresent()
-                || environment.spec().steps().stream().anyMatch(step -> step.type().equals("beanstalkWorker"))) {
-            options.warn(environment.key() + " seems to be a worker tier. Beanstalk stops sqsd before any hook, so a job"
-                    + " that finishes during a deploy will run again: deploy with Immutable if that matters");
-        }
-    }
-
-    /** Returns what was there before. Nothing is written unless all of it can be. */
-    private List<HookFile> compareAndWrite(DeployHooks hooks, Bundle bundle, Path place) throws IOException {
-        List<HookFile> found = HookFile.compare(hooks, bundle);
-        Map<String, String> written = new LinkedHashMap<>(hooks.files());
-        Set<String> removed = new HashSet<>();
-        for (HookFile file : found) {
-            if (file.state() == State.FOREIGN && !check) {
-                throw new ConfigException(place.resolve(file.path())
-                        + " was not written by graceful-drain, so nothing was changed: rename it");
-            } else if (file.state() == State.CURRENT) {
-                written.remove(file.path());
-            } else if (file.state() == State.OBSOLETE) {
-                removed.add(file.path());
-            }
-        }
-        if (!check && !(written.isEmpty() && removed.isEmpty())) {
-            bundle.change(written, removed);
-        }
-        return found;
-    }
-
-    private void print(DeployHooks hooks, Path place, List<HookFile> found, boolean ok) {
-        for (HookFile file : found) {
-            String done = file.state() == State.OBSOLETE ? "removed" : "wrote";
+    private void print(DeployHooks hooks, BundleUpdate update, boolean ok) {
+        for (Found file : update.found()) {
+            String change = update.wanted().containsKey(file.path()) ? "wrote" : "removed";
             options.out()
                     .printf(
                             "%-8s %s%n",
-                            check || file.state() == State.CURRENT ? file.state() : done, place.resolve(file.path()));
+                            check || file.state() == State.CURRENT ? file.state() : change,
+                            update.bundle().show(file.path()));
         }
         if (!ok) {
             options.out().println("Run this again without --check to write them.");

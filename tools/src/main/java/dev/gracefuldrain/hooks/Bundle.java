@@ -1,33 +1,25 @@
 package dev.gracefuldrain.hooks;
 
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 
-/** An application's source bundle. A path is from its root, with slashes. */
+/** An application's source bundle. Paths start at its root, and have forward slashes. */
 public interface Bundle {
-    /** A file that is longer than this is no hook, and only its start is read. */
-    int MOST_BYTES = 1 << 20;
-
-    /** The text is empty for a link or a folder. */
-    record File(String text, boolean isProgram) {}
-
-    static Bundle inFolder(Path root) {
-        return new FolderBundle(root);
+    /** What stands at a path. A link or a folder has no text. */
+    record Entry(String text, boolean isExecutable) {
+        static final Entry NO_FILE = new Entry("", false);
     }
 
-    static Bundle inZip(Path zip) {
-        return new ZipBundle(zip);
-    }
+    Optional<Entry> read(String path) throws IOException;
 
-    Optional<File> read(String path) throws IOException;
-
-    /** Returns the paths of the files under a folder, in order. */
+    /** Returns the paths of what stands directly in a folder, in the order of their names. */
     List<String> list(String folder) throws IOException;
 
-    /** Writes these texts as programs, and removes those files. */
-    void change(Map<String, String> written, Set<String> removed) throws IOException;
+    /** Writes these programs, by path, and removes those files. */
+    void change(Map<String, String> programs, List<String> removed) throws IOException;
+
+    /** Returns how a message names a path. */
+    String show(String path);
 }

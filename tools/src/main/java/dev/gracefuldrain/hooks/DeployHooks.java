@@ -1,8 +1,5 @@
 package dev.gracefuldrain.hooks;
 
-import static java.util.stream.Collectors.joining;
-
-import dev.gracefuldrain.codegen.ScriptProgram;
 import dev.gracefuldrain.spec.DrainStep;
 import dev.gracefuldrain.spec.Timing;
 import java.nio.file.Path;
@@ -41,8 +38,8 @@ public record DeployHooks(Deployer deployer, DrainSpec spec, Duration limit) {
     /** Each file's text, by its path in the bundle. */
     public Map<String, String> files() {
         Map<String, String> files = new LinkedHashMap<>();
-        deployer.before().forEach(path -> files.put(path, forAnyLineEnds(before(path))));
-        deployer.after().forEach(path -> files.put(path, forAnyLineEnds(QuietScript.afterDeploy())));
+        deployer.before().forEach(path -> files.put(path, before(path)));
+        deployer.after().forEach(path -> files.put(path, QuietScript.afterDeploy()));
         files.put(deployer.program(), program());
         return files;
     }
@@ -57,21 +54,8 @@ public record DeployHooks(Deployer deployer, DrainSpec spec, Duration limit) {
 
     private String before(String path) {
         Path folder = Path.of(path).resolveSibling(".").normalize();
-        String arguments = longestWait().toSeconds() + " " + resumeAfter().toSeconds();
-        return ScriptProgram.file("drain/boot/predeploy.sh")
-                .replace("@PROGRAM", folder.relativize(Path.of(deployer.program())).toString())
-                .replace("@ARGUMENTS", deployer == Deployer.CODEDEPLOY ? arguments + " codedeploy" : arguments);
-    }
-
-    /**
-     * A comment at a line's end takes the carriage return that Git may add. Nothing can take that of a first line which
-     * names a shell. Beanstalk needs that line, and removes the return itself. CodeDeploy does neither.
-     */
-    private String forAnyLineEnds(String hook) {
-        return hook.lines()
-                .skip(deployer == Deployer.CODEDEPLOY ? 1 : 0)
-                .map(line -> line.startsWith("#") ? line + "\n" : line + " #\n")
-                .collect(joining());
+        String program = folder.relativize(Path.of(deployer.program())).toString();
+        return QuietScript.hookBeforeDeploy(program, longestWait(), resumeAfter(), deployer == Deployer.CODEDEPLOY);
     }
 
     /** Says what to raise, if the wait is shorter than the entry's timeout. */
@@ -104,7 +88,7 @@ public record DeployHooks(Deployer deployer, DrainSpec spec, Duration limit) {
                         hooks:
                           ApplicationStop:
                             - location: %s  # before your own scripts
-                              timeout: %d
+                              timeout: %d  # the timeouts of your own may add up to %d
                               runas: root
                           ApplicationStart:
                             - location: %s  # after your own scripts
@@ -113,6 +97,7 @@ public record DeployHooks(Deployer deployer, DrainSpec spec, Duration limit) {
                         """.formatted(
                                 deployer.before().get(0),
                                 longestWait().plus(HOOK_SLACK).toSeconds(),
+Deployer.LONGEST_LIMIT.minus(longestWait()).minus(HOOK_SLACK).toSeconds(),
                                 deployer.after().get(0)));
     }
 }

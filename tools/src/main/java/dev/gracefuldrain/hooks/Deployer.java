@@ -18,7 +18,7 @@ public enum Deployer {
 
         @Override
         List<String> before() {
-            return inBothFolders("predeploy/0-graceful-drain.sh");
+            return inBothFolders("predeploy/" + FIRST_NAME);
         }
 
         @Override
@@ -29,11 +29,6 @@ public enum Deployer {
         @Override
         List<String> formerHooks() {
             return inBothFolders("predeploy/zz-graceful-drain.sh", "postdeploy/00-graceful-drain.sh");
-        }
-
-        @Override
-        List<String> teamFolders() {
-            return inBothFolders("prebuild", "predeploy", "postdeploy");
         }
     },
 
@@ -58,15 +53,13 @@ public enum Deployer {
         List<String> formerHooks() {
             return List.of();
         }
-
-        @Override
-        List<String> teamFolders() {
-            return List.of("scripts");
-        }
     };
 
     /** Neither service allows more. */
     public static final Duration LONGEST_LIMIT = Duration.ofHours(1);
+
+    /** A hyphen sorts before a dot, a digit, an underscore and a letter, so this comes before 0_a, 00-a and 000. */
+    static final String FIRST_NAME = "0-graceful-drain.sh";
 
     private final Duration usualLimit;
     private final Duration ownShare;
@@ -81,9 +74,6 @@ public enum Deployer {
 
     /** The paths at which earlier versions put their hooks. */
     abstract List<String> formerHooks();
-
-    /** The folders in which a team's own scripts for a deploy usually are. */
-    abstract List<String> teamFolders();
 
     /** The paths in the bundle of the hook that drains. */
     abstract List<String> before();

@@ -65,6 +65,8 @@ final class DeployRunner {
     }
 
     private EnvironmentResult deploy(InPlaceDeploy deploy, List<Workload> all, boolean withHooks) {
+        deploy.adoptUnits();
+        deploy.stage(hooks.files());
         jobs.startOn(all.stream().filter(each -> !each.answersRequests()).toList());
         pass(Duration.ofSeconds(1), () -> false);
         timeline.add(Kind.DEPLOY, "Beanstalk begins a deploy in place");
@@ -95,7 +97,6 @@ final class DeployRunner {
 
     private void predeploy(InPlaceDeploy deploy, List<Workload> servers) {
         timeline.add(Kind.HELD, "the predeploy hook starts");
-        deploy.stage(hooks.files());
         RunningCommand hook = follow(deploy.startHooks("predeploy"));
         until("the hook to wait", () -> !hook.isAlive() || hook.stdout().contains("waiting for"));
         for (Workload workload : jobs.closable()) {

@@ -1,73 +1,67 @@
 package dev.gracefuldrain.rehearsal;
 
+import dev.gracefuldrain.hooks.FolderBundle;
 import dev.gracefuldrain.rehearsal.instance.Command;
 import dev.gracefuldrain.rehearsal.instance.LocalInstance;
 import dev.gracefuldrain.rehearsal.instance.RunningCommand;
-import dev.gracefuldrain.hooks.Bundle;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.util.Map;
-import java.util.Set;
+import dev.gracefuldrain.rehearsal.instance.TextFiles;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.apache.commons.io.function.Uncheck;
 
 /** The steps of Beanstalk's deploy in place, in their order, on an instance whose programs are units or containers. */
 public record InPlaceDeploy(LocalInstance machine) {
-    /** Runs {@code systemctl $1} on every unit of the application, and {@code docker $1} on every container. */
-    private static final String APPLICATION = """
-            shopt -s nullglob extglob
-            cd /etc/systemd/system || exit
-            units=(!(nginx|sqsd|docker).service)
-            ((${#units[@]} == 0)) || systemctl "$1" -- "${units[@]}"
-            export DOCKER_HOST=unix:///run/docker.sock DOCKER_CONFIG=/run/docker-client
-            [[ ! -e docker.service ]] || docker ps --all --quiet | xargs --no-run-if-empty docker "$1"
+    /** What Beanstalk puts in the unit of each line of a Procfile, beside its command. */
+    public static final String PROCFILE_UNIT = """
+
+            [Unit]
+            PartOf=eb-app.target
+            [Service]
+            ExecStartPost=/bin/sh -c "systemctl show -p MainPID --value %n >/var/pids/%N.pid"
+            ExecStopPost=/bin/rm -f /var/pids/%N.pid
+            [Install]
+            WantedBy=multi-user.target
             """;
 
-    /** The engine forgets each unit of the Procfile, with the drop-ins that it has in /etc, and then enables it again. */
-    private static final String REGISTER_AGAIN = """
-            rm -rf /etc/systemd/system/web.service.d
-            for unit in $(systemctl show --value --property=ConsistsOf eb-app.target); do
-              systemctl --quiet disable "$unit" && systemctl reset-failed && systemctl --quiet enable "$unit" || exit
-            done
-            """;
+    private static final String ENGINE = TextFiles.resource(InPlaceDeploy.class, "engine.sh");
 
-    public void stopSqsd() {
-        ifPresent("stop", "sqsd");
+    /** Makes the target and the folder that a Procfile's unit needs. */
+    public void prepareForProcfile() {
+        machine.claim("/var/pids/web.pid");
+        machine.write("/etc/systemd/system/eb-app.target", "[Unit]\nDescription=eb-app\n");
     }
 
-    /** Unpacks a bundle's files. */
-    public void stage(Map<String, String> files) {
-        try {
-            Bundle.inFolder(staging()).change(files, Set.of());
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+    /** Gives the units that run already the settings of Beanstalk's: nginx and sqsd the platform's, the rest a Procfile's. */
+    public void adoptUnits() {
+        prepareForProcfile();
+        machine.run(Command.shell(ENGINE, "adopt", PROCFILE_UNIT)).orThrow();
     }
 
-    /** Starts the hooks of one folder in the order of their names, as root, and with no way to AWS. */
-    public RunningCommand startHooks(String folder) {
-        String inOrder = "cd \"$1\" && LC_ALL=C && for hook in .platform/hooks/\"$2\"/*; do \"$hook\" || exit; done";
-        return machine.start(
-                Command.shell(inOrder, staging().toString(), folder).with("AWS_EC2_METADATA_DISABLED", "true"));
+    /** Adds programs to the new code, by their paths in the bundle. */
+    public void stage(Map<String, String> programs) {
+        Uncheck.run(() -> new FolderBundle(stagingFolder()).change(programs, List.of()));
     }
 
-    public void stopApplication() {
-        ifPresent("stop", "nginx");
-        machine.run(Command.shell(APPLICATION, "stop")).orThrow();
-        machine.run(Command.shell(REGISTER_AGAIN)).orThrow();
-    }
-
-    public void startApplication() {
-        machine.run(Command.shell(APPLICATION, "start")).orThrow();
-        ifPresent("start", "nginx");
-        ifPresent("start", "sqsd");
-    }
-
-    private Path staging() {
+    public Path stagingFolder() {
         return machine.folder().resolve("staging");
     }
 
-    private void ifPresent(String verb, String unit) {
-        machine.run(Command.shell("[[ ! -e /etc/systemd/system/$2.service ]] || systemctl \"$1\" \"$2\"", verb, unit))
-                .orThrow();
+    public void stopSqsd() {
+        machine.run(Command.shell(ENGINE, "stop-sqsd")).orThrow();
+    }
+
+    /** Starts the staged hooks of prebuild, predeploy or postdeploy, as root and with no way to AWS. */
+    public RunningCommand startHooks(String stage) {
+        return machine.start(Command.shell(ENGINE, "hooks", stagingFolder().toString(), stage)
+                .with("AWS_EC2_METADATA_DISABLED", "true"));
+    }
+
+    public void stopApplication() {
+        machine.run(Command.shell(ENGINE, "stop")).orThrow();
+    }
+
+    public void startApplication() {
+        machine.run(Command.shell(ENGINE, "start")).orThrow();
     }
 }

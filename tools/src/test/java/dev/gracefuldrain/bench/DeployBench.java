@@ -73,21 +73,25 @@ public final class DeployBench {
                     .orThrow();
             Workloads.start(machine, programs, Supervision.ALL_IN_UNITS);
             InPlaceDeploy deploy = new InPlaceDeploy(machine);
+            deploy.adoptUnits();
             deploy.stage(HOOKS.files());
-            double before = secondsOf(machine, "predeploy", "outcome: drained");
+            double before = secondsOf(deploy, "predeploy", "outcome: drained");
             deploy.stopApplication();
             deploy.startApplication();
             // Beanstalk waits for the new code to start before it runs the second hook.
             Uninterruptibles.sleepUninterruptibly(Duration.ofSeconds(2));
-            return before + secondsOf(machine, "postdeploy", programs.size() > 1 ? "outcome: resumed" : "");
+            return before + secondsOf(deploy, "postdeploy", programs.size() > 1 ? "outcome: resumed" : "");
         }
     }
 
     /** Times a hook from inside the instance, so that the way into its namespaces does not count. */
-    private static double secondsOf(LocalInstance machine, String hook, String wanted) {
-        String output = machine.run(Command.shell(
-                                "start=$EPOCHREALTIME; \"$1\"/*; echo $((${EPOCHREALTIME/./} - ${start/./}))",
-                                machine.folder() + "/staging/.platform/hooks/" + hook)
+    private static double secondsOf(InPlaceDeploy deploy, String stage, String wanted) {
+        String folder =
+                deploy.stagingFolder().resolve(".platform/hooks/" + stage).toString();
+        String output = deploy.machine()
+                .run(Command.shell(
+                                "start=$EPOCHREALTIME; bash \"$1\"/*; echo $((${EPOCHREALTIME/./} - ${start/./}))",
+                                folder)
                         .with("AWS_EC2_METADATA_DISABLED", "true"))
                 .orThrow();
         checkState(output.contains(wanted), "the hook printed:\n%s", output);
@@ -102,13 +106,14 @@ public final class DeployBench {
                     .limit(2)
                     .toList();
             InPlaceDeploy deploy = new InPlaceDeploy(machine);
+            deploy.adoptUnits();
+            deploy.stage(HOOKS.files());
             deploy.stopSqsd();
             List<Job> later = Stream.generate(() -> worker.offer(Work.untilTold()))
                     .limit(3)
                     .toList();
             if (withHooks) {
-                deploy.stage(HOOKS.files());
- deploy.startHooks("predeploy").await().orThrow();
+                deploy.startHooks("predeploy").await().orThrow();
             }
             deploy.stopApplication();
             Await.until("the jobs to end", () -> count(running, JobState.RUNNING) == 0);

@@ -34,7 +34,7 @@ class DeployHooksCommandTest {
                 .containsExactlyInAnyOrder(
                         PROGRAM, BEFORE, AFTER, BEFORE.replace("hooks", "confighooks"), AFTER.replace("confighooks", "hooks"))
                 .allMatch(path -> Files.isExecutable(file(path)));
-        assertThat(file(BEFORE)).content().contains(" predeploy 360 600 ").hasLineCount(7);
+        assertThat(file(BEFORE)).content().contains(" predeploy 360 600 ").hasLineCount(14);
         assertThat(file(PROGRAM)).content().contains("\"after\": []", ScriptProgram.version());
         assertThat(String.join("", ScriptProgram.STAY.sources().values())).doesNotContain("LifecycleAction");
         assertThat(ran.err()).contains("waits 6m", "aws:elasticbeanstalk:command to 1440", "--deploy-timeout 1440s");

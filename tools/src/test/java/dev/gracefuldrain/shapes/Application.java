@@ -1,5 +1,6 @@
 package dev.gracefuldrain.shapes;
 
+import dev.gracefuldrain.rehearsal.InPlaceDeploy;
 import dev.gracefuldrain.rehearsal.instance.Await;
 import dev.gracefuldrain.rehearsal.instance.Command;
 import dev.gracefuldrain.rehearsal.instance.Daemon;
@@ -105,14 +106,17 @@ public final class Application {
         run("systemctl start " + name);
     }
 
-    /** Starts a unit as Beanstalk does for a line of the Procfile, but with a stop timeout of 2 s. */
+    /**
+     * Starts a unit as Beanstalk does for a line of the Procfile, but with a stop timeout of 2 s in place of 90. Amazon
+     * Linux's sh becomes the line's program by itself, and Debian's needs the exec for that.
+     */
     void startProcfileUnit(String name, String line) {
-        machine.write("/etc/systemd/system/eb-app.target", "[Unit]\nDescription=eb-app\n");
+        new InPlaceDeploy(machine).prepareForProcfile();
         writeUnit(
                 name,
-                "ExecStart=/bin/sh -c \"exec " + line + "\"\nRestart=always\nTimeoutStopSec=2\n"
-                        + "[Unit]\nPartOf=eb-app.target\n[Install]\nWantedBy=eb-app.target");
-        run("systemctl --quiet enable " + name + " && systemctl start eb-app.target");
+                "ExecStart=/bin/sh -c \"exec " + line + "\"\nRestart=always\nTimeoutStopSec=2"
+                        + InPlaceDeploy.PROCFILE_UNIT);
+        run("systemctl --quiet enable " + name + " && systemctl start eb-app.target " + name);
     }
 
     void startRedis() {

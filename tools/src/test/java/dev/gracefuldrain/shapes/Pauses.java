@@ -2,6 +2,7 @@ package dev.gracefuldrain.shapes;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.collect.Iterables;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.gracefuldrain.codegen.QuietScript;
 import dev.gracefuldrain.contract.QuietCommand;
@@ -10,6 +11,7 @@ import dev.gracefuldrain.rehearsal.instance.Command;
 import dev.gracefuldrain.script.Drain;
 import dev.gracefuldrain.script.Scene;
 import dev.gracefuldrain.spec.DrainSpec;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 
@@ -60,7 +62,10 @@ record Pauses(Host host, DrainSpec spec) {
     }
 
     Drain predeploy(Duration wait, Duration resumeAfter) {
-        return start(host.scene.hook(QuietScript.beforeDeploy(spec, wait, resumeAfter)));
+        Path program = Path.of(
+                Iterables.getLast(host.scene.hook(QuietScript.beforeDeploy(spec, wait, resumeAfter)).arguments()));
+        return start(
+                host.scene.hook(QuietScript.hookBeforeDeploy(program.getFileName().toString(), wait, resumeAfter, false)));
     }
 
     Drain postdeploy() {

@@ -3,6 +3,7 @@ package dev.gracefuldrain.workloads;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.io.Resources;
+import dev.gracefuldrain.rehearsal.InPlaceDeploy;
 import dev.gracefuldrain.rehearsal.instance.Await;
 import dev.gracefuldrain.rehearsal.instance.Command;
 import dev.gracefuldrain.rehearsal.instance.Daemon;
@@ -61,8 +62,8 @@ public final class App {
 
     /** Starts a unit as Beanstalk does for a line of the Procfile. */
     public void startProcfileUnit(String name, String line) {
-        startUnit(name, line, "[Unit]\nPartOf=eb-app.target\n[Install]\nWantedBy=eb-app.target\n");
-        machine.write("/etc/systemd/system/eb-app.target", "[Unit]\nDescription=eb-app\n");
+        new InPlaceDeploy(machine).prepareForProcfile();
+        startUnit(name, line, InPlaceDeploy.PROCFILE_UNIT);
         run("systemctl --quiet enable " + name + " && systemctl start eb-app.target");
     }
 
