@@ -117,7 +117,7 @@ class HookBundleTest {
             delimiter = '|',
             value = {
                 "{autoScalingGroup: jobs} | README | is no Beanstalk environment",
-                "{steps: [beanstalk-worker]} | README | is a worker tier",
+                "{steps: [beanstalkWorker]} | README | is a worker tier",
                 "{beanstalkEnvironment: shop-worker} | README | may be a worker tier",
                 "{} | cron.yaml | may be a worker tier",
                 "{} | .ebextensions/queue.config | may be a worker tier",

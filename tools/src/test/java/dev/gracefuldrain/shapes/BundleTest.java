@@ -3,7 +3,7 @@ package dev.gracefuldrain.shapes;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
-import dev.gracefuldrain.hooks.Bundle;
+import dev.gracefuldrain.hooks.FolderBundle;
 import dev.gracefuldrain.hooks.DeployHooks;
 import dev.gracefuldrain.hooks.Deployer;
 import dev.gracefuldrain.rehearsal.InPlaceDeploy;
@@ -12,7 +12,7 @@ import dev.gracefuldrain.script.Drain;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.Set;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Execution;
 
@@ -26,7 +26,7 @@ class BundleTest {
         try (Host host = withABusyWorker()) {
             Map<String, String> files = new HashMap<>(hooks(Deployer.CODEDEPLOY).files());
             files.replaceAll((path, text) -> text.replace("\n", "\r\n"));
-            Bundle.inFolder(host.app.folder).change(files, Set.of());
+            new FolderBundle(host.app.folder).change(files, List.of());
 
             assertWaitsForTheJob(host, start(host, "graceful-drain/before-stop.sh"));
             start(host, "graceful-drain/after-start.sh").endsWith(0, "resumed");
