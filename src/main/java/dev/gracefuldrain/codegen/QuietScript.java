@@ -45,7 +45,8 @@ public final class QuietScript {
     public static String beforeDeploy(DrainSpec spec, Duration wait, Duration resumeAfter) {
         String library = ScriptFile.sectionOf(
                 ScriptFile.LIBRARY, ScriptProgram.STAY.library().orElseThrow().digits());
-        return script(spec, List.of("predeploy", "" + wait.toSeconds(), "" + resumeAfter.toSeconds()), 0, library).text();
+        return script(spec, List.of("predeploy", "" + wait.toSeconds(), "" + resumeAfter.toSeconds()), 0, library)
+                .text();
     }
 
     /**

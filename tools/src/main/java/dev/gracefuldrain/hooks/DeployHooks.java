@@ -1,12 +1,12 @@
 package dev.gracefuldrain.hooks;
 
-import dev.gracefuldrain.spec.DrainStep;
-import dev.gracefuldrain.spec.Timing;
-import java.nio.file.Path;
 import com.google.common.collect.Comparators;
 import dev.gracefuldrain.codegen.QuietScript;
 import dev.gracefuldrain.spec.DrainSpec;
+import dev.gracefuldrain.spec.DrainStep;
 import dev.gracefuldrain.spec.Durations;
+import dev.gracefuldrain.spec.Timing;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -97,7 +97,10 @@ public record DeployHooks(Deployer deployer, DrainSpec spec, Duration limit) {
                         """.formatted(
                                 deployer.before().get(0),
                                 longestWait().plus(HOOK_SLACK).toSeconds(),
-Deployer.LONGEST_LIMIT.minus(longestWait()).minus(HOOK_SLACK).toSeconds(),
+                                Deployer.LONGEST_LIMIT
+                                        .minus(longestWait())
+                                        .minus(HOOK_SLACK)
+                                        .toSeconds(),
                                 deployer.after().get(0)));
     }
 }

@@ -26,10 +26,12 @@ public record InPlaceDeploy(LocalInstance machine) {
 
     private static final String ENGINE = TextFiles.resource(InPlaceDeploy.class, "engine.sh");
 
-    /** Makes the target and the folder that a Procfile's unit needs. */
+    /** Makes the targets and the folder that a Procfile's unit needs. */
     public void prepareForProcfile() {
         machine.claim("/var/pids/web.pid");
-        machine.write("/etc/systemd/system/eb-app.target", "[Unit]\nDescription=eb-app\n");
+        // A real instance has multi-user.target loaded, which keeps systemd from forgetting a unit that has ended.
+        machine.write("/etc/systemd/system/multi-user.target", "[Unit]\nDefaultDependencies=no\n");
+        machine.write("/etc/systemd/system/eb-app.target", "[Unit]\nDescription=eb-app\nAfter=multi-user.target\n");
     }
 
     /** Gives the units that run already the settings of Beanstalk's: nginx and sqsd the platform's, the rest a Procfile's. */

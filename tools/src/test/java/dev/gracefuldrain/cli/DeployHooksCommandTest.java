@@ -32,7 +32,11 @@ class DeployHooksCommandTest {
 
         assertThat(written())
                 .containsExactlyInAnyOrder(
-                        PROGRAM, BEFORE, AFTER, BEFORE.replace("hooks", "confighooks"), AFTER.replace("confighooks", "hooks"))
+                        PROGRAM,
+                        BEFORE,
+                        AFTER,
+                        BEFORE.replace("hooks", "confighooks"),
+                        AFTER.replace("confighooks", "hooks"))
                 .allMatch(path -> Files.isExecutable(file(path)));
         assertThat(file(BEFORE)).content().contains(" predeploy 360 600 ").hasLineCount(14);
         assertThat(file(PROGRAM)).content().contains("\"after\": []", ScriptProgram.version());
@@ -48,7 +52,11 @@ class DeployHooksCommandTest {
     void codeDeployGetsTwoAndTheLinesForItsAppspec() throws IOException {
         Ran ran = run("{timeout: 2h}", "--for", "codedeploy").exited(0);
 
-        assertThat(written()).hasSize(3).filteredOn(path -> path.endsWith(".sh")).hasSize(2).allMatch(path -> ran.out().contains("location: " + path));
+        assertThat(written())
+                .hasSize(3)
+                .filteredOn(path -> path.endsWith(".sh"))
+                .hasSize(2)
+                .allMatch(path -> ran.out().contains("location: " + path));
         assertThat(ran.out())
                 .containsSubsequence("ApplicationStop", "before-stop.sh", "timeout: 3060", "ApplicationStart");
     }

@@ -3,16 +3,16 @@ package dev.gracefuldrain.shapes;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
-import dev.gracefuldrain.hooks.FolderBundle;
 import dev.gracefuldrain.hooks.DeployHooks;
 import dev.gracefuldrain.hooks.Deployer;
+import dev.gracefuldrain.hooks.FolderBundle;
 import dev.gracefuldrain.rehearsal.InPlaceDeploy;
 import dev.gracefuldrain.rehearsal.instance.Command;
 import dev.gracefuldrain.script.Drain;
 import java.io.IOException;
 import java.util.HashMap;
-import java.util.Map;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Execution;
 

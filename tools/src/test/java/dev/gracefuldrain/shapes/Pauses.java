@@ -62,10 +62,11 @@ record Pauses(Host host, DrainSpec spec) {
     }
 
     Drain predeploy(Duration wait, Duration resumeAfter) {
-        Path program = Path.of(
-                Iterables.getLast(host.scene.hook(QuietScript.beforeDeploy(spec, wait, resumeAfter)).arguments()));
-        return start(
-                host.scene.hook(QuietScript.hookBeforeDeploy(program.getFileName().toString(), wait, resumeAfter, false)));
+        Path program = Path.of(Iterables.getLast(host.scene
+                .hook(QuietScript.beforeDeploy(spec, wait, resumeAfter))
+                .arguments()));
+        return start(host.scene.hook(
+                QuietScript.hookBeforeDeploy(program.getFileName().toString(), wait, resumeAfter, false)));
     }
 
     Drain postdeploy() {
