@@ -22,7 +22,11 @@ class SupervisordChore(Chore):
         self._woken: set[str] = set()
 
     def advance(self, plan: Plan) -> str:
+        """While one runs beside a busy worker, each round calls for the next, so that it is soon suspended again."""
+        text = ""
         for each in plan.roster.tree.running("supervisord") if plan is not self._last_plan else []:
+            if each.id in plan.progress.active and each.id in self._woken and not each.is_suspended:
+                text = "supervisord to answer"
             # One that an earlier command suspended runs for a moment, so that this command can connect to it.
             is_unconnected = each.id not in {*self._woken, *self._journal.calls.open}
             may_connect = is_unconnected and not ended_programs(self._journal, each.id)
@@ -32,8 +36,9 @@ class SupervisordChore(Chore):
                 and (may_connect or plan.rules.lets_run(each))
             ):
                 self._woken.add(each.id)
+                text = "supervisord to answer" if each.id in plan.progress.active else text
                 wake_supervisord(self._journal, self._undo, each.id)
                 # Its output needs a new reader if it is suspended again.
                 plan.roster.times.pop((each.id, Verb.READ_OUTPUT.value), None)
         self._last_plan = plan
-        return ""
+        return text
