@@ -88,6 +88,10 @@ class SiteStaysUpTest {
             assertThat(supervisorctl(host, "status web")).contains("RUNNING");
             site.excuse(() -> host.app.run("kill -KILL $(<web.pid) $(pgrep --parent $(<web.pid))"));
 
+            if (hasAJob) {
+                // A worker that exits in the moment for which supervisord runs is restarted.
+                host.app.run("until pgrep --runstates T supervisord; do sleep 0.1; done");
+            }
             host.records.offer("next");
             host.records.finish("job");
             quiet.endsWith(0, "quiet");
