@@ -150,7 +150,7 @@ class AwkwardTextTest {
     void textIsRefusedForItsSizeOrArrivesIntactAndIsNeverRun(@ForAll("texts") Texts texts) {
         DrainSpec spec = texts.spec();
         try {
-            assertThat(DrainDocument.of(spec).getBytes(UTF_8).length + 255 * 4 + 255)
+            assertThat(DrainDocument.of(spec, 255 * 4 + 255).getBytes(UTF_8).length + 255 * 4 + 255)
                     .isLessThanOrEqualTo(64 * 1024);
         } catch (InvalidValueException refusal) {
             assertThat(refusal).hasMessageContaining("64 KB");

@@ -18,7 +18,7 @@ public record HistoryTrial(int seed, WorkerHome home, List<History> histories) {
     /** An endless list of trials. A worker with no handler is waited for without end, so it gets no scale-in. */
     public static Stream<HistoryTrial> all(int historiesEach) {
         return Stream.iterate(0, seed -> seed + 1).map(seed -> {
-            WorkerHome home = WorkerHome.values()[seed % WorkerHome.values().length];
+            WorkerHome home = List.of(WorkerHome.values()).get(seed % WorkerHome.values().length);
             Random random = new Random(new SplittableRandom(seed).nextLong());
             List<History> histories = new ArrayList<>();
             for (int left = historiesEach; left > 0; left--) {

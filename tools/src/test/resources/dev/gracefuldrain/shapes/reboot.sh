@@ -1,4 +1,5 @@
 # Plays a reboot of an instance with systemd. Its init and what runs outside a unit go on.
+# shellcheck shell=bash disable=SC2046,SC2086 # Lists of units are split into their names.
 set -e
 shopt -s nullglob extglob
 cd /etc/systemd/system
