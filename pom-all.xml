@@ -5,7 +5,7 @@
 
   <groupId>dev.gracefuldrain</groupId>
   <artifactId>graceful-drain-all</artifactId>
-  <version>0.1.0</version>
+  <version>${revision}</version>
   <packaging>pom</packaging>
   <description>Builds every module at once: mvn -f pom-all.xml. It is the parent of all but the library, which is published alone.</description>
 

@@ -5,7 +5,7 @@
 
   <groupId>dev.gracefuldrain</groupId>
   <artifactId>graceful-drain</artifactId>
-  <version>0.1.0</version>
+  <version>${revision}</version>
   <name>graceful-drain</name>
   <description>Lets EC2 Auto Scaling and Elastic Beanstalk instances finish their work before they go.</description>
   <licenses>
@@ -142,6 +142,23 @@
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>
         <version>3.5.0</version>
+      </plugin>
+      <!-- The version is in .mvn/maven.config, and the pom that users get must have it written out. -->
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>flatten-maven-plugin</artifactId>
+        <version>1.7.3</version>
+        <configuration>
+          <flattenMode>resolveCiFriendliesOnly</flattenMode>
+          <outputDirectory>${project.build.directory}</outputDirectory>
+          <flattenedPomFilename>published-pom.xml</flattenedPomFilename>
+        </configuration>
+        <executions>
+          <execution>
+            <phase>verify</phase>
+            <goals><goal>flatten</goal></goals>
+          </execution>
+        </executions>
       </plugin>
       <plugin>
         <artifactId>maven-source-plugin</artifactId>

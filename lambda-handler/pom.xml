@@ -6,7 +6,7 @@
   <parent>
     <groupId>dev.gracefuldrain</groupId>
     <artifactId>graceful-drain-all</artifactId>
-    <version>0.1.0</version>
+    <version>${revision}</version>
     <relativePath>../pom-all.xml</relativePath>
   </parent>
   <artifactId>graceful-drain-dispatcher</artifactId>

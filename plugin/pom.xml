@@ -5,7 +5,7 @@
 
   <groupId>dev.gracefuldrain</groupId>
   <artifactId>graceful-drain-plugin</artifactId>
-  <version>0.1.0</version>
+  <version>${revision}</version>
   <packaging>pom</packaging>
   <description>What Pulumi starts when it takes the package from git. It runs `compile exec:java` on one pom, which cannot reach the provider's sibling modules.</description>
 

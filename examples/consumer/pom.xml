@@ -20,7 +20,7 @@
     <dependency>
       <groupId>dev.gracefuldrain</groupId>
       <artifactId>graceful-drain</artifactId>
-      <version>0.1.0</version>
+      <version>0.2.0</version>
     </dependency>
   </dependencies>
 

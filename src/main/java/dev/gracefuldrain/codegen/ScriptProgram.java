@@ -93,7 +93,7 @@ public final class ScriptProgram {
         return find(path).orElseThrow(() -> new IllegalStateException(path + " is not on the class path"));
     }
 
-    /** Returns the version of graceful-drain, which the build takes from the pom. */
+    /** Returns the version of graceful-drain, which the build takes from {@code .mvn/maven.config}. */
     public static String version() {
         return file("version.txt").strip();
     }

@@ -1,5 +1,7 @@
 package dev.gracefuldrain.provider;
 
+import dev.gracefuldrain.codegen.ScriptProgram;
+
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -10,7 +12,7 @@ import dev.gracefuldrain.config.Shape.Block;
 
 /** The package's schema, from which Pulumi makes each language's SDK. */
 final class Schema {
-    static final String VERSION = "0.1.0";
+    static final String VERSION = ScriptProgram.version();
     static final String DESCRIPTION =
             "Lets EC2 Auto Scaling and Elastic Beanstalk instances finish their work before they go.";
 

@@ -150,7 +150,7 @@ class LibraryIT {
     private static Path repositoryWithTheLibrary(Path folder) throws IOException {
         Path home = Files.createDirectories(folder.resolve("dev/gracefuldrain/graceful-drain/" + VERSION));
         Files.copy(built(".jar"), home.resolve(NAME + ".jar"));
-        Files.copy(Engine.CHECKOUT.resolve("pom.xml"), home.resolve(NAME + ".pom"));
+        Files.copy(Engine.CHECKOUT.resolve("target/published-pom.xml"), home.resolve(NAME + ".pom"));
         try (Stream<Path> groups = Files.list(MavenLauncher.REPOSITORY)) {
             for (Path group : groups.filter(each -> !each.endsWith("dev")).toList()) {
                 Files.createSymbolicLink(folder.resolve(group.getFileName()), group);
