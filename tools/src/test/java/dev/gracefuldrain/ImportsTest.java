@@ -30,16 +30,17 @@ class ImportsTest {
             .put("api", Set.of("spec", "codegen", "config", "lookup"))
             .put("program", Set.of("spec", "codegen", "config", "lookup", "api"))
             .put("operations", Set.of("query", "spec", "codegen", "config"))
-            .put("hooks", Set.of("spec", "codegen"))
-            .put("rehearsal", Set.of("spec", "codegen", "config", "program", "hooks"))
-            .put("cli", Set.of("spec", "codegen", "config", "rehearsal", "operations", "hooks"))
+            .put("html", Set.of())
+            .put("hooks", Set.of("spec", "codegen", "config"))
+            .put("rehearsal", Set.of("spec", "codegen", "config", "program", "hooks", "html"))
+            .put("cli", Set.of("spec", "codegen", "config", "rehearsal", "operations", "hooks", "html"))
             .build();
     private static final Map<String, Set<String>> USED_ONLY_BY = Map.of(
             "com.pulumi.", Set.of("lookup", "api", "program", "rehearsal"),
             "software.amazon.", Set.of("rehearsal", "operations", "cli"),
             "picocli.", Set.of("cli"),
             "org.yaml.", Set.of("config"),
-            "org.apache.commons.", Set.of("codegen", "config", "rehearsal", "operations", "cli"),
+            "org.apache.commons.", Set.of("codegen", "config", "hooks", "rehearsal", "operations", "cli"),
             "com.google.re2j.", Set.of("config", "rehearsal"));
     private static final Pattern OURS = Pattern.compile("\\bdev\\.gracefuldrain\\.(\\w+)");
 
