@@ -11,9 +11,11 @@ from drain.model.catalog import Role
 from drain.model.regex import matches
 from drain.model.signals import NO_SIGNAL
 from drain.model.snapshot import Process, Topic
-from drain.plan.launchers import exposed_programs
+from drain.plan.launchers import may_forward
+from drain.plan.parts import programs_of
 from drain.plan.roster import Roster
 from drain.plan.telling import has_had_a_stop_signal
+from drain.plan.tree import started_together
 from drain.plan.values import Handler, Member, Part
 
 NO_SUPERVISOR = "it has no supervisor that could start it again"
@@ -30,7 +32,7 @@ def way_back(roster: Roster, member: Member) -> Way:
     process = tree.by_id[member.id]
     if member.handler is Handler.NONE:
         return Way(refusal=f"it has no handler for {member.signal}, which would end its job")
-    if member.part is Part.WORKER and exposed_programs(roster, member, process):
+    if member.part is Part.WORKER and supervises_without_a_handler(roster, member, process):
         return Way(refusal=f"it seems to supervise a program that has no handler for {member.signal}")
     line = tree.lineage(process)
     if any(each in tree.running("pm2") for each in line):
@@ -58,6 +60,19 @@ def way_back(roster: Roster, member: Member) -> Way:
             return alone(roster, [each], f"container {container.name}", "restart_container", each.id, container.id)
     way = way_of_unit(roster, line[-1])
     return way if way.refusal != NO_SUPERVISOR else Way(refusal=refusal)
+
+
+def supervises_without_a_handler(roster: Roster, worker: Member, process: Process) -> bool:
+    """A signal that it passes on would kill such a program. Under a launcher, the program would go on working."""
+    tree = roster.tree
+    programs = [] if tree.program(process).shell else may_forward(roster, worker, process)
+    while programs:
+        each = programs.pop()
+        if tree.program(each).role is Role.LAUNCHER:
+            programs += programs_of(tree, each)
+        elif started_together(process, each) and tree.handler(each, worker.signal) is Handler.NONE:
+            return True
+    return False
 
 
 def starts_work_again(roster: Roster, process: Process) -> bool:
