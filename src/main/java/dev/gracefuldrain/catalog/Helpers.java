@@ -39,7 +39,7 @@ final class Helpers {
                     "passenger-helper",
                     HELPER,
                     "Passenger PassengerAgent ruby",
-                    "^Passenger watchdog|/PassengerAgent temp|/passenger start"),
+                    "^Passenger watchdog|/PassengerAgent temp|/passenger start|/prespawn "),
             named("log-reader", HELPER, "tail logger").with(STARTS_NOTHING),
             named("log-rotator", HELPER, "svlogd multilog rotatelogs cronolog"),
             named("browser", HELPER, "chrome chromium chromedriver chrome_crashpad_handler geckodriver"),
