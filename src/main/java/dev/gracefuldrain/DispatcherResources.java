@@ -143,7 +143,7 @@ record DispatcherResources(
         return Output.tuple(
                         monitoring.alarmTopic(),
                         Output.all(served.stream().map(e -> e.served(context)).toList()))
-                .applyValue(known -> DispatcherSettings.of(context.layout(), known.t1, known.t2));
+                .applyValue(known -> DispatcherSettings.of(context.account(), context.layout(), known.t1, known.t2));
     }
 
     /** A function's variables hold 4 KB in all, so a fleet's settings travel as a file in a layer. */

@@ -5,6 +5,7 @@ import static com.google.common.base.Preconditions.checkState;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import com.pulumi.aws.iam.Role;
 import com.pulumi.core.Output;
+import dev.gracefuldrain.config.Check;
 import dev.gracefuldrain.spec.AlarmTags;
 import dev.gracefuldrain.spec.AwsValues;
 import dev.gracefuldrain.spec.DrainSpec;
@@ -35,6 +36,7 @@ public final class GracefulDrainArgs {
     final List<String> alarmTags;
     final boolean scriptLogs;
     final boolean allowQuiet;
+    final List<String> accept;
     final boolean secret;
 
     /** The key is known at preview even when the name is not, so that environments can be merged by role. */
@@ -61,6 +63,7 @@ public final class GracefulDrainArgs {
         alarmTags = builder.alarmTags;
         scriptLogs = builder.scriptLogs;
         allowQuiet = builder.allowQuiet;
+        accept = builder.accept;
         secret = builder.secret;
     }
 
@@ -78,6 +81,7 @@ public final class GracefulDrainArgs {
         alarmTags = given.alarmTags;
         scriptLogs = given.scriptLogs;
         allowQuiet = given.allowQuiet;
+        accept = given.accept;
         secret = given.secret;
     }
 
@@ -123,6 +127,7 @@ public final class GracefulDrainArgs {
         private List<String> alarmTags = List.of();
         private boolean scriptLogs = true;
         private boolean allowQuiet;
+        private List<String> accept = List.of();
         private boolean secret;
 
         private Builder(Target target, Optional<DrainSpec> spec) {
@@ -243,6 +248,21 @@ public final class GracefulDrainArgs {
         @CanIgnoreReturnValue
         public Builder allowQuiet(boolean allowQuiet) {
             this.allowQuiet = allowQuiet;
+            return this;
+        }
+
+        /** The names of {@code doctor}'s findings that the team has accepted. */
+        @CanIgnoreReturnValue
+        public Builder accept(String... names) {
+            return accept(List.of(names));
+        }
+
+        /** The names of {@code doctor}'s findings that the team has accepted. */
+        @CanIgnoreReturnValue
+        public Builder accept(List<String> names) {
+            this.accept = names.stream()
+                    .map(name -> Check.findingName("accept", name))
+                    .toList();
             return this;
         }
 

@@ -58,6 +58,7 @@ record ResolvedEnvironment(
                         hooked(),
                         args.scriptLogs,
                         args.allowQuiet,
+                        args.accept,
                         known.t3,
                         attributes));
     }

@@ -2,6 +2,7 @@ package dev.gracefuldrain.codegen;
 
 import dev.gracefuldrain.contract.Metrics;
 import dev.gracefuldrain.contract.Outcome;
+import dev.gracefuldrain.contract.OutcomeLine;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -23,7 +24,7 @@ public final class DashboardBody {
                 .<Object>map(stat -> metric(layout, Metrics.DRAIN_SECONDS, Map.of("stat", stat, "label", stat)))
                 .toList();
         String scripts = "SOURCE '" + layout.scriptLogGroup()
-                + "' | filter @message like /outcome: / | fields @timestamp, @logStream, @message"
+                + "' | filter @message like /" + OutcomeLine.START + "/ | fields @timestamp, @logStream, @message"
                 + " | sort @timestamp desc | limit 50";
         return JsonText.of(Map.of(
                 "widgets",

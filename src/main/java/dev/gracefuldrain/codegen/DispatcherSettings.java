@@ -34,13 +34,16 @@ public final class DispatcherSettings {
             boolean hooked,
             boolean scriptLogs,
             boolean allowQuiet,
+            List<String> accept,
             Optional<String> alarmTopic,
             Map<String, String> alarmAttributes) {}
 
-    public static String of(Layout layout, String alarmTopic, List<Served> environments) {
+    public static String of(Account account, Layout layout, String alarmTopic, List<Served> environments) {
         return JsonText.of(Map.of(
                 "version",
                 VERSION,
+                "account",
+                account.id(),
                 "project",
                 layout.project(),
                 "stack",
@@ -74,6 +77,9 @@ public final class DispatcherSettings {
         entry.put("scriptLogs", served.scriptLogs());
         if (served.allowQuiet()) {
             entry.put("allowQuiet", true);
+        }
+        if (!served.accept().isEmpty()) {
+            entry.put("accept", served.accept());
         }
         served.alarmTopic().ifPresent(topic -> entry.put("alarmTopic", topic));
         if (!served.alarmAttributes().isEmpty()) {

@@ -62,6 +62,7 @@ public final class Keys {
                     "alarmTags",
                     new ListOf(TEXT),
                     "Up to 7 keys of tags that go with each alert, as SNS message attributes."),
+            optional("accept", new ListOf(TEXT), "The names of doctor's findings that the team has accepted."),
             optional("tags", TAGS, "Tags for this environment's own resources."));
 
     public static final Block BACKLOG = block(

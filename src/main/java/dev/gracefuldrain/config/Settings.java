@@ -24,10 +24,12 @@ public record Settings(
         List<String> alarmTags,
         boolean scriptLogs,
         boolean allowQuiet,
+        List<String> accept,
         boolean secret) {
     public Settings {
         tags = Map.copyOf(tags);
         alarmTags = List.copyOf(alarmTags);
+        accept = List.copyOf(accept);
     }
 
     /** Whether a step has a line that the stack file encrypts, for which the commands have only a stand-in. */

@@ -61,6 +61,10 @@ record SettingsReader(Value entry, Value defaults) {
                 alarmTags(get("alarmTags")),
                 get("scriptLogs").flag().orElse(true),
                 get("allowQuiet").flag().orElse(false),
+                get("accept").items().stream()
+                        .flatMap(item ->
+                                item.required("deploy-policy").as(name -> Check.findingName("accept", name)).stream())
+                        .toList(),
                 entry.secret() || defaults.secret());
     }
 

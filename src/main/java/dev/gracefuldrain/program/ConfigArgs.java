@@ -50,6 +50,7 @@ public record ConfigArgs(StackConfig config, RawConfig raw, OutputSource outputs
                 .orElseGet(() -> GracefulDrainArgs.builder(target(environment)))
                 .scriptLogs(settings.scriptLogs())
                 .allowQuiet(settings.allowQuiet())
+                .accept(settings.accept())
                 .mode(settings.mode())
                 .onMissing(settings.onMissing())
                 .tags(settings.tags())

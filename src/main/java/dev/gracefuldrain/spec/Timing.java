@@ -3,6 +3,7 @@ package dev.gracefuldrain.spec;
 import com.google.common.collect.Comparators;
 import dev.gracefuldrain.contract.Limits;
 import java.time.Duration;
+import java.time.temporal.ChronoUnit;
 import java.util.Optional;
 
 /**
@@ -65,6 +66,12 @@ public record Timing(Duration timeout, Duration heartbeatTimeout, Duration after
         Duration wanted = Comparators.max(timeout, afterTimeout);
         Duration derived = Comparators.min(Comparators.max(wanted, SHORTEST_DERIVED_HEARTBEAT), LONGEST_HEARTBEAT);
         return new Timing(timeout, heartbeatTimeout.orElse(Duration.ofSeconds(derived.toSeconds())), afterTimeout);
+    }
+
+    /** Returns the {@code timeout} in whole minutes that covers a wait, or the longest that a hook allows. */
+    public Duration timeoutFor(Duration wait) {
+        return Comparators.min(wait.plusSeconds(59), Limits.LONGEST_HOLD.minus(overhead(afterTimeout)))
+                .truncatedTo(ChronoUnit.MINUTES);
     }
 
     /** The script's mean pause between heartbeats. Three in a row may be lost. */

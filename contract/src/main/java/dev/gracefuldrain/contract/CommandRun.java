@@ -1,8 +1,6 @@
 package dev.gracefuldrain.contract;
 
 import java.util.Optional;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
 /**
  * A drain command and what has become of it.
@@ -12,7 +10,6 @@ import java.util.regex.Pattern;
  * @param detail what the script's last line adds to its outcome, or else empty
  */
 public record CommandRun(DrainCommand command, State state, boolean started, int exitCode, String detail) {
-    private static final Pattern LAST_LINE = Pattern.compile("(?m)^outcome: [a-z-]+: (.{1,2000}).*\\s*\\z");
 
     /** SSM's statuses, as far as they make a difference to a drain. */
     public enum State {
@@ -48,8 +45,13 @@ public record CommandRun(DrainCommand command, State state, boolean started, int
         // Only Success means 0, whatever code a command that never ran may show.
         int exitCode = status.equals("Success") ? 0 : responseCode > 0 ? responseCode : -1;
         boolean started = state == State.RUNNING || exitCode >= 0 || (state != State.PENDING && !start.isEmpty());
-        Matcher lastLine = LAST_LINE.matcher(output);
-        return new CommandRun(command, state, started, exitCode, lastLine.find() ? lastLine.group(1) : "");
+
+        return new CommandRun(
+                command,
+                state,
+                started,
+                exitCode,
+                OutcomeLine.endOf(output).map(OutcomeLine::detail).orElse(""));
     }
 
     public boolean over() {

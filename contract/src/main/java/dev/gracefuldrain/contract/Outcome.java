@@ -72,6 +72,27 @@ public enum Outcome {
         return meaning;
     }
 
+    /** Returns what a person should do about it, as sentences. Alerts and {@code status} say this. */
+    public String nextStep() {
+        return switch (this) {
+            case DRAINED, GONE -> "Nothing to do.";
+            case UNVERIFIED ->
+                "If the program that it names takes jobs, make it finish them on its stop signal. If not, add it to `ignore`.";
+            case TIMED_OUT -> "Run the unfinished jobs again. Then raise `timeout`, or fix the job that hangs.";
+            case STEP_FAILED -> "Look for unfinished jobs. Then fix what the reason names, and run `doctor --probe`.";
+            case NOTHING_FOUND ->
+                "Look for unfinished jobs. Then run `doctor --probe`, and correct the step or make it `optional`.";
+            case CUT_SHORT ->
+                "Run that worker's job again. Then remove what ended it: a lack of memory, a signal with no handler, or its own stop timeout.";
+            case UNCOVERED ->
+                "Run that worker's jobs again. Then add the step or the `ignore` line that the reason gives.";
+            case UNREACHABLE ->
+                "Nothing was drained, so look for unfinished jobs. Then run `doctor`, which checks the agent and its role.";
+            case SKIPPED -> "Nothing was waited for, so look for unfinished jobs.";
+            case UNCONFIRMED -> "Read the script's log: it has most often drained, and gone before it could report.";
+        };
+    }
+
     @Override
     public String toString() {
         return name().toLowerCase(Locale.ROOT).replace('_', '-');

@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * One way for the script to end. Its last line is {@code outcome: NAME} or {@code outcome: NAME: DETAIL}. SSM gives
+ * One way for the script to end. Its last line is an {@link OutcomeLine}. SSM gives
  * the codes 137, 168, 169 and 194 meanings of its own, so none of those may be used.
  */
 public record ScriptExit(String name, int code) {

@@ -18,6 +18,7 @@ final class Settings {
     private static final long VERSION = 1;
 
     private final String scope;
+    private final Optional<String> account;
     private final Optional<String> alarmTopic;
     private final Optional<String> outputLogGroup;
     private final List<Environment> environments;
@@ -28,12 +29,14 @@ final class Settings {
 
     Settings(
             String scope,
+            Optional<String> account,
             Optional<String> alarmTopic,
             Optional<String> outputLogGroup,
             List<Environment> environments,
             Map<String, AlertRoute> routesByHook) {
         this.routesByHook = Map.copyOf(routesByHook);
         this.scope = scope;
+        this.account = account;
         this.alarmTopic = alarmTopic;
         this.outputLogGroup = outputLogGroup;
         this.environments = List.copyOf(environments);
@@ -61,6 +64,10 @@ final class Settings {
 
     String scope() {
         return scope;
+    }
+
+    Optional<String> account() {
+        return account;
     }
 
     Optional<String> alarmTopic() {
@@ -105,6 +112,7 @@ final class Settings {
         entries.forEach(entry -> routes.put(text(entry, "hook"), route(root, entry)));
         return new Settings(
                 text(root, "scope"),
+                Json.text(root, "account"),
                 Json.text(root, "alarmTopic"),
                 Json.text(root, "outputLogGroup"),
                 entries.stream().map(Settings::environment).toList(),

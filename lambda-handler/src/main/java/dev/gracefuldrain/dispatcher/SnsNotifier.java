@@ -16,6 +16,8 @@ record SnsNotifier(Connection connection, Settings settings, Optional<String> ow
     /** The wait is short, because the instance is released only after the publish. */
     private static final Duration PATIENCE = Duration.ofSeconds(2);
 
+    private static final String PLAIN_WORD = "\\w[\\w.-]*";
+
     @Override
     public void publish(EnrolledInstance enrolled, Ending ending) {
         AlertRoute route = settings.routeOf(enrolled.environment());
@@ -54,10 +56,14 @@ record SnsNotifier(Connection connection, Settings settings, Optional<String> ow
     private String message(String title, EnrolledInstance enrolled, Ending ending) {
         String description = String.join(
                 "\n",
+                "*Account:* " + settings.account().map(id -> id + ", ").orElse("")
+                        + connection.region().id(),
                 "*Environment:* " + escape(enrolled.environment().key()),
                 "*Instance:* " + enrolled.instance(),
                 "*Group:* " + escape(enrolled.group()),
                 escape(ending.reason()),
+                "*Next:* " + ending.outcome().nextStep(),
+                "*Its story:* `" + statusCommand(enrolled) + "`",
                 "<" + logLink(enrolled, ending) + "|Open the log>");
         return Json.write(Map.of(
                 "version",
@@ -82,6 +88,15 @@ record SnsNotifier(Connection connection, Settings settings, Optional<String> ow
                                 enrolled.environment().key(),
                                 "outcome",
                                 ending.outcome()))));
+    }
+
+    /** A person pastes this into a shell, so a name that would need quotes is left out or replaced by the stack's id. */
+    private String statusCommand(EnrolledInstance enrolled) {
+        String key = enrolled.environment().key();
+        String stack = settings.routeOf(enrolled.environment()).attributes().getOrDefault("stack", "");
+        return "graceful-drain status " + enrolled.instance() + " --from-aws --region "
+                + connection.region().id() + " --stack " + (stack.matches(PLAIN_WORD) ? stack : settings.scope())
+                + (key.matches(PLAIN_WORD) ? " --env " + key : "");
     }
 
     /** Links to the script's output if CloudWatch Logs has it, and otherwise to the dispatcher's own lines about the instance. */

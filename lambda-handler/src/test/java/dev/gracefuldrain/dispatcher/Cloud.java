@@ -63,7 +63,8 @@ final class Cloud {
 
     Settings settings() {
         if (settings == null) {
-            settings = new Settings("scope", Optional.of("topic"), Optional.of("scripts"), environments, Map.of());
+            settings = new Settings(
+                    "scope", Optional.empty(), Optional.of("topic"), Optional.of("scripts"), environments, Map.of());
         }
         return settings;
     }

@@ -136,6 +136,9 @@ class HandlerTest {
                         "jobs",
                         "i-1",
                         "&lt;!channel&gt;",
+                        "*Account:* 444455556666, eu-west-1",
+                        "`graceful-drain status i-1 --from-aws --region eu-west-1 --stack prod --env jobs`",
+                        "*Next:* Run the unfinished jobs again.",
                         "<https://eu-west-1.console.aws.amazon.com/cloudwatch/home?region=eu-west-1#logsV2:log-groups/log-group/"
                                 + "$252Fgraceful-drain$252Fstack$252Fscripts/log-events/c-1$252Fi-1$252Fdrain$252Fstdout|");
     }

@@ -183,7 +183,7 @@ final class LoopbackAws implements AutoCloseable {
                 })
                 .collect(Collectors.joining(","));
         return """
-                {"version":1,"scope":"stack","alarmTopic":"arn:aws:sns:us-east-2:111122223333:alarms",
+                {"version":1,"scope":"stack","stack":"prod","account":"444455556666","alarmTopic":"arn:aws:sns:us-east-2:111122223333:alarms",
                  "outputLogGroup":"/graceful-drain/stack/scripts","environments":[%s]}""".formatted(entries);
     }
 

@@ -1,10 +1,9 @@
 package dev.gracefuldrain.provider;
 
-import dev.gracefuldrain.codegen.ScriptProgram;
-
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.gracefuldrain.codegen.ScriptProgram;
 import dev.gracefuldrain.config.Key;
 import dev.gracefuldrain.config.RawConfig;
 import dev.gracefuldrain.config.Shape;

@@ -2,8 +2,10 @@ package dev.gracefuldrain.cli;
 
 import dev.gracefuldrain.config.ConfigException;
 import dev.gracefuldrain.config.RawConfig;
+import dev.gracefuldrain.operations.aws.Aws;
 import dev.gracefuldrain.spec.Text;
 import java.util.Optional;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -27,9 +29,10 @@ final class AccountOptions {
             description = "The AWS profile. Default: aws:profile, or that of your AWS settings.")
     private @Nullable String profile;
 
-    /** Returns the config with these options in it. */
-    RawConfig applyTo(RawConfig raw) {
-        return with(with(raw, "region", region), "profile", profile);
+    /** Signs in as the config and these options say. */
+    Aws connect(RawConfig raw, Consumer<String> warn) {
+        Aws.unusedKeys(raw).forEach(warn);
+        return Aws.connect(with(with(raw, "region", region), "profile", profile));
     }
 
     /** An option may not contradict the config, since one of the two would then name the wrong account. */

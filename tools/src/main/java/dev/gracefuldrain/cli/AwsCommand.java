@@ -4,7 +4,6 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.ImmutableMap;
 import dev.gracefuldrain.config.ConfigException;
 import dev.gracefuldrain.config.ConfigFiles;
-import dev.gracefuldrain.config.RawConfig;
 import dev.gracefuldrain.config.SoundEntries;
 import dev.gracefuldrain.operations.Entry;
 import dev.gracefuldrain.operations.Fleet;
@@ -12,11 +11,13 @@ import dev.gracefuldrain.operations.Parallel;
 import dev.gracefuldrain.operations.aws.Aws;
 import dev.gracefuldrain.operations.deployed.DeploymentFinder;
 import dev.gracefuldrain.spec.Text;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.stream.Collectors;
+import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Help.Ansi;
 import picocli.CommandLine.Mixin;
 
@@ -30,6 +31,10 @@ abstract class AwsCommand implements Callable<Integer> {
     @Mixin
     private AccountOptions account = new AccountOptions();
 
+    private final List<Object> reports = new ArrayList<>();
+    private int worstStatus;
+    private int entriesTaken;
+
     /** Returns the exit status. The entries are those that {@code --env} leaves. */
     abstract int run(Fleet fleet, List<Entry> entries);
 
@@ -41,19 +46,66 @@ abstract class AwsCommand implements Callable<Integer> {
         return false;
     }
 
+    /** Whether {@code --stack} may be repeated. {@link #run} is then called for each stack. */
+    boolean takesSeveralStacks() {
+        return false;
+    }
+
+    /** Throws if the stacks together do not have what was asked for. */
+    void afterAllStacks() {}
+
     @Override
     public final Integer call() {
         validate();
-        return account.fromAws ? runOnDeployments() : runOnConfig();
+        boolean several = takesSeveralStacks() && options.forEachStack().size() > 1;
+        if (several) {
+            StackFailure.forEachStack(options, this::runOn, this::noteFailure);
+        } else {
+            runOn(options);
+        }
+        if (worstStatus == ExitCode.OK) {
+            if (options.narrowed() && entriesTaken == 0 && several) {
+                throw new ConfigException(
+                        "--env matches nothing in any of these stacks: run without it to see their keys");
+            }
+            afterAllStacks();
+        }
+        if (several && options.json()) {
+            options.printJson(ImmutableMap.of("ok", worstStatus == ExitCode.OK, "results", reports));
+        } else {
+            reports.forEach(options::printJson);
+        }
+        return worstStatus;
+    }
+
+    private void runOn(StackOptions one) {
+        int status = account.fromAws || one.namesStackById() ? runOnDeployments(one) : runOnConfig(one);
+        worstStatus = Math.max(worstStatus, status);
+    }
+
+    private int take(Fleet fleet, List<Entry> entries) {
+        if (entries.isEmpty() && options.narrowed() && options.forEachStack().size() > 1) {
+            return ExitCode.OK;
+        }
+        if (entriesTaken > 0 && !options.json()) {
+            out().line("");
+        }
+        entriesTaken += entries.size();
+        return run(fleet, entries);
+    }
+
+    private void noteFailure(String stack, StackFailure failure) {
+        failure.errors().forEach(error -> err().line("error: stack " + Text.show(stack) + ": " + error));
+        reports.add(ImmutableMap.of("stack", stack, "ok", false, "errors", failure.errors()));
+        worstStatus = Math.max(worstStatus, failure.status());
     }
 
     /** A mistake in one entry does not block the others, since the command may be needed in an incident. */
-    private int runOnConfig() {
-        ConfigFiles files = options.readFiles();
+    private int runOnConfig(StackOptions one) {
+        ConfigFiles files = one.readFiles();
         SoundEntries sound = soundEntries(files);
-        try (Aws aws = connect(files.lenient())) {
-            Fleet fleet =
-                    Fleet.read(aws, options.stackName(), sound.config()).without(sound.mistakes(), options::takes);
+        try (Aws aws = account.connect(files.lenient(), options::warn)) {
+            Fleet fleet = Fleet.read(aws, one.stackName(), sound.config()).without(sound.mistakes(), options::takes);
             List<String> asked = sound.mistakes().entries().stream()
                     .filter(mistake -> options.takes(mistake.getKey()))
                     .map(Map.Entry::getValue)
@@ -62,9 +114,9 @@ abstract class AwsCommand implements Callable<Integer> {
                 throw new ConfigException(asked);
             }
             sound.mistakes().forEach((key, mistake) -> options.warn(Text.show(key) + " is left out: " + mistake));
-            return run(
+            return take(
                     fleet,
-                    options.select(
+                    one.select(
                             fleet.entries(),
                             entry -> List.of(entry.key()),
                             sound.mistakes().keySet()));
@@ -80,26 +132,21 @@ abstract class AwsCommand implements Callable<Integer> {
         }
     }
 
-    private int runOnDeployments() {
-        try (Aws aws = connect(options.readProviderKeys())) {
-            DeploymentFinder finder = new DeploymentFinder(aws, parallel(), options.givenStack(), options.projects());
+    private int runOnDeployments(StackOptions one) {
+        try (Aws aws = account.connect(one.readProviderKeys(), options::warn)) {
+            DeploymentFinder finder = new DeploymentFinder(aws, parallel(), one.givenStack(), one.projects());
             if (needsEveryHold()) {
                 finder.addUnservedHooks();
             }
             Fleet fleet = finder.fleet();
-            return run(fleet, select(fleet));
+            return take(fleet, select(one, fleet));
         }
     }
 
-    private Aws connect(RawConfig raw) {
-        Aws.unusedKeys(raw).forEach(options::warn);
-        return Aws.connect(account.applyTo(raw));
-    }
-
     /** What could not be read may be why {@code --env} finds nothing. */
-    private List<Entry> select(Fleet fleet) {
+    private List<Entry> select(StackOptions one, Fleet fleet) {
         try {
-            return options.select(
+            return one.select(
                     fleet.entries(),
                     entry -> List.of(
                             entry.key(),
@@ -140,7 +187,7 @@ abstract class AwsCommand implements Callable<Integer> {
         return fleet.stacks().stream().map(stack -> Text.show(stack.name())).collect(Collectors.joining(", "));
     }
 
-    /** Prints the report's fields after those that say where it is from. */
+    /** Prints, once every stack is done, the report's fields after those that say where it is from. */
     final void printJson(Fleet fleet, Object... parts) {
         ObjectNode report = ReportJson.of(ImmutableMap.of(
                 "stack",
@@ -154,6 +201,6 @@ abstract class AwsCommand implements Callable<Integer> {
         for (Object part : parts) {
             report.setAll(ReportJson.of(part));
         }
-        options.printJson(report);
+        reports.add(report);
     }
 }

@@ -1,16 +1,10 @@
 package dev.gracefuldrain.cli;
 
-import com.google.common.collect.Maps;
-import dev.gracefuldrain.config.Suggestion;
-import dev.gracefuldrain.operations.doctor.Check;
-import dev.gracefuldrain.spec.Text;
-import java.util.HashSet;
+import dev.gracefuldrain.config.Check;
+import dev.gracefuldrain.operations.doctor.Doctor;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.Set;
-import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.TypeConversionException;
 
 /** The options of doctor's checks, which drill makes too. */
 final class CheckOptions {
@@ -23,23 +17,17 @@ final class CheckOptions {
 
     @Option(
             names = "--accept",
-            paramLabel = "CHECK",
+            paramLabel = "NAME",
             split = ",",
-            converter = CheckName.class,
-            description =
-                    "Let this check's warnings and unknowns pass. Its failures never do. One of: ${COMPLETION-CANDIDATES}.")
-    Set<Check> accepted = new HashSet<>();
+            description = "Let a warning or an unknown pass, by the name that doctor prints after it. A check's name"
+                    + " alone accepts all of them. A failure never passes.")
+    private List<String> accepted = new ArrayList<>();
 
-    static final class CheckName implements ITypeConverter<Check> {
-        @Override
-        public Check convert(String word) {
-            Map<String, Check> checks = Maps.uniqueIndex(List.of(Check.values()), Check::toString);
-            Check check = checks.get(word);
-            if (check == null) {
-                throw new TypeConversionException(
-                        Text.show(word) + " is not a check: " + Suggestion.forWord(word, checks.keySet()));
-            }
-            return check;
-        }
+    Doctor.Request request() {
+        return new Doctor.Request(
+                probe,
+                accepted.stream()
+                        .map(name -> Check.findingName("--accept", name))
+                        .toList());
     }
 }

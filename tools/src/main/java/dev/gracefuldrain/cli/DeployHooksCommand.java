@@ -140,7 +140,7 @@ final class DeployHooksCommand implements Callable<Integer> {
             throw new ConfigException("hooks are for one environment: name its entry with --env");
         }
         List<Environment> named =
-                options.select(StackConfig.parse(options.read()).environments());
+                options.select(StackConfig.parse(options.readAndName()).environments());
         if (named.size() > 1) {
             throw new ConfigException("--env names " + named.size() + " entries, and hooks are for one: name one, like "
                     + named.get(0).key());

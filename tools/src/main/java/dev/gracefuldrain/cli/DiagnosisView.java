@@ -1,8 +1,8 @@
 package dev.gracefuldrain.cli;
 
 import com.google.common.base.Strings;
-import dev.gracefuldrain.cli.Screen.Colour;
-import dev.gracefuldrain.operations.doctor.Check;
+import com.google.common.collect.SetMultimap;
+import com.google.common.collect.TreeMultimap;
 import dev.gracefuldrain.operations.doctor.Diagnosis;
 import dev.gracefuldrain.operations.doctor.Finding;
 import dev.gracefuldrain.operations.doctor.Service;
@@ -11,27 +11,37 @@ import dev.gracefuldrain.operations.doctor.Work;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 
-/** A diagnosis as text: a line for each environment, and under it each finding with its fix. */
-record DiagnosisView(Screen screen, Set<Check> accepted, boolean namesStacks) {
+/** A diagnosis in full: a line for each environment, and under it each finding with its fix. */
+record DiagnosisView(Screen screen, boolean namesStacks) {
     static final int WORD = 10;
 
-    /** A probe of more environments than this is summed up. */
-    private static final int MOST_IN_DETAIL = 10;
+    /** The worst environments come first. */
+    void all(Diagnosis diagnosis) {
+        environments(diagnosis.environments().stream()
+                .sorted(Comparator.comparing(DiagnosisView::worst))
+                .toList());
+        if (!diagnosis.findings().isEmpty()) {
+            screen.line("");
+            screen.line("In the rest of the account:");
+            diagnosis.findings().forEach(this::finding);
+        }
+        notEnrolled(diagnosis.notEnrolled(), Integer.MAX_VALUE);
+        totals(diagnosis, Integer.MAX_VALUE);
+    }
 
     void environments(List<Diagnosis.Result> results) {
         int width =
                 results.stream().mapToInt(result -> result.key().length()).max().orElse(0);
         for (Diagnosis.Result result : results) {
-            Colour colour =
+            Screen.Colour colour =
                     switch (result.verdict()) {
-                        case READY -> Colour.GREEN;
-                        case BROKEN -> Colour.RED;
-                        case AT_RISK, UNKNOWN -> Colour.YELLOW;
-                        case OBSERVED, SKIPPED, OFF -> Colour.FAINT;
+                        case READY -> Screen.Colour.GREEN;
+                        case BROKEN -> Screen.Colour.RED;
+                        case AT_RISK, UNKNOWN -> Screen.Colour.YELLOW;
+                        case OBSERVED, SKIPPED, OFF -> Screen.Colour.FAINT;
                     };
             screen.line(
                     colour,
@@ -49,67 +59,23 @@ record DiagnosisView(Screen screen, Set<Check> accepted, boolean namesStacks) {
         }
     }
 
-    void all(Diagnosis diagnosis) {
-        environments(diagnosis.environments());
-        restOfAccount(diagnosis, Integer.MAX_VALUE);
-    }
-
-    /** With each environment's work, and the worst environments first. */
-    void inventory(Diagnosis diagnosis, boolean verbose) {
-        List<Diagnosis.Result> results = diagnosis.environments();
-        if (verbose || results.size() <= MOST_IN_DETAIL) {
-            environments(results.stream()
-                    .sorted(Comparator.comparing(DiagnosisView::worst))
-                    .toList());
-            restOfAccount(diagnosis, Integer.MAX_VALUE);
-        } else {
-            new FleetSummaryView(screen, accepted).show(results);
-            restOfAccount(diagnosis, 3);
-            screen.line("--env KEY or --verbose shows each environment in full.");
-        }
-    }
-
-    private static Severity worst(Diagnosis.Result result) {
-        return result.findings().stream()
-                .map(Finding::severity)
-                .min(Comparator.naturalOrder())
-                .orElse(Severity.NOTE);
-    }
-
-    private void restOfAccount(Diagnosis diagnosis, int mostToPaste) {
-        if (!diagnosis.findings().isEmpty()) {
-            screen.line("");
-            screen.line("In the rest of the account:");
-            diagnosis.findings().forEach(this::finding);
-        }
-        notEnrolled(diagnosis.notEnrolled(), mostToPaste);
-        String counts = diagnosis.environments().stream()
-                .collect(Collectors.groupingBy(Diagnosis.Result::verdict, TreeMap::new, Collectors.counting()))
-                .entrySet()
-                .stream()
-                .map(count -> count.getValue() + " " + count.getKey())
-                .collect(Collectors.joining(", "));
+    /** Says which versions are deployed, at most so many of them, and how many environments have each verdict. */
+    void totals(Diagnosis diagnosis, int mostVersions) {
+        SetMultimap<String, String> keysByScript =
+                TreeMultimap.create(Comparator.<String>reverseOrder(), Comparator.<String>naturalOrder());
+        diagnosis
+                .environments()
+                .forEach(result -> result.script().ifPresent(script -> keysByScript.put(script, result.key())));
         screen.line("");
-        diagnosis.environments().stream()
-                .flatMap(result -> result.script().stream())
-                .collect(Collectors.groupingBy(script -> script, TreeMap::new, Collectors.counting()))
-                .forEach((script, count) -> screen.line(script + ", in " + Screen.count(count, "environment")));
+        keysByScript.asMap().entrySet().stream().limit(mostVersions).forEach(script -> {
+            String line =
+                    script.getKey() + ", in " + Screen.count(script.getValue().size(), "environment");
+            screen.line(keysByScript.keySet().size() == 1 ? line : Screen.withNames(line + ": ", script.getValue()));
+        });
+        String counts = Screen.counts(diagnosis.environments().stream()
+                .collect(Collectors.groupingBy(Diagnosis.Result::verdict, TreeMap::new, Collectors.counting())));
         screen.line(
                 Screen.count(diagnosis.environments().size(), "environment") + (counts.isEmpty() ? "" : ": " + counts));
-    }
-
-    private void work(Work work) {
-        screen.line("  " + Strings.padEnd("work", WORD - 2, ' ') + work.name() + ": "
-                + work.coveredBy().map(step -> "covered by " + step).orElse("uncovered")
-                + work.plan().map(plan -> "; " + plan).orElse("") + " ("
-                + Screen.count(work.instances().size(), "instance") + ")");
-        linesToPaste(work.addStep(), work.ignore());
-    }
-
-    private void service(Service service) {
-        screen.line("  " + Strings.padEnd("service", WORD - 2, ' ') + service.name() + ": " + service.kind() + "; "
-                + service.reason() + " (" + Screen.count(service.instances().size(), "instance") + ")");
-        linesToPaste(service.addStep(), service.ignore());
     }
 
     void linesToPaste(Optional<String> addStep, Optional<String> ignore) {
@@ -118,13 +84,15 @@ record DiagnosisView(Screen screen, Set<Check> accepted, boolean namesStacks) {
     }
 
     void finding(Finding finding) {
-        boolean passed = finding.severity() != Severity.NOTE && !finding.isProblem(accepted);
         screen.line("  " + Strings.padEnd(finding.severity().toString(), WORD - 2, ' ') + finding.check() + ": "
-                + finding.text() + (passed ? " (accepted)" : ""));
-        finding.fix().filter(fix -> !passed).ifPresent(fix -> screen.line(" ".repeat(WORD) + "fix: " + fix));
+                + finding.text()
+                + (finding.accepted() ? " (accepted)" : finding.mayBeAccepted() ? " [" + finding.name() + "]" : ""));
+        finding.fix()
+                .filter(fix -> !finding.accepted())
+                .ifPresent(fix -> screen.line(" ".repeat(WORD) + "fix: " + fix));
     }
 
-    private void notEnrolled(List<Diagnosis.Unenrolled> environments, int most) {
+    void notEnrolled(List<Diagnosis.Unenrolled> environments, int most) {
         if (environments.isEmpty()) {
             return;
         }
@@ -136,5 +104,27 @@ record DiagnosisView(Screen screen, Set<Check> accepted, boolean namesStacks) {
         if (environments.size() > most) {
             screen.line("  and " + (environments.size() - most) + " more, which --verbose shows");
         }
+    }
+
+    private static Severity worst(Diagnosis.Result result) {
+        return result.findings().stream()
+                .filter(Finding::isProblem)
+                .map(Finding::severity)
+                .min(Comparator.naturalOrder())
+                .orElse(Severity.NOTE);
+    }
+
+    private void work(Work work) {
+        screen.line("  " + Strings.padEnd("work", WORD - 2, ' ') + work.name() + ": "
+                + work.coveredBy().map(step -> "covered by " + step).orElse("uncovered")
+                + work.plan().map(plan -> "; " + plan).orElse("")
+                + " (" + Screen.count(work.instances().size(), "instance") + ")");
+        linesToPaste(work.addStep(), work.ignore());
+    }
+
+    private void service(Service service) {
+        screen.line("  " + Strings.padEnd("service", WORD - 2, ' ') + service.name() + ": " + service.kind() + "; "
+                + service.reason() + " (" + Screen.count(service.instances().size(), "instance") + ")");
+        linesToPaste(service.addStep(), service.ignore());
     }
 }

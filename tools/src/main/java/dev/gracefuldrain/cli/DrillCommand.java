@@ -1,7 +1,6 @@
 package dev.gracefuldrain.cli;
 
 import com.google.common.base.Ascii;
-import com.google.common.base.Strings;
 import com.google.common.collect.ImmutableMap;
 import dev.gracefuldrain.cli.Screen.Colour;
 import dev.gracefuldrain.config.ConfigException;
@@ -10,6 +9,7 @@ import dev.gracefuldrain.operations.Fleet;
 import dev.gracefuldrain.operations.aws.OperationException;
 import dev.gracefuldrain.operations.doctor.Diagnosis;
 import dev.gracefuldrain.operations.doctor.Doctor;
+import dev.gracefuldrain.operations.doctor.Finding;
 import dev.gracefuldrain.operations.doctor.Verdict;
 import dev.gracefuldrain.operations.drains.Drill;
 import dev.gracefuldrain.spec.DrainStep;
@@ -49,6 +49,7 @@ final class DrillCommand extends AwsCommand {
 
     @Override
     void validate() {
+        checks.request();
         if (chosen != null) {
             InstanceId.check(chosen);
         }
@@ -72,13 +73,7 @@ final class DrillCommand extends AwsCommand {
         announce(entry, instance);
         confirmation.require(err(), "Terminate " + instance + "?");
         Screen live = options.json() ? err() : out();
-        Drill.Result result = new Drill(
-                        fleet,
-                        entry,
-                        instance,
-                        event -> live.line(Screen.time(event.time()) + "  " + Strings.padEnd(event.source(), 12, ' ')
-                                + event.text()))
-                .run(InstantSource.system());
+        Drill.Result result = new Drill(fleet, entry, instance, new StoryView(live)::event).run(InstantSource.system());
         if (options.json()) {
             printJson(
                     fleet,
@@ -110,13 +105,13 @@ final class DrillCommand extends AwsCommand {
     }
 
     private void requireHealthy(Fleet fleet, Entry entry) {
-        Diagnosis diagnosis = new Doctor(fleet, List.of(entry), checks.probe, parallel()).examine();
-        new DiagnosisView(err(), checks.accepted, fleet.stacks().size() > 1).environments(diagnosis.environments());
+        Diagnosis diagnosis = new Doctor(fleet, List.of(entry), checks.request(), parallel()).examine();
+        new DiagnosisView(err(), fleet.stacks().size() > 1).environments(diagnosis.environments());
         Diagnosis.Result result = diagnosis.environments().get(0);
-        if (!diagnosis.passes(checks.accepted)) {
+        if (!diagnosis.passes()) {
             String failed = result.findings().stream()
-                    .filter(finding -> finding.isProblem(checks.accepted))
-                    .map(finding -> finding.check().toString())
+                    .filter(Finding::isProblem)
+                    .map(Finding::name)
                     .distinct()
                     .collect(Collectors.joining(","));
             throw new OperationException(

@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.common.collect.ImmutableMap;
 import dev.gracefuldrain.codegen.Layout;
+import dev.gracefuldrain.codegen.ScriptProgram;
 import dev.gracefuldrain.config.ConfigException;
 import dev.gracefuldrain.config.RawConfig;
 import dev.gracefuldrain.config.StackConfig;
@@ -14,6 +15,7 @@ import dev.gracefuldrain.operations.aws.Aws;
 import dev.gracefuldrain.operations.init.AccountReader;
 import dev.gracefuldrain.operations.init.Candidate;
 import dev.gracefuldrain.operations.init.FirstStack;
+import dev.gracefuldrain.operations.init.ProjectFiles;
 import dev.gracefuldrain.operations.init.Survey;
 import dev.gracefuldrain.rehearsal.stack.MockedProgram;
 import dev.gracefuldrain.spec.Placement;
@@ -39,7 +41,7 @@ import picocli.CommandLine.Spec;
 
 @Command(
         name = "init",
-        header = "Read an account, and write a stack file for it in observe mode.",
+        header = "Read an account, and write a stack file or a whole project for it, in observe mode.",
         description =
                 "Lists the Beanstalk environments and the other Auto Scaling groups of one region, with their"
                         + " instance roles, and says what it left out and why. It changes nothing in AWS, and overwrites no file.")
@@ -57,6 +59,13 @@ final class InitCommand implements Callable<Integer> {
             paramLabel = "FILE",
             description = "Write this file instead. Its name gives the stack's, unless --stack does.")
     private @Nullable Path config;
+
+    @Option(
+            names = "--project",
+            paramLabel = "DIR",
+            description =
+                    "Write a Pulumi project there, with the stack file in it. A project that this has written gains one more stack.")
+    private @Nullable Path project;
 
     @Option(names = "--region", paramLabel = "NAME", description = "Default: that of your AWS settings.")
     private @Nullable String region;
@@ -83,7 +92,14 @@ final class InitCommand implements Callable<Integer> {
             throw new ConfigException(
                     "--stack: " + Text.show(name) + " is not a stack's name: use up to 100 letters, digits, _ . and -");
         }
-        Path file = config == null ? Path.of("Pulumi." + name + ".yaml") : config;
+        if (project != null && config != null) {
+            throw new ConfigException("--project puts the stack file in that folder: leave out --out");
+        }
+        Optional<ProjectFiles> own = Optional.ofNullable(project).map(ProjectFiles::new);
+        own.ifPresent(ProjectFiles::check);
+        Path file = config == null
+                ? own.map(ProjectFiles::folder).orElse(Path.of("")).resolve("Pulumi." + name + ".yaml")
+                : config;
         if (Files.exists(file, LinkOption.NOFOLLOW_LINKS)) {
             throw exists(file);
         }
@@ -99,7 +115,7 @@ final class InitCommand implements Callable<Integer> {
         written.putIfAbsent("aws:region", survey.account().region());
         written.putIfAbsent("aws:allowedAccountIds", "[\"" + survey.account().id() + "\"]");
         FirstStack first = FirstStack.of(survey, written, raw -> MockedProgram.run(name, raw));
-        write(file, first.text());
+        write(own, file, first.text());
         first.survey().warnings().forEach(warning -> err.line("warning: " + warning));
         survey.whyNoPolicy()
                 .ifPresent(reason -> err.line("warning: attachPolicyToRole is commented out, because " + reason
@@ -146,8 +162,11 @@ final class InitCommand implements Callable<Integer> {
         }
     }
 
-    private static void write(Path file, String text) {
+    private static void write(Optional<ProjectFiles> own, Path file, String text) {
         try {
+            if (own.isPresent()) {
+                own.get().write();
+            }
             Files.writeString(file, text, StandardOpenOption.CREATE_NEW);
         } catch (FileAlreadyExistsException e) {
             throw exists(file);
@@ -171,23 +190,52 @@ final class InitCommand implements Callable<Integer> {
         if (!survey.leftOut().isEmpty()) {
             out.line("Left out: " + survey.leftOut().size() + ". The end of the file says why.");
         }
+        printRoles(out, survey.rolesThatGainRights());
         out.line("");
-        out.line("Read it, keep it beside Pulumi.yaml as Pulumi." + name + ".yaml, and then run:");
+        if (project == null) {
+            out.line("Read it, keep it beside Pulumi.yaml as Pulumi." + name + ".yaml, and then run:");
+        } else {
+            out.line("Read it. Run `mvn install -DskipTests` once in a clone of graceful-drain "
+                    + ScriptProgram.version() + ", and then in " + project + ":");
+        }
         out.line("  pulumi stack init " + name);
         out.line("  pulumi up");
-        out.line("  scripts/graceful-drain doctor --stack " + name + " --probe");
+        out.line("  graceful-drain doctor --stack " + name + " --probe");
+    }
+
+    private static void printRoles(Screen out, Map<String, List<String>> roles) {
+        if (roles.isEmpty()) {
+            return;
+        }
+        out.line("");
+        out.line("`pulumi up` will give " + Screen.count(roles.size(), "role") + " the rights to:");
+        Survey.RIGHTS.forEach(right -> out.line("  - " + right));
+        out.line("To spare a role, such as a bastion's, remove its entries first:");
+        roles.forEach((role, names) -> out.line(Screen.withNames("  " + role + ": ", names)));
     }
 
     private void printJson(String name, Path file, Survey survey) {
         Map<String, Object> report = ImmutableMap.of(
-                "stack", name,
-                "account", survey.account().id(),
-                "region", survey.account().region(),
-                "file", file.toString(),
-                "attachesPolicy", survey.whyNoPolicy().isEmpty(),
-                "added", reported(survey.added()),
-                "leftOut", reported(survey.leftOut()),
-                "warnings", survey.warnings());
+                "stack",
+                name,
+                "account",
+                survey.account().id(),
+                "region",
+                survey.account().region(),
+                "file",
+                file.toString(),
+                "attachesPolicy",
+                survey.whyNoPolicy().isEmpty(),
+                "roles",
+                survey.rolesThatGainRights(),
+                "rights",
+                Survey.RIGHTS,
+                "added",
+                reported(survey.added()),
+                "leftOut",
+                reported(survey.leftOut()),
+                "warnings",
+                survey.warnings());
         command.commandLine().getOut().println(ReportJson.of(report).toPrettyString());
     }
 

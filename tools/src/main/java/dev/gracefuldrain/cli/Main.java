@@ -2,10 +2,6 @@ package dev.gracefuldrain.cli;
 
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.gracefuldrain.config.ConfigException;
-import dev.gracefuldrain.operations.aws.OperationException;
-import dev.gracefuldrain.rehearsal.instance.IsolationUnavailableException;
-import dev.gracefuldrain.spec.InvalidValueException;
 import java.util.List;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -24,6 +20,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
         versionProvider = Version.class,
         footer = "%nExit status: 0 fine, 1 found a problem, 2 bad usage or config.",
         subcommands = {
+            ReportCommand.class,
             InitCommand.class,
             RehearseCommand.class,
             RenderCommand.class,
@@ -67,18 +64,8 @@ public final class Main {
     }
 
     private static int failed(Exception failure, CommandLine command, ParseResult parsed) throws Exception {
-        List<String> problems = failure instanceof ConfigException config
-                ? config.problems()
-                : List.of(String.valueOf(failure.getMessage()));
-        if (failure instanceof ConfigException
-                || failure instanceof InvalidValueException
-                || failure instanceof IsolationUnavailableException) {
-            return fail(command, parsed.originalArgs(), problems, ExitCode.USAGE);
-        }
-        if (failure instanceof OperationException) {
-            return fail(command, parsed.originalArgs(), problems, AwsCommand.FOUND_A_PROBLEM);
-        }
-        throw failure;
+        StackFailure known = StackFailure.of(failure).orElseThrow(() -> failure);
+        return fail(command, parsed.originalArgs(), known.errors(), known.status());
     }
 
     private static int badUsage(ParameterException failure, String[] args) {

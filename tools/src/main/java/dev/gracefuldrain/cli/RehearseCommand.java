@@ -98,7 +98,7 @@ final class RehearseCommand implements Callable<Integer> {
             throw new ConfigException("--parallel: " + parallel + " is too few: use 1 or more");
         }
         if (report != null) {
-            checkWritable(report.toAbsolutePath());
+            OutputFile.checkWritable("--report", report);
         }
         if (deploy && (fault != null || withoutDrain || noIsolation)) {
             throw new ConfigException("--deploy has no faults, runs without the hooks by itself, and needs namespaces:"
@@ -125,15 +125,6 @@ final class RehearseCommand implements Callable<Integer> {
             options.printJson(results);
         }
         return results.passed() && !(strict && results.count(Verdict.SKIPPED) > 0) ? 0 : 1;
-    }
-
-    /** This is checked first, so that a mistyped path does not waste a whole rehearsal. */
-    private static void checkWritable(Path file) {
-        Path target = Files.exists(file) ? file : file.resolveSibling(".");
-        if (Files.isDirectory(file) || !Files.isWritable(target)) {
-            throw new ConfigException(
-                    "--report: cannot write " + file + ": name a file in a folder that you may write to");
-        }
     }
 
     private RehearsedStack produce(Scenario scenario) {

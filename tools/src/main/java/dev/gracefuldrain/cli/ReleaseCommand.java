@@ -70,10 +70,15 @@ final class ReleaseCommand extends AwsCommand {
         }
         if (!holds.isEmpty()) {
             err().line(heading(fleet));
-            holds.forEach(hold -> err().line("  " + hold.entry().key() + " " + hold.instance()
-                    + hold.start()
-                            .map(start -> ", held since " + Screen.time(start))
-                            .orElse("")));
+            parallel()
+                    .byItem("drains read", holds, new Releaser(fleet.aws())::workLeft)
+                    .forEach((hold, work) -> {
+                        err().line("  " + hold.entry().key() + " " + hold.instance()
+                                + hold.start()
+                                        .map(start -> ", held since " + Screen.time(start))
+                                        .orElse(""));
+                        work.forEach(line -> err().line("    " + line));
+                    });
             confirmation.require(
                     err(),
                     "Release " + Screen.count(holds.size(), "instance")

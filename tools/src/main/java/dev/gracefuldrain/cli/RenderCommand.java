@@ -36,7 +36,7 @@ final class RenderCommand implements Callable<Integer> {
 
     @Override
     public Integer call() {
-        RawConfig raw = options.readOrSample();
+        RawConfig raw = options.readAndName();
         StackConfig config = StackConfig.parse(raw);
         DeployedStack stack = MockedProgram.run(options.stackName(), raw);
         List<Environment> environments = options.select(config.resolve(options.stackName(), stack.directory())).stream()

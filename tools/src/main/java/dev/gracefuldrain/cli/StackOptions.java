@@ -1,6 +1,7 @@
 package dev.gracefuldrain.cli;
 
 import com.google.common.collect.Sets;
+import dev.gracefuldrain.codegen.Layout;
 import dev.gracefuldrain.config.ConfigException;
 import dev.gracefuldrain.config.ConfigFiles;
 import dev.gracefuldrain.config.Environment;
@@ -9,6 +10,7 @@ import dev.gracefuldrain.config.ProjectFile;
 import dev.gracefuldrain.config.RawConfig;
 import dev.gracefuldrain.config.StackFile;
 import dev.gracefuldrain.config.Suggestion;
+import dev.gracefuldrain.operations.deployed.StackNames;
 import dev.gracefuldrain.spec.Text;
 import java.io.PrintWriter;
 import java.nio.file.Files;
@@ -20,7 +22,6 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -31,7 +32,6 @@ import picocli.CommandLine.Spec;
 /** The options that every command takes, and its two streams. */
 final class StackOptions {
     private static final String DEFAULT_STACK = "dev";
-    private static final Pattern STACK_FILE = Pattern.compile("Pulumi\\.(.+)\\.ya?ml");
 
     /** Tests replace it. */
     Workspace workspace = Workspace.current();
@@ -40,8 +40,9 @@ final class StackOptions {
             names = {"-s", "--stack"},
             paramLabel = "NAME",
             description = "The stack, whose file is Pulumi.NAME.yaml in this folder or the project's. Default: the"
-                    + " one that is selected in Pulumi, or else dev.")
-    private @Nullable String stack;
+                    + " one that is selected in Pulumi, or else this folder's dev or only stack. doctor, status and report take"
+                    + " several.")
+    private List<String> stacks = new ArrayList<>();
 
     @Option(
             names = "--config",
@@ -61,16 +62,37 @@ final class StackOptions {
     @Spec(Spec.Target.MIXEE)
     private CommandSpec command = CommandSpec.create();
 
+    /** Whether it stands for one of several stacks, so that {@code --env} may name another's environment. */
+    private boolean isOneOfSeveral;
+
+    /** Returns these options once for each stack that {@code --stack} names, or else once. */
+    List<StackOptions> forEachStack() {
+        List<String> named = stacks.stream().distinct().toList();
+        return named.size() < 2 ? List.of(this) : named.stream().map(this::only).toList();
+    }
+
+    private StackOptions only(String stack) {
+        StackOptions one = new StackOptions();
+        one.workspace = workspace;
+        one.stacks = List.of(stack);
+        one.config = config;
+        one.keys = keys;
+        one.json = json;
+        one.command = command;
+        one.isOneOfSeveral = true;
+        return one;
+    }
+
     /** The stack's own name, without its organization. AWS's names derive from it. */
     String stackName() {
-        return stackName(chosenStack().orElse(null), config);
+        return stackName(chosenStack().or(this::ownStack).orElse(null), config);
     }
 
     static String stackName(@Nullable String stack, @Nullable Path config) {
         if (stack != null) {
             return Workspace.lastPart(stack);
         }
-        Matcher named = STACK_FILE.matcher(config == null ? "" : String.valueOf(config.getFileName()));
+        Matcher named = Workspace.STACK_FILE.matcher(config == null ? "" : String.valueOf(config.getFileName()));
         return named.matches() ? named.group(1) : DEFAULT_STACK;
     }
 
@@ -81,7 +103,22 @@ final class StackOptions {
 
     /** The same, with the mistakes in its entries kept apart. */
     ConfigFiles readFiles() {
+        if (namesNoStack()) {
+            List<String> here = workspace.ownStacks();
+            throw new ConfigException(
+                    here.isEmpty()
+                            ? "there is no stack in this folder: name one with --stack or a file with --config, or write one with `init --project DIR`"
+                            : "this folder has several stacks (" + String.join(", ", here)
+                                    + "): name one with --stack");
+        }
+        if (config != null && isOneOfSeveral) {
+            throw new ConfigException("--config names one file, so it cannot serve several stacks: leave it out");
+        }
         Path file = file();
+        if (config == null && Files.exists(file) && !workspace.ownStacks().contains(stackName())) {
+            err().println("Stack " + Text.show(stackName()) + " is not in this folder, so it is read from " + file
+                    + ".");
+        }
         if (config == null && !Files.exists(file)) {
             Optional<ConfigFiles> project = workspace.projectAlone(stackName());
             if (project.isPresent()) {
@@ -93,9 +130,36 @@ final class StackOptions {
         return files;
     }
 
-    /** The stack as {@code --stack} gives it. */
+    /** The stack as {@code --stack} gives it. The id that an alert gives is replaced by its stack's name, if a file shows that. */
     Optional<String> givenStack() {
-        return Optional.ofNullable(stack);
+        if (stacks.stream().distinct().count() > 1) {
+            throw new ConfigException(
+                    "--stack: " + command.name() + " takes one stack, and was given " + String.join(", ", stacks));
+        }
+        return stacks.stream()
+                .findFirst()
+                .map(given -> StackNames.idIn(given)
+                        .flatMap(id -> workspace.knownStacks().stream()
+                                .filter(name -> name.equals(given)
+                                        || Layout.stackPrefix(RawConfig.PROJECT, name)
+                                                .equals(id))
+                                .findFirst())
+                        .orElse(given));
+    }
+
+    /** Whether {@code --stack} is an id that no file here has, so that only AWS can know the stack. */
+    boolean namesStackById() {
+        return givenStack()
+                .filter(name -> !workspace.knownStacks().contains(name))
+                .flatMap(StackNames::idIn)
+                .isPresent();
+    }
+
+    /** Whether a stack is named or selected, or the folder has one that is not the sample. */
+    boolean hasStack() {
+        return config != null
+                || chosenStack().isPresent()
+                || (!namesNoStack() && !StackFile.load(file()).lenient().equals(StackFile.sample()));
     }
 
     /** The Pulumi projects that the stack is likely to be in. */
@@ -110,12 +174,12 @@ final class StackOptions {
             return load(config).lenient();
         }
         Optional<ProjectFile> project = workspace.localProject();
-        if (stack == null) {
+        if (givenStack().isEmpty()) {
             project.ifPresent(found -> warn("with no --stack, the config of " + found.file() + " and its stacks is"
                     + " not read: the account and region come from the options and your AWS settings"));
             return ConfigFiles.NONE.lenient();
         }
-        String name = Workspace.lastPart(stack);
+        String name = Workspace.lastPart(givenStack().get());
         return Stream.concat(
                         project.map(found -> found.stackFile(name)).stream(),
                         Stream.of(workspace.folder().resolve("Pulumi." + name + ".yaml")))
@@ -127,16 +191,21 @@ final class StackOptions {
                 .lenient();
     }
 
-    /** The stack's config, or the sample for a command that touches no account and was given no stack. */
-    RawConfig readOrSample() {
-        if (config == null && chosenStack().isEmpty() && !Files.exists(file())) {
-            warn("there is no Pulumi.dev.yaml here, so this is the sample stack");
-            return StackFile.sample();
-        }
-        if (stack == null && chosenStack().isPresent()) {
+    /** The stack's config, for a command that does not print the stack's name. */
+    RawConfig readAndName() {
+        if (stacks.isEmpty() && chosenStack().isPresent()) {
             err().println("Stack " + Text.show(stackName()) + ", as selected in Pulumi.");
         }
         return read();
+    }
+
+    /** The same, or the sample where the folder has no stack and none is named. */
+    RawConfig readOrSample() {
+        if (namesNoStack() && workspace.ownStacks().isEmpty()) {
+            warn("there is no stack in this folder, so this is the sample stack");
+            return StackFile.sample();
+        }
+        return readAndName();
     }
 
     /** Whether {@code --env} leaves this key in. */
@@ -169,7 +238,7 @@ final class StackOptions {
                     .filter(each -> namesOf.apply(each).stream().anyMatch(pattern))
                     .toList();
             chosen.addAll(matched);
-            if (matched.isEmpty() && setAside.stream().noneMatch(pattern)) {
+            if (matched.isEmpty() && !isOneOfSeveral && setAside.stream().noneMatch(pattern)) {
                 List<String> known =
                         all.stream().map(each -> namesOf.apply(each).get(0)).toList();
                 unknown.add("--env: " + Text.show(key) + (key.contains("*") ? " matches nothing" : " is not")
@@ -212,11 +281,25 @@ final class StackOptions {
 
     /** A file that is named says which stack it is, so the selection plays no part then. */
     private Optional<String> chosenStack() {
-        if (stack != null && !stack.matches("([^/\\p{Cc}]+/){0,2}[^/\\p{Cc}]+")) {
-            throw new ConfigException("--stack: " + Text.show(stack)
-                    + " is not a stack's name: write it like prod or acme/prod, or pass a file with --config");
-        }
+        givenStack()
+                .filter(stack -> !stack.matches("([^/\\p{Cc}]+/){0,2}[^/\\p{Cc}]+"))
+                .ifPresent(stack -> {
+                    throw new ConfigException("--stack: " + Text.show(stack)
+                            + " is not a stack's name: write it like prod or acme/prod, or pass a file with --config");
+                });
         return givenStack().or(() -> config == null ? workspace.selectedStack() : Optional.empty());
+    }
+
+    /** The folder's own stack, for when none is named or selected. */
+    private Optional<String> ownStack() {
+        List<String> here = config == null ? workspace.ownStacks() : List.of();
+        return here.stream()
+                .filter(name -> here.size() == 1 || name.equals(DEFAULT_STACK))
+                .findFirst();
+    }
+
+    private boolean namesNoStack() {
+        return config == null && chosenStack().or(this::ownStack).isEmpty();
     }
 
     private Path file() {

@@ -4,21 +4,26 @@ import dev.gracefuldrain.cli.Screen.Colour;
 import dev.gracefuldrain.config.ConfigException;
 import dev.gracefuldrain.operations.Entry;
 import dev.gracefuldrain.operations.Fleet;
+import dev.gracefuldrain.operations.aws.OperationException;
 import dev.gracefuldrain.operations.drains.OutcomeRecord;
 import dev.gracefuldrain.operations.drains.Status;
 import dev.gracefuldrain.operations.drains.StatusReader;
+import dev.gracefuldrain.operations.drains.Story;
+import dev.gracefuldrain.operations.drains.StoryReader;
 import dev.gracefuldrain.spec.Durations;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
-import java.util.stream.Collectors;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
 
 @Command(
         name = "status",
-        header = "Show drains in progress and recent outcomes.",
+        header = "Show drains in progress and recent outcomes, or one instance's story.",
         description =
                 "Who is draining or quiet, and until when; then each recent outcome with its script's last lines. It only reads.",
         footer =
@@ -28,11 +33,18 @@ final class StatusCommand extends AwsCommand {
     private static final int WORD = 15;
     private static final Duration LONGEST_WINDOW = Duration.ofDays(3653);
 
+    @Parameters(
+            paramLabel = "INSTANCE",
+            arity = "0..1",
+            description =
+                    "Show this instance's timeline, what ran on it, how that ended, what holds it, and the next step.")
+    private @Nullable String instance;
+
     @Option(
             names = "--since",
             paramLabel = "DURATION",
-            description = "How far back to look for outcomes, like 90m or 72h. Default: ${DEFAULT-VALUE}.")
-    private String since = "24h";
+            description = "How far back to look for outcomes, like 90m or 72h. Default: 24h, or 30d for one instance.")
+    private @Nullable String since;
 
     @Option(names = "--limit", paramLabel = "N", description = "The most outcomes to show. Default: ${DEFAULT-VALUE}.")
     private int limit = 20;
@@ -44,10 +56,18 @@ final class StatusCommand extends AwsCommand {
     private int lines = 3;
 
     private Duration window = Duration.ZERO;
+    private boolean hasFoundInstance;
 
     @Override
     void validate() {
-        window = DurationOption.read("--since", since, LONGEST_WINDOW, "ten years, the longest that logs are kept");
+        if (instance != null) {
+            InstanceId.check(instance);
+        }
+        window = DurationOption.read(
+                "--since",
+                since != null ? since : instance == null ? "24h" : "30d",
+                LONGEST_WINDOW,
+                "ten years, the longest that logs are kept");
         if (limit < 0 || lines < 0) {
             throw new ConfigException(
                     (limit < 0 ? "--limit: " + limit : "--lines: " + lines) + " is negative: use 0 or more");
@@ -60,7 +80,40 @@ final class StatusCommand extends AwsCommand {
     }
 
     @Override
+    boolean takesSeveralStacks() {
+        return true;
+    }
+
+    @Override
+    void afterAllStacks() {
+        if (instance != null && !hasFoundInstance) {
+            throw new OperationException(
+                    instance + " is in no environment that was searched, and has no record in the last "
+                            + Durations.format(window) + ": check the region, --stack and --env, or raise --since");
+        }
+    }
+
+    @Override
     int run(Fleet fleet, List<Entry> entries) {
+        return instance == null ? showAll(fleet, entries) : showStory(fleet, entries, instance);
+    }
+
+    private int showStory(Fleet fleet, List<Entry> entries, String id) {
+        Optional<Story> found =
+                new StoryReader(fleet, parallel(), id, Instant.now().minus(window)).read(entries);
+        found.ifPresent(story -> {
+            hasFoundInstance = true;
+            if (options.json()) {
+                printJson(fleet, story);
+            } else {
+                out().line(heading(fleet));
+                new StoryView(out()).show(story);
+            }
+        });
+        return found.filter(story -> !story.ok()).isPresent() ? FOUND_A_PROBLEM : ExitCode.OK;
+    }
+
+    private int showAll(Fleet fleet, List<Entry> entries) {
         Status status = new StatusReader(fleet, parallel(), lines).read(entries, window, limit);
         if (options.json()) {
             printJson(fleet, status);
@@ -86,9 +139,16 @@ final class StatusCommand extends AwsCommand {
                                     + drain.seconds()
                                             .map(seconds -> ", for " + Screen.seconds(seconds))
                                             .orElse("")
-                                    + drain.deadline().map(StatusCommand::until).orElse(""));
+                                    + drain.deadline()
+                                            .filter(deadline -> drain.state() != Status.State.ENDED)
+                                            .map(StatusCommand::until)
+                                            .orElse(""));
             if (drain.state() != Status.State.DRAINING) {
                 detail(drain.state().meaning());
+            }
+            if (!drain.otherHooks().isEmpty()) {
+                detail((drain.state() == Status.State.OTHER_HOOK ? "held by: " : "may also be held by: ")
+                        + String.join(", ", drain.otherHooks()));
             }
             drain.lastLines().forEach(line -> detail("| " + line));
         }
@@ -119,9 +179,7 @@ final class StatusCommand extends AwsCommand {
         out().line(
                         total == 0
                                 ? "No outcome was found in " + period + "."
-                                : status.counts().entrySet().stream()
-                                        .map(count -> count.getValue() + " " + count.getKey())
-                                        .collect(Collectors.joining(", ", "Outcomes in " + period + ": ", "")));
+                                : "Outcomes in " + period + ": " + Screen.counts(status.counts()));
         for (OutcomeRecord outcome : status.outcomes()) {
             out().line(
                             colour(outcome),
@@ -131,6 +189,9 @@ final class StatusCommand extends AwsCommand {
                                     + Screen.seconds(outcome.seconds()) + ", at " + Screen.time(outcome.time()));
             detail(outcome.reason());
             outcome.lastLines().forEach(line -> detail("| " + line));
+            if (outcome.alarms()) {
+                detail("`status " + outcome.instance() + "` has its story, and the next step.");
+            }
         }
         if (total > status.outcomes().size()) {
             out().line("Raise --limit to see " + (total - status.outcomes().size()) + " more.");

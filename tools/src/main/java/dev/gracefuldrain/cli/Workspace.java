@@ -17,16 +17,20 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
  * Where a command runs, and so which project, stack and files Pulumi would take there.
  *
- * @param checkout the launcher script's project, which serves when the folder is in no project of ours
+ * @param checkout the launcher script's project, which serves a stack that is named when the folder is in no project of ours
  */
 record Workspace(Path folder, Optional<Path> checkout, Map<String, String> variables) {
     /** The launcher script sets this. The jar has no project, but carries the sample stack. */
     private static final String CHECKOUT = "graceful-drain.project";
+
+    static final Pattern STACK_FILE = Pattern.compile("Pulumi\\.(.+)\\.ya?ml");
 
     static Workspace current() {
         return new Workspace(
@@ -40,7 +44,31 @@ record Workspace(Path folder, Optional<Path> checkout, Map<String, String> varia
 
     /** The stack that {@code pulumi} would work on with no {@code --stack}. */
     Optional<String> selectedStack() {
-        return variable("PULUMI_STACK").or(() -> ourProject().flatMap(this::selectedIn));
+        return variable("PULUMI_STACK")
+                .or(() -> localProject().filter(ProjectFile::isOurs).flatMap(this::selectedIn));
+    }
+
+    /** The stacks that have a file in this folder, or in the project of ours that it is in. */
+    List<String> ownStacks() {
+        return stacksIn(localProject().filter(ProjectFile::isOurs));
+    }
+
+    /** The same, with the checkout's if the folder is in no project of ours. */
+    List<String> knownStacks() {
+        return stacksIn(ourProject());
+    }
+
+    private List<String> stacksIn(Optional<ProjectFile> project) {
+        return Stream.concat(
+                        Stream.of(folder.toAbsolutePath()),
+                        project.map(found -> found.stackFile("any").getParent()).stream())
+                .flatMap(each -> Stream.ofNullable(each.toFile().list()).flatMap(Stream::of))
+                .map(STACK_FILE::matcher)
+                .filter(Matcher::matches)
+                .map(name -> name.group(1))
+                .distinct()
+                .sorted()
+                .toList();
     }
 
     /** Returns the first place that has the stack's file, or else the place where Pulumi would write it. */

@@ -8,7 +8,9 @@ import dev.gracefuldrain.spec.DrainSpec;
 import dev.gracefuldrain.spec.GroupRef;
 import dev.gracefuldrain.spec.Mode;
 import dev.gracefuldrain.spec.OnMissing;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import software.amazon.awssdk.services.autoscaling.model.AutoScalingGroup;
 
@@ -118,6 +120,14 @@ public record Entry(
                 .filter(Entry::enforced)
                 .forEach(entry -> entry.groupNames().forEach(group -> hooks.put(group, entry.hook())));
         return hooks;
+    }
+
+    /** Returns these entries by each key that a dispatcher's log may have for them, which includes one before a rename. */
+    public static Map<String, Entry> byLoggedKey(List<Entry> entries) {
+        Map<String, Entry> byKey = new HashMap<>();
+        entries.forEach(entry -> byKey.put(entry.environment().id(), entry));
+        entries.forEach(entry -> byKey.put(entry.environment().key(), entry));
+        return byKey;
     }
 
     /** The ids of its instances that take work. */

@@ -87,6 +87,13 @@ public record Fleet(
                 .filter(name -> name.matches(GroupRef.BEANSTALK_NAME));
     }
 
+    /** Returns the Beanstalk environment that a group belongs to, or else the group itself. */
+    public static GroupRef owner(AutoScalingGroup group) {
+        return beanstalkEnvironment(group)
+                .map(GroupRef::ofBeanstalk)
+                .orElseGet(() -> GroupRef.ofGroup(group.autoScalingGroupName()));
+    }
+
     /** Returns this fleet with a gap in place of each entry that has a mistake in the config. */
     public Fleet without(Multimap<String, String> mistakes, Predicate<String> asked) {
         List<Gap> all = new ArrayList<>(gaps);

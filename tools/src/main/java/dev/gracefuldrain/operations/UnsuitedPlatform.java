@@ -1,5 +1,6 @@
 package dev.gracefuldrain.operations;
 
+import com.google.common.base.Strings;
 import dev.gracefuldrain.operations.aws.Beanstalk;
 import dev.gracefuldrain.operations.aws.Ec2.Machine;
 import java.util.List;
@@ -11,6 +12,7 @@ import software.amazon.awssdk.services.autoscaling.model.AutoScalingGroup;
 /** What a group can run that is not ours to drain. */
 public enum UnsuitedPlatform {
     WINDOWS("runs Windows, and the drain script needs Linux"),
+    OPERATED("is operated by another AWS service, which alone may change it"),
     ECS("belongs to ECS, which drains its own tasks"),
     KUBERNETES("belongs to EKS or another Kubernetes, which drains its own pods");
 
@@ -32,6 +34,11 @@ public enum UnsuitedPlatform {
         return reason;
     }
 
+    /** Whether no drain can run there, whatever its steps are. */
+    public boolean cannotBeDrained() {
+        return this == WINDOWS || this == OPERATED;
+    }
+
     /** Judges by whatever is known of the group: its tags, its Beanstalk environment and its instances. */
     public static Optional<UnsuitedPlatform> of(
             AutoScalingGroup group, Optional<Beanstalk.Description> environment, List<Machine> machines) {
@@ -42,6 +49,9 @@ public enum UnsuitedPlatform {
                 .toList();
         if (branch.contains("Windows") || machines.stream().anyMatch(Machine::windows)) {
             return Optional.of(WINDOWS);
+        }
+        if (group.operator() != null && !Strings.isNullOrEmpty(group.operator().principal())) {
+            return Optional.of(OPERATED);
         }
         if (ECS_BRANCH.matcher(branch).find() || tags.stream().anyMatch(ECS_TAG.asMatchPredicate())) {
             return Optional.of(ECS);

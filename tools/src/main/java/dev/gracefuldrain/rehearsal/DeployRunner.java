@@ -3,6 +3,8 @@ package dev.gracefuldrain.rehearsal;
 import static java.util.stream.Collectors.toCollection;
 
 import com.google.common.collect.Iterables;
+import dev.gracefuldrain.contract.Outcome;
+import dev.gracefuldrain.contract.OutcomeLine;
 import dev.gracefuldrain.hooks.DeployHooks;
 import dev.gracefuldrain.hooks.Deployer;
 import dev.gracefuldrain.rehearsal.instance.Await;
@@ -161,10 +163,15 @@ final class DeployRunner {
                     .toList()) {
                 shown.add(line);
                 timeline.add(Kind.SCRIPT, line);
-                if (line.startsWith("outcome: ")) {
-                    // What a clean drain waited for is on the timeline already.
-                    outcomes.add(line.substring("outcome: ".length()).replaceFirst("^(drained|unverified): .*", "$1"));
-                }
+                // What a clean drain waited for is on the timeline already.
+                OutcomeLine.endOf(line)
+                        .ifPresent(last -> outcomes.add(
+                                last.detail().isEmpty()
+                                                || Outcome.named(last.name())
+                                                        .filter(Outcome::releasesItself)
+                                                        .isPresent()
+                                        ? last.name()
+                                        : last.name() + ": " + last.detail()));
             }
         };
         return hook;

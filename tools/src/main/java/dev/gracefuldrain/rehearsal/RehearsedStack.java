@@ -93,6 +93,7 @@ public record RehearsedStack(
                         settings.alarmTags(),
                         settings.scriptLogs(),
                         settings.allowQuiet(),
+                        settings.accept(),
                         settings.secret()));
     }
 }

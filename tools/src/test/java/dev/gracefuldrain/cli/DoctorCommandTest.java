@@ -5,8 +5,8 @@ import static dev.gracefuldrain.cli.DoctorChecksTest.healthy;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.gracefuldrain.codegen.ScriptProgram;
+import dev.gracefuldrain.config.Check;
 import dev.gracefuldrain.config.StackConfig;
-import dev.gracefuldrain.operations.doctor.Check;
 import dev.gracefuldrain.operations.drains.Status;
 import dev.gracefuldrain.rehearsal.aws.autoscaling.Group;
 import dev.gracefuldrain.rehearsal.aws.autoscaling.Hook;
@@ -132,7 +132,7 @@ class DoctorCommandTest {
             assertThat(on.run("doctor", "--accept", "retain,other-hook")
                             .exited(0)
                             .out())
-                    .contains("at-risk   mail", "(accepted)");
+                    .contains("ready     mail", "(accepted)");
             on.group("mail")
                     .putHook(new Hook("other", Hook.TERMINATING, Duration.ofMinutes(1), "ABANDON", Optional.empty()));
             assertThat(on.run("doctor", "--accept", "other-hook").exited(1).out())

@@ -3,7 +3,9 @@ package dev.gracefuldrain.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
 
+import dev.gracefuldrain.codegen.ScriptProgram;
 import dev.gracefuldrain.config.Environment;
 import dev.gracefuldrain.config.StackConfig;
 import dev.gracefuldrain.config.StackFile;
@@ -178,6 +180,50 @@ class InitCommandTest {
 
         assertThat(account.init().exited(1).err()).contains("you may not call autoscaling:DescribeAutoScalingGroups");
         assertThat(account.file()).doesNotExist();
+    }
+
+    @Test
+    void aWorkerGetsATimeoutThatFitsItsJobsAndEveryRoleThatGainsRightsIsNamed() throws IOException {
+        account.beanstalk.workers.put("shop-worker", Map.of("InactivityTimeout", "1799"));
+        account.add(environment("mail-worker"), "beanstalk");
+        account.beanstalk.workers.put("mail-worker", Map.of());
+        account.add(group("bastion"), "bastion-role");
+        empty("managed", "Operator", Fields.of("Principal", "lambda.amazonaws.com"));
+
+        Ran ran = account.init().exited(0);
+
+        String file = Files.readString(account.file());
+        assertThat(entries(file))
+                .extracting(
+                        Environment::key,
+                        entry -> entry.spec().timing().timeout().toMinutes())
+                .contains(tuple("shop-worker", 30L), tuple("mail-worker", 10L), tuple("shop-web", 10L));
+        assertThat(ran.out())
+                .contains(
+                        "will give 3 roles",
+                        "is then root on every instance with the role",
+                        "bastion-role: bastion",
+                        "beanstalk: mail-worker, shop-web, shop-worker");
+        assertThat(roles(file)).doesNotContainKey("managed");
+        assertThat(file).contains("managed is operated by another AWS service");
+    }
+
+    @Test
+    void aProjectGainsStacksAndAnotherProjectIsLeftAlone(@TempDir Path parent) throws IOException {
+        Path project = parent.resolve("infra/drains");
+        account.init("--project=" + project, "--stack=prod").exited(0);
+        assertThat(project.resolve("pom.xml")).content().containsOnlyOnce(ScriptProgram.version());
+        Files.writeString(project.resolve("pom.xml"), "edited");
+
+        account.init("--project=" + project, "--stack=staging").exited(0);
+        assertThat(project.toFile().list())
+                .containsExactlyInAnyOrder(
+                        "Pulumi.yaml", "Pulumi.prod.yaml", "Pulumi.staging.yaml", "pom.xml", ".mvn", ".gitignore");
+        assertThat(project.resolve("pom.xml")).hasContent("edited");
+
+        Files.writeString(parent.resolve("pom.xml"), "the shop");
+        assertThat(account.init("--project=" + parent).exited(2).err()).contains("pom.xml belongs to another project");
+        assertThat(parent.toFile().list()).containsExactlyInAnyOrder("infra", "pom.xml");
     }
 
     @Test

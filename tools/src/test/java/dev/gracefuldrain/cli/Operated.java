@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.collect.Iterables;
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
 import dev.gracefuldrain.operations.standin.BeanstalkApis;
@@ -26,6 +27,7 @@ import dev.gracefuldrain.rehearsal.instance.InstanceOptions;
 import dev.gracefuldrain.rehearsal.instance.LocalInstance;
 import dev.gracefuldrain.rehearsal.stack.DeployedStack;
 import dev.gracefuldrain.rehearsal.stack.ExistingGroup;
+import dev.gracefuldrain.rehearsal.stack.MockedProgram;
 import dev.gracefuldrain.rehearsal.workload.Workloads;
 import dev.gracefuldrain.spec.DrainStep;
 import dev.gracefuldrain.testing.Instances;
@@ -39,6 +41,7 @@ import java.io.UncheckedIOException;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -63,8 +66,8 @@ final class Operated implements AutoCloseable {
             """;
 
     private static final Map<String, DeployedStack> DEPLOYED = new ConcurrentHashMap<>();
-    static final List<String> SERVICES =
-            List.of("autoscaling", "ec2", "elasticbeanstalk", "events", "iam", "lambda", "logs", "ssm", "sts");
+    static final List<String> SERVICES = List.of(
+            "autoscaling", "cloudwatch", "ec2", "elasticbeanstalk", "events", "iam", "lambda", "logs", "ssm", "sts");
 
     final LocalAws aws;
     final WiringApis wiring;
@@ -76,13 +79,21 @@ final class Operated implements AutoCloseable {
     private final List<LocalInstance> machines = new ArrayList<>();
     private final Map<String, Instance> first = new HashMap<>();
     private final Map<String, String> awsKeys = new LinkedHashMap<>();
+    private final String stackName;
     private String config;
 
     Operated(String config) throws IOException {
+        this("test", config);
+    }
+
+    Operated(String stackName, String config) throws IOException {
+        this.stackName = stackName;
         this.config = config;
         stack = DEPLOYED.computeIfAbsent(
-                config,
-                keys -> Stacks.deploy(keys.contains("aws:region") ? keys : "aws:region: " + REGION + "\n" + keys));
+                stackName + config,
+                key -> MockedProgram.run(
+                        stackName,
+                        Stacks.raw(config.contains("aws:region") ? config : "aws:region: " + REGION + "\n" + config)));
         aws = LocalAws.start(stack);
         folder = Files.createTempDirectory("operated");
         new IdentityApis(aws);
@@ -194,7 +205,7 @@ final class Operated implements AutoCloseable {
                     .map(key -> "aws:" + key.getKey() + ": " + key.getValue() + "\n")
                     .collect(Collectors.joining());
             Path file = Files.writeString(
-                    folder.resolve("Pulumi.test.yaml"),
+                    folder.resolve("Pulumi." + stackName + ".yaml"),
                     "config:\n" + (List.of(args).contains("--from-aws") ? keys + region() : keys + config).indent(2));
             return Stream.concat(Stream.of(args), Stream.of("--config", file.toString()))
                     .toList();
@@ -222,7 +233,8 @@ final class Operated implements AutoCloseable {
     }
 
     static Session operator(LocalAws aws, String... args) throws IOException {
-        String sids = "(?i)every|" + args[0] + (args[0].equals("drill") ? "|doctor" : "")
+        String sids = "(?i)every|" + args[0]
+                + (args[0].equals("drill") || List.of(args).contains("--probe") ? "|doctor" : "")
                 + (args[0].matches("quiet|resume") ? "|quiet.*" : "")
                 + (List.of(args).contains("--probe") ? "|probe.*" : "")
                 + (List.of(args).contains("--from-aws") ? "|fromAws" : "");
@@ -236,6 +248,14 @@ final class Operated implements AutoCloseable {
         Role role = aws.iam().role("operator-" + args[0]);
         role.putPolicy("manual", Policy.parse(policy.toString()));
         return aws.iam().issue(role, "operator", Duration.ofHours(1));
+    }
+
+    /** Writes its stack's file into a folder, for a command that is run there. */
+    void saveStack(Path project, String... args) throws IOException {
+        Files.copy(
+                Path.of(Iterables.getLast(withStackFile(args))),
+                project.resolve("Pulumi." + stackName + ".yaml"),
+                StandardCopyOption.REPLACE_EXISTING);
     }
 
     /** The actions that the operator has called. */

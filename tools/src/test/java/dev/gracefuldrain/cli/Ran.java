@@ -7,13 +7,34 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.common.collect.Streams;
 import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import picocli.CommandLine;
 
 /** What a command printed, and its exit status. */
-record Ran(int status, String out, String err) {
+public record Ran(int status, String out, String err) {
+    /** Runs a command as if in this workspace. */
+    static Ran in(Workspace workspace, String... args) {
+        StringWriter out = new StringWriter();
+        StringWriter err = new StringWriter();
+        CommandLine line = Main.commandLine().setOut(new PrintWriter(out, true)).setErr(new PrintWriter(err, true));
+        line.getSubcommands().get(args[0]).getMixins().values().stream()
+                .filter(StackOptions.class::isInstance)
+                .forEach(options -> ((StackOptions) options).workspace = workspace);
+        return new Ran(line.execute(args), out.toString(), err.toString());
+    }
+
+    static Ran in(Path folder, String... args) {
+        return in(new Workspace(folder, Optional.empty(), Map.of()), args);
+    }
+
     /** Fails unless stdout is one JSON value and nothing else. */
-    JsonNode json() {
+    public JsonNode json() {
         try {
             return new ObjectMapper()
                     .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
@@ -23,7 +44,7 @@ record Ran(int status, String out, String err) {
         }
     }
 
-    Ran exited(int expected) {
+    public Ran exited(int expected) {
         assertThat(status).as("the exit status of %s", this).isEqualTo(expected);
         return this;
     }

@@ -121,6 +121,7 @@ class RenderCommandTest {
     void everyCommandHasHelpWithTheCommonOptionsAndNoColour() {
         assertThat(Main.commandLine().getSubcommands())
                 .containsOnlyKeys(
+                        "report",
                         "init",
                         "rehearse",
                         "render",

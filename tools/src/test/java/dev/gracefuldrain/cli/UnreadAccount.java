@@ -5,27 +5,31 @@ import static java.util.stream.Collectors.joining;
 import dev.gracefuldrain.operations.standin.BeanstalkApis;
 import dev.gracefuldrain.operations.standin.IdentityApis;
 import dev.gracefuldrain.operations.standin.InstanceApis;
+import dev.gracefuldrain.operations.standin.LogsApis;
+import dev.gracefuldrain.operations.standin.WiringApis;
 import dev.gracefuldrain.rehearsal.aws.LocalAws;
 import dev.gracefuldrain.rehearsal.aws.autoscaling.Group;
 import dev.gracefuldrain.rehearsal.instance.TextFiles;
 import dev.gracefuldrain.rehearsal.stack.ExistingGroup;
 import java.io.IOException;
-import java.io.PrintWriter;
-import java.io.StringWriter;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
 
 /** A local AWS with nothing of ours in it, and {@code init} with only the rights that the manual lists. */
 public final class UnreadAccount implements AutoCloseable {
-    final LocalAws aws = LocalAws.start(Operated.REGION);
+    public final LocalAws aws = LocalAws.start(Operated.REGION);
     final InstanceApis instances = new InstanceApis(aws);
-    final BeanstalkApis beanstalk = new BeanstalkApis(aws);
+    public final BeanstalkApis beanstalk = new BeanstalkApis(aws);
     private final Path folder;
+    private final WiringApis wiring;
 
     public UnreadAccount(Path folder) {
         this.folder = folder;
         new IdentityApis(aws);
+        new LogsApis(aws);
+        wiring = new WiringApis(aws);
     }
 
     /** Adds a group, with an instance for each role. */
@@ -44,30 +48,44 @@ public final class UnreadAccount implements AutoCloseable {
         return folder.resolve("Pulumi.prod.yaml");
     }
 
-    Ran init(String... more) throws IOException {
+    /** Runs a command that reads the account, with only the rights that the manual lists for it. */
+    public Ran run(String... args) throws IOException {
+        Files.writeString(
+                folder.resolve("Pulumi.keys.yaml"),
+                "config: {aws:region: %s, aws:profile: operator, aws:sharedCredentialsFiles: [\"%s\"], aws:endpoints: %s}"
+                        .formatted(Operated.REGION, signIn(args), endpoints()));
+        return Ran.in(
+                folder,
+                Stream.concat(Stream.of(args), Stream.of("--stack", "keys")).toArray(String[]::new));
+    }
+
+    private Path signIn(String... args) throws IOException {
         Path credentials = folder.resolve("credentials");
-        Operated.writeCredentials(credentials, Operated.operator(aws, "init"));
-        String endpoints = Operated.SERVICES.stream()
+        Operated.writeCredentials(credentials, Operated.operator(aws, args));
+        return credentials;
+    }
+
+    private String endpoints() {
+        return Operated.SERVICES.stream()
                 .map(service -> "\"" + service + "\": \"" + aws.endpoint() + "\"")
                 .collect(joining(", ", "[{", "}]"));
+    }
+
+    Ran init(String... more) throws IOException {
+        Path credentials = signIn("init");
         List<String> args = List.of(
                 "init",
-                "--out=" + file(),
+                Stream.of(more).anyMatch(flag -> flag.startsWith("--project")) ? "--json=false" : "--out=" + file(),
                 "--region=" + Operated.REGION,
                 "--profile=operator",
                 "--aws=sharedCredentialsFiles=[\"" + credentials + "\"]",
-                "--aws=endpoints=" + endpoints);
-        StringWriter out = new StringWriter();
-        StringWriter err = new StringWriter();
-        int status = Main.commandLine()
-                .setOut(new PrintWriter(out, true))
-                .setErr(new PrintWriter(err, true))
-                .execute(Stream.concat(args.stream(), Stream.of(more)).toArray(String[]::new));
-        return new Ran(status, out.toString(), err.toString());
+                "--aws=endpoints=" + endpoints());
+        return Ran.in(folder, Stream.concat(args.stream(), Stream.of(more)).toArray(String[]::new));
     }
 
     @Override
     public void close() {
+        wiring.close();
         aws.close();
     }
 }

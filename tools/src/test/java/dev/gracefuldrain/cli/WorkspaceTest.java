@@ -5,12 +5,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.gracefuldrain.config.RawConfig;
 import dev.gracefuldrain.config.StackConfig;
+import dev.gracefuldrain.engine.Engine;
 import dev.gracefuldrain.engine.Run;
 import dev.gracefuldrain.testing.Programs;
 import dev.gracefuldrain.testing.Stacks;
 import java.io.IOException;
-import java.io.PrintWriter;
-import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -25,7 +24,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
-import picocli.CommandLine;
 
 /** The commands take the stack and the config that the real Pulumi CLI takes in the same folder. */
 @Execution(ExecutionMode.CONCURRENT)
@@ -141,6 +139,32 @@ class WorkspaceTest {
     }
 
     @Test
+    void outsideTheCheckoutACommandTakesTheFoldersOwnStackAndNeverTheSample() throws IOException {
+        Workspace elsewhere = new Workspace(project, Optional.of(Engine.CHECKOUT), Map.copyOf(variables));
+        String out = scratch.resolve("out").toString();
+        for (String command :
+                List.of("deploy-hooks --env jobs --out " + out, "render --out " + out, "status", "doctor")) {
+            assertThat(Ran.in(elsewhere, command.split(" ", -1)).exited(2).err())
+                    .contains("there is no stack in this folder");
+        }
+        assertThat(Path.of(out)).doesNotExist();
+        assertThat(Ran.in(elsewhere, "render", "--out", out, "--stack", "dev")
+                        .exited(0)
+                        .err())
+                .contains("is not in this folder", Engine.CHECKOUT.toString());
+
+        Files.writeString(project.resolve("Pulumi.prod.yaml"), ONE_ENTRY.formatted("mine"));
+        assertThat(Ran.in(elsewhere, "render", "--json", "--out", out)
+                        .exited(0)
+                        .json()
+                        .path("environments"))
+                .hasToString("[\"mine\"]");
+        Files.writeString(project.resolve("Pulumi.staging.yaml"), ONE_ENTRY.formatted("other"));
+        assertThat(Ran.in(elsewhere, "render", "--out", out).exited(2).err())
+                .contains("several stacks (prod, staging)");
+    }
+
+    @Test
     void aSelectedStackNeedsNoFileIfTheProjectHasItsConfig() throws IOException {
         Files.writeString(
                 project.resolve("Pulumi.yaml"), PROJECT + "config: {environments: {value: {shop: {steps: nginx}}}}\n");
@@ -212,13 +236,7 @@ class WorkspaceTest {
     }
 
     private Ran run(String... args) {
-        StringWriter out = new StringWriter();
-        StringWriter err = new StringWriter();
-        CommandLine line = Main.commandLine().setOut(new PrintWriter(out, true)).setErr(new PrintWriter(err, true));
-        line.getSubcommands().get(args[0]).getMixins().values().stream()
-                .filter(StackOptions.class::isInstance)
-                .forEach(options -> ((StackOptions) options).workspace = workspace(project));
-        return new Ran(line.execute(args), out.toString(), err.toString());
+        return Ran.in(workspace(project), args);
     }
 
     private Run pulumi(Path folder, String... args) {

@@ -27,7 +27,7 @@ public final class Engine implements AutoCloseable {
     /** The project that is being tested. */
     public static final Path CHECKOUT = Path.of("").toAbsolutePath();
 
-    static final String STACK = "engine-test";
+    public static final String STACK = "engine-test";
 
     /** The engine greets a plugin with a call that has no name, and this server logs each with two stack traces. */
     private static final Logger SERVER_LOG = Logger.getLogger("io.grpc.netty.shaded.io.grpc.netty.NettyServerHandler");

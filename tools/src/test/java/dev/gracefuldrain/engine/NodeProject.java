@@ -1,7 +1,6 @@
 package dev.gracefuldrain.engine;
 
 import dev.gracefuldrain.codegen.ScriptProgram;
-
 import dev.gracefuldrain.provider.Main;
 import dev.gracefuldrain.provider.TypeScriptSdk;
 import dev.gracefuldrain.rehearsal.instance.Command;
@@ -48,7 +47,8 @@ public final class NodeProject {
 
     /** Installs as our plugin a script that ends in this line. */
     public static Path installPlugin(Path folder, String line) throws IOException {
-        Path home = Files.createDirectories(folder.resolve("home/plugins/resource-graceful-drain-v" + ScriptProgram.version()));
+        Path home = Files.createDirectories(
+                folder.resolve("home/plugins/resource-graceful-drain-v" + ScriptProgram.version()));
         Path script = Files.write(home.resolve(PLUGIN), List.of("#!/usr/bin/env bash", line));
         return Files.setPosixFilePermissions(script, PosixFilePermissions.fromString("rwx------"));
     }

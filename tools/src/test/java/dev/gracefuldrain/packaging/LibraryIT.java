@@ -21,7 +21,6 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.spi.ToolProvider;
-import java.util.stream.Stream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
 import org.junit.jupiter.api.AfterAll;
@@ -146,17 +145,11 @@ class LibraryIT {
                 .noneMatch(name -> name.contains("/rehearsal/"));
     }
 
-    /** Links to all else in the developer's own repository, into which nothing of ours is ever installed. */
     private static Path repositoryWithTheLibrary(Path folder) throws IOException {
         Path home = Files.createDirectories(folder.resolve("dev/gracefuldrain/graceful-drain/" + VERSION));
         Files.copy(built(".jar"), home.resolve(NAME + ".jar"));
         Files.copy(Engine.CHECKOUT.resolve("target/published-pom.xml"), home.resolve(NAME + ".pom"));
-        try (Stream<Path> groups = Files.list(MavenLauncher.REPOSITORY)) {
-            for (Path group : groups.filter(each -> !each.endsWith("dev")).toList()) {
-                Files.createSymbolicLink(folder.resolve(group.getFileName()), group);
-            }
-        }
-        return folder;
+        return MavenLauncher.repositoryWithoutUs(folder);
     }
 
     private static Path built(String suffix) {

@@ -4,12 +4,15 @@ import com.google.common.collect.Streams;
 import dev.gracefuldrain.engine.Launcher;
 import dev.gracefuldrain.engine.Run;
 import dev.gracefuldrain.testing.Programs;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** The two Maven commands of Pulumi's Java language host, word for word. */
 final class MavenLauncher implements Launcher {
@@ -30,6 +33,17 @@ final class MavenLauncher implements Launcher {
 
     MavenLauncher(Path repository) {
         this.repository = repository;
+    }
+
+    /** Links to all else in the developer's own repository, into which nothing of ours is ever installed. */
+    static Path repositoryWithoutUs(Path folder) throws IOException {
+        Files.createDirectories(folder);
+        try (Stream<Path> groups = Files.list(REPOSITORY)) {
+            for (Path group : groups.filter(each -> !each.endsWith("dev")).toList()) {
+                Files.createSymbolicLink(folder.resolve(group.getFileName()), group);
+            }
+        }
+        return folder;
     }
 
     /** In place of the developer's own options, which could hide that {@code .mvn/jvm.config} lacks one. */

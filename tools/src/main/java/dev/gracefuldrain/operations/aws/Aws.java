@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import software.amazon.awssdk.awscore.client.builder.AwsClientBuilder;
 import software.amazon.awssdk.awscore.client.builder.AwsSyncClientBuilder;
 import software.amazon.awssdk.http.HttpExecuteRequest;
@@ -21,6 +22,7 @@ import software.amazon.awssdk.http.SdkHttpMethod;
 import software.amazon.awssdk.http.SdkHttpRequest;
 import software.amazon.awssdk.http.urlconnection.UrlConnectionHttpClient;
 import software.amazon.awssdk.services.autoscaling.AutoScalingClient;
+import software.amazon.awssdk.services.autoscaling.model.Activity;
 import software.amazon.awssdk.services.autoscaling.model.AutoScalingGroup;
 import software.amazon.awssdk.services.autoscaling.model.LifecycleHook;
 import software.amazon.awssdk.services.cloudwatchlogs.CloudWatchLogsClient;
@@ -99,6 +101,16 @@ public final class Aws implements AutoCloseable {
                         .lifecycleHooks());
     }
 
+    /** A group's scaling activities: the open ones, and then six weeks of the others, newest first. Pages are read as needed. */
+    public Stream<Activity> activities(String group) {
+        return autoScaling()
+                .describeScalingActivitiesPaginator(request -> request.autoScalingGroupName(group)
+                        .includeDeletedGroups(true)
+                        .maxRecords(100))
+                .activities()
+                .stream();
+    }
+
     public SsmClient ssm() {
         return client(SsmClient.class, SsmClient::builder, "ssm");
     }
@@ -153,8 +165,8 @@ public final class Aws implements AutoCloseable {
                 CloudWatchLogsClient.class, CloudWatchLogsClient::builder, "logs", "cloudwatchlogs", "cloudwatchlog");
     }
 
-    /** The names of the log groups that start so. */
-    public Reading<List<String>> logGroups(String prefix) {
+    /** The log groups whose names start so. */
+    public Reading<List<LogGroup>> logGroups(String prefix) {
         return Reading.of(
                 "logs:DescribeLogGroups",
                 () ->
@@ -162,12 +174,15 @@ public final class Aws implements AutoCloseable {
                                 .describeLogGroupsPaginator(request -> request.logGroupNamePrefix(prefix))
                                 .logGroups()
                                 .stream()
-                                .map(LogGroup::logGroupName)
                                 .toList());
     }
 
     public Beanstalk beanstalk() {
         return new Beanstalk(signIn.clients());
+    }
+
+    public QueueMetrics queueMetrics() {
+        return new QueueMetrics(signIn.clients());
     }
 
     public Ec2 ec2() {

@@ -51,6 +51,9 @@ record DeployedEnvironment(Layout layout, String key, String hook, ObjectNode ke
                 .put("drainOnSpotInterruption", served.path("spot").asBoolean())
                 .put("scriptLogs", served.path("scriptLogs").asBoolean(true))
                 .put("allowQuiet", served.path("allowQuiet").asBoolean());
+        if (served.has("accept")) {
+            keys.set("accept", served.get("accept"));
+        }
         long afterSeconds = served.path("graceSeconds").asLong() - Timing.LAST_CALL.toSeconds();
         if (afterSeconds > 0) {
             keys.put("after", UNREAD_LINE).put("afterTimeout", afterSeconds + "s");

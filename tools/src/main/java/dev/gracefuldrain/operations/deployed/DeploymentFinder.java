@@ -87,6 +87,19 @@ public final class DeploymentFinder {
         });
     }
 
+    /** Whether no environment was found. {@link #gaps} says whether that is certain. */
+    public boolean isEmpty() {
+        return entries.isEmpty();
+    }
+
+    public List<Gap> gaps() {
+        return List.copyOf(gaps);
+    }
+
+    public List<AutoScalingGroup> groups() {
+        return groups;
+    }
+
     /** Throws an {@link OperationException} if there is nothing, which would otherwise read like good news. */
     public Fleet fleet() {
         Set<String> ids = new TreeSet<>();
@@ -136,7 +149,7 @@ public final class DeploymentFinder {
         aws.logGroups(Layout.FUNCTION_LOGS + Layout.NAME_PREFIX)
                 .orReport(failure -> unread("", failure))
                 .orElse(List.of())
-                .forEach(logGroup -> all.add(logGroup.substring(Layout.FUNCTION_LOGS.length())));
+                .forEach(logGroup -> all.add(logGroup.logGroupName().substring(Layout.FUNCTION_LOGS.length())));
         all.removeIf(name -> Layout.stackPrefixOf(name).isEmpty());
         Map<String, Reading<String>> settings =
                 parallel.byItem("dispatchers read", List.copyOf(all), dispatchers::settings);

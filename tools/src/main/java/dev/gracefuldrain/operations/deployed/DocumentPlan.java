@@ -47,14 +47,24 @@ public final class DocumentPlan {
         }
     }
 
-    /** Returns the version and the checksum of its program, in the words of the script's log. */
-    public static Optional<String> identity(JsonNode document) {
+    /** The version that made a document, and the checksum of its program, which version 0.1.0 did not have. */
+    public record Identity(String version, Optional<String> checksum) {
+        /** In the words of the script's log. */
+        @Override
+        public String toString() {
+            return "graceful-drain " + version
+                    + checksum.map(sum -> ", program sha256 " + sum).orElse("");
+        }
+    }
+
+    public static Optional<Identity> identity(JsonNode document) {
         String script = script(document);
         return settings(script)
-                .flatMap(settings -> ScriptFile.section(script, ScriptFile.PROGRAM)
-                        .map(program ->
-                                "graceful-drain " + settings.path("version").asText() + ", program sha256 "
-                                        + new Packed(program).checksum()));
+                .map(settings -> new Identity(
+                        settings.path("version").asText(),
+                        ScriptFile.section(script, ScriptFile.PROGRAM).map(program -> new Packed(program).checksum())))
+                .or(() -> Optional.of(new Identity("0.1.0", Optional.empty()))
+                        .filter(old -> !stepsInBash(script).isEmpty()));
     }
 
     public static String script(JsonNode document) {

@@ -14,7 +14,7 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** What the stacks in an account are called. AWS's names hold only a hash of the project's and the stack's. */
-final class StackNames {
+public final class StackNames {
     private record Name(String project, String stack) {
         String id() {
             return Layout.stackPrefix(project, stack);
@@ -35,6 +35,11 @@ final class StackNames {
         }
     }
 
+    /** Returns the stack's id, if this is one, or the name of something of a stack's, as an alert or an alarm gives it. */
+    public static Optional<String> idIn(String name) {
+        return Layout.stackPrefixOf(name).or(() -> Layout.stackPrefixOf(name + "_any"));
+    }
+
     /** A name counts only for the id that it hashes to, so that one stack cannot pass for another. */
     void learn(String project, String stack) {
         Name name = new Name(project, stack);
@@ -49,7 +54,7 @@ final class StackNames {
         // Of two parts, the first may be an organization, which AWS does not know.
         boolean namesProject = wanted.size() > 2 || ids.stream().anyMatch(id -> isWanted(id, Name::project, 1));
         return describe(ids.stream()
-                .filter(id -> id.equals(wanted.get(0)) || isWanted(id, Name::stack, 0))
+                .filter(id -> id.equals(idIn(wanted.get(0)).orElse("")) || isWanted(id, Name::stack, 0))
                 .filter(id -> !namesProject || isWanted(id, Name::project, 1))
                 .toList());
     }

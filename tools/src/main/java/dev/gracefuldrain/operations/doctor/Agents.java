@@ -1,6 +1,7 @@
 package dev.gracefuldrain.operations.doctor;
 
 import com.google.common.collect.Lists;
+import dev.gracefuldrain.config.Check;
 import dev.gracefuldrain.operations.Entry;
 import dev.gracefuldrain.operations.Parallel;
 import dev.gracefuldrain.operations.aws.Aws;
@@ -37,10 +38,12 @@ final class Agents {
     /** Returns the instances that are known to be able to run the drain. */
     List<String> check(Entry entry, Findings findings) {
         if (entry.inService().isEmpty()) {
-            findings.unknown(
+            findings.add(
+                    Severity.UNKNOWN,
                     Check.INSTANCES,
+                    "none",
                     "no instance is in service, so there is no agent to check",
-                    "run this again when there is one");
+                    Optional.of("run this again when there is one"));
         }
         List<String> able = new ArrayList<>();
         Map<Map.Entry<String, String>, List<String>> unable = new LinkedHashMap<>();

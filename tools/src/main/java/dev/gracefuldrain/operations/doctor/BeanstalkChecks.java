@@ -1,5 +1,6 @@
 package dev.gracefuldrain.operations.doctor;
 
+import dev.gracefuldrain.config.Check;
 import dev.gracefuldrain.operations.Entry;
 import dev.gracefuldrain.operations.Fleet;
 import dev.gracefuldrain.operations.aws.Beanstalk;

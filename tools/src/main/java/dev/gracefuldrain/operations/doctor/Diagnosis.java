@@ -2,7 +2,6 @@ package dev.gracefuldrain.operations.doctor;
 
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.stream.Stream;
 
 /**
@@ -22,13 +21,14 @@ public record Diagnosis(List<Result> environments, List<Finding> findings, List<
             List<Finding> findings,
             List<Work> work,
             List<Service> services,
+            Optional<String> version,
             Optional<String> script) {}
 
     /** A Beanstalk environment that no entry names, with a line to paste under {@code environments}. */
     public record Unenrolled(String name, boolean worker, String config) {}
 
-    public boolean passes(Set<Check> accepted) {
+    public boolean passes() {
         return Stream.concat(findings.stream(), environments.stream().flatMap(result -> result.findings().stream()))
-                .noneMatch(finding -> finding.isProblem(accepted));
+                .noneMatch(Finding::isProblem);
     }
 }

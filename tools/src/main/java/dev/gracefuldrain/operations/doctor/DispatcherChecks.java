@@ -3,6 +3,7 @@ package dev.gracefuldrain.operations.doctor;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.Streams;
 import dev.gracefuldrain.codegen.DispatcherSettings;
+import dev.gracefuldrain.config.Check;
 import dev.gracefuldrain.operations.Entry;
 import dev.gracefuldrain.operations.Fleet;
 import dev.gracefuldrain.operations.Once;
@@ -76,6 +77,7 @@ final class DispatcherChecks {
         String group = served.path("group").asText();
         // The group and the document are left to their own checks, whose messages are more exact.
         JsonNode wanted = Documents.parse(DispatcherSettings.of(
+                        fleet.aws().account(),
                         entry.layout(),
                         "",
                         List.of(new DispatcherSettings.Served(
@@ -88,6 +90,7 @@ final class DispatcherChecks {
                                 entry.enforced(),
                                 entry.scriptLogs(),
                                 entry.environment().settings().allowQuiet(),
+                                List.of(),
                                 entry.environment()
                                         .settings()
                                         .alarmTopic()

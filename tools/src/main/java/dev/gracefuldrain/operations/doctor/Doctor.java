@@ -1,6 +1,7 @@
 package dev.gracefuldrain.operations.doctor;
 
 import com.google.common.base.Suppliers;
+import dev.gracefuldrain.config.Check;
 import dev.gracefuldrain.operations.Entry;
 import dev.gracefuldrain.operations.Fleet;
 import dev.gracefuldrain.operations.Gap;
@@ -9,6 +10,7 @@ import dev.gracefuldrain.operations.aws.Aws;
 import dev.gracefuldrain.operations.aws.Beanstalk;
 import dev.gracefuldrain.operations.aws.Ec2.Machine;
 import dev.gracefuldrain.operations.aws.Reading;
+import dev.gracefuldrain.operations.deployed.DocumentPlan;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -22,10 +24,15 @@ public final class Doctor {
             "whether the dispatcher's settings and the document are what the config gives",
             "whether every environment of the config is deployed");
 
-    private record Examined(Entry entry, Findings findings, List<ProbeCommands.Sent> probes, Optional<String> script) {}
+    /** Whether to probe the instances, and the findings that are accepted besides those of each environment's own. */
+    public record Request(boolean probe, List<String> accepted) {}
+
+    private record Examined(
+            Entry entry, Findings findings, List<ProbeCommands.Sent> probes, Optional<DocumentPlan.Identity> script) {}
 
     private final Fleet fleet;
     private final Parallel parallel;
+    private final List<String> accepted;
     private final List<Entry> entries;
     private final GroupChecks groups;
     private final HookChecks hooks;
@@ -42,7 +49,8 @@ public final class Doctor {
     private final Supplier<Reading<Map<String, Beanstalk.Description>>> beanstalkEnvironments;
 
     /** A doctor for these of the fleet's entries. */
-    public Doctor(Fleet fleet, List<Entry> entries, boolean probing, Parallel parallel) {
+    public Doctor(Fleet fleet, List<Entry> entries, Request request, Parallel parallel) {
+        accepted = request.accepted();
         Aws aws = fleet.aws();
         List<String> instances = entries.stream()
                 .filter(Entry::deployed)
@@ -63,7 +71,7 @@ public final class Doctor {
         Reading<Map<String, Machine>> machines = aws.ec2().machines(instances);
         roles = new RoleChecks(fleet, machines);
         spot = new SpotCheck(machines);
-        probe = probing ? Optional.of(new Probe(aws)) : Optional.empty();
+        probe = request.probe() ? Optional.of(new Probe(aws)) : Optional.empty();
         Beanstalk beanstalk = aws.beanstalk();
         beanstalkEnvironments = Suppliers.memoize(beanstalk::environments);
         platforms = new PlatformCheck(beanstalkEnvironments, machines);
@@ -88,7 +96,7 @@ public final class Doctor {
     public Diagnosis examineNamed() {
         Findings own = new Findings();
         addGaps(own);
-        return new Diagnosis(examine().environments(), own.list(), List.of());
+        return new Diagnosis(examine().environments(), ofAccount(own.list().stream()), List.of());
     }
 
     /** Also the rest of the account: stray hooks, and environments that are not enrolled. */
@@ -101,10 +109,21 @@ public final class Doctor {
                 .map(all -> NotEnrolled.among(all.values(), fleet))
                 .orElse(List.of());
         List<Finding> strays = parallel.flatMap("other groups checked", hooks.unclaimed(), hooks::straysOn);
-        return new Diagnosis(
-                results,
-                Stream.concat(strays.stream(), own.list().stream()).distinct().toList(),
-                notEnrolled);
+        return new Diagnosis(results, ofAccount(Stream.concat(strays.stream(), own.list().stream())), notEnrolled);
+    }
+
+    /** What belongs to no environment is accepted by the config if every environment accepts it, as through defaults. */
+    private List<Finding> ofAccount(Stream<Finding> findings) {
+        List<String> byAll = entries.stream()
+                .map(this::acceptedBy)
+                .reduce((some, others) -> some.stream().filter(others::contains).toList())
+                .orElse(accepted);
+        return findings.distinct().map(finding -> finding.given(byAll)).toList();
+    }
+
+    private List<String> acceptedBy(Entry entry) {
+        return Stream.concat(accepted.stream(), entry.environment().settings().accept().stream())
+                .toList();
     }
 
     private void addGaps(Findings findings) {
@@ -144,7 +163,9 @@ public final class Doctor {
 
     private Diagnosis.Result result(Examined examined, Probe.Inventory inventory) {
         Entry entry = examined.entry();
-        List<Finding> findings = examined.findings().list();
+        List<Finding> findings = examined.findings().list().stream()
+                .map(finding -> finding.given(acceptedBy(entry)))
+                .toList();
         return new Diagnosis.Result(
                 entry.key(),
                 fleet.stackOf(entry),
@@ -154,6 +175,7 @@ public final class Doctor {
                 findings,
                 inventory.work(),
                 inventory.services(),
-                examined.script());
+                examined.script().map(DocumentPlan.Identity::version),
+                examined.script().map(String::valueOf));
     }
 }

@@ -2,6 +2,8 @@ package dev.gracefuldrain.operations.doctor;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.gracefuldrain.codegen.DrainDocument;
+import dev.gracefuldrain.codegen.ScriptProgram;
+import dev.gracefuldrain.config.Check;
 import dev.gracefuldrain.operations.Entry;
 import dev.gracefuldrain.operations.Once;
 import dev.gracefuldrain.operations.aws.Aws;
@@ -19,7 +21,7 @@ final class DocumentCheck {
     private final Once<DrainSpec, String> generated = new Once<>(DrainDocument::of);
     private final Once<String, Reading<Optional<JsonNode>>> deployed;
     private final Once<String, Optional<List<DrainStep>>> plans;
-    private final Once<String, Optional<String>> identities;
+    private final Once<String, Optional<DocumentPlan.Identity>> identities;
 
     DocumentCheck(Aws aws) {
         deployed = new Once<>(name -> Reading.unless(
@@ -87,12 +89,21 @@ final class DocumentCheck {
     }
 
     /** Returns the version and the checksum of the script that a deployed document holds. */
-    Optional<String> identity(String name) {
+    Optional<DocumentPlan.Identity> identity(String name) {
         return identities.get(name);
     }
 
-    private static void differs(String name, boolean secret, Findings findings) {
-        if (secret) {
+    private void differs(String name, boolean secret, Findings findings) {
+        Optional<String> other = identity(name)
+                .map(DocumentPlan.Identity::version)
+                .filter(version -> !version.equals(ScriptProgram.version()));
+        if (other.isPresent()) {
+            findings.fail(
+                    Check.DOCUMENT,
+                    "document " + name + " is from graceful-drain " + other.get() + ", and this is "
+                            + ScriptProgram.version(),
+                    Findings.PULUMI_UP + " with this version, or pass --from-aws to check what is deployed");
+        } else if (secret) {
             findings.unknown(
                     Check.DOCUMENT,
                     "document " + name + " cannot be compared with config that has secure values",

@@ -1,5 +1,6 @@
 package dev.gracefuldrain.operations.doctor;
 
+import dev.gracefuldrain.config.Check;
 import dev.gracefuldrain.operations.aws.Reading;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
@@ -34,18 +35,28 @@ final class Findings {
         add(Severity.UNKNOWN, check, text, fix);
     }
 
+    void warn(Check check, String part, String text, String fix) {
+        add(Severity.WARN, check, part, text, Optional.of(fix));
+    }
+
     void add(Severity severity, Check check, String text, String fix) {
-        all.add(new Finding(severity, check, text, Optional.of(fix)));
+        all.add(new Finding(severity, check, check.toString(), text, Optional.of(fix), false));
+    }
+
+    /** For a check with several findings, each of which can be accepted alone. */
+    void add(Severity severity, Check check, String part, String text, Optional<String> fix) {
+        all.add(new Finding(severity, check, check.finding(part), text, fix, false));
     }
 
     /** For a finding that needs no fix, or that carries its own. */
     void add(Severity severity, Check check, String text) {
-        all.add(new Finding(severity, check, text, Optional.empty()));
+        all.add(new Finding(severity, check, check.toString(), text, Optional.empty(), false));
     }
 
     /** Returns the answer. If the call failed, the check becomes unknown. */
     <T> Optional<T> read(Check check, Reading<T> reading) {
-        return reading.orReport(failure -> unknown(check, failure.problem(), failure.fix()));
+        return reading.orReport(
+                failure -> add(Severity.UNKNOWN, check, Check.UNREAD, failure.problem(), Optional.of(failure.fix())));
     }
 
     /** Like {@link #read}, for a resource of the stack. If it is not there, the check fails. */

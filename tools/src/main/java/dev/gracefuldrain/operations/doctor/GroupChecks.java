@@ -1,6 +1,7 @@
 package dev.gracefuldrain.operations.doctor;
 
 import com.google.common.base.Suppliers;
+import dev.gracefuldrain.config.Check;
 import dev.gracefuldrain.operations.Entry;
 import dev.gracefuldrain.operations.Fleet;
 import dev.gracefuldrain.operations.aws.Reading;

@@ -3,6 +3,7 @@ package dev.gracefuldrain.operations.doctor;
 import static dev.gracefuldrain.operations.aws.Aws.TERMINATING;
 
 import com.google.common.collect.SetMultimap;
+import dev.gracefuldrain.config.Check;
 import dev.gracefuldrain.operations.Entry;
 import dev.gracefuldrain.operations.Fleet;
 import dev.gracefuldrain.spec.Durations;
@@ -127,11 +128,13 @@ final class HookChecks {
             findings.add(
                     entry.enforced() ? Severity.FAIL : Severity.WARN,
                     Check.OTHER_HOOK,
+                    hook.lifecycleHookName(),
                     name + " ends with ABANDON after " + timeout(hook) + " of silence, which cuts our drain off",
-                    "set its default result to CONTINUE; or " + removal);
+                    Optional.of("set its default result to CONTINUE; or " + removal));
         } else {
             findings.warn(
                     Check.OTHER_HOOK,
+                    hook.lifecycleHookName(),
                     name + " also holds instances. If its tool completes with ABANDON, that cuts our drain off"
                             + (entry.spec().result() == LifecycleActionResult.ABANDON
                                     ? ", as our ABANDON does to it"

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.base.Suppliers;
 import com.google.common.collect.Iterables;
 import dev.gracefuldrain.codegen.Layout;
+import dev.gracefuldrain.config.Check;
 import dev.gracefuldrain.operations.Entry;
 import dev.gracefuldrain.operations.Fleet;
 import dev.gracefuldrain.operations.aws.Reading;
@@ -40,10 +41,12 @@ final class OverlapCheck {
     void check(Entry entry, Findings findings) {
         findings.read(Check.OTHER_RULE, patterns.get()).ifPresent(compiled -> {
             if (!compiled.unreadable().isEmpty()) {
-                findings.unknown(
+                findings.add(
+                        Severity.UNKNOWN,
                         Check.OTHER_RULE,
+                        Check.UNREAD,
                         "cannot read the pattern of rule " + Findings.some(compiled.unreadable()),
-                        "see with `aws events test-event-pattern` whether it matches lifecycle actions");
+                        Optional.of("see with `aws events test-event-pattern` whether it matches lifecycle actions"));
             }
             entry.groups().stream()
                     .flatMap(group -> compiled.machine().rulesForJSONEvent(event(entry, group)).stream())
@@ -67,6 +70,7 @@ final class OverlapCheck {
         if (!active.isEmpty()) {
             findings.warn(
                     Check.OTHER_RULE,
+                    rule,
                     "rule " + rule + " also matches our hook's events, so " + Findings.some(active)
                             + " could release an instance early",
                     "narrow that rule to its own detail.LifecycleHookName, or delete it");

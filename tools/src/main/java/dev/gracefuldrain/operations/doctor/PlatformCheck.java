@@ -1,5 +1,6 @@
 package dev.gracefuldrain.operations.doctor;
 
+import dev.gracefuldrain.config.Check;
 import dev.gracefuldrain.config.YamlText;
 import dev.gracefuldrain.operations.Entry;
 import dev.gracefuldrain.operations.Fleet;
@@ -21,13 +22,13 @@ record PlatformCheck(
         Optional<UnsuitedPlatform> platform = entry.groups().stream()
                 .flatMap(group -> platformOf(group).stream())
                 .findFirst();
-        if (platform.equals(Optional.of(UnsuitedPlatform.WINDOWS))) {
-            findings.fail(Check.INSTANCES, UnsuitedPlatform.WINDOWS.reason(), exclusion(entry));
+        if (platform.filter(UnsuitedPlatform::cannotBeDrained).isPresent()) {
+            findings.fail(Check.INSTANCES, platform.get().reason(), exclusion(entry));
             return false;
         }
         // Whoever wrote an entry for a cluster's group may have steps for it.
         platform.filter(other -> entry.discovered())
-                .ifPresent(other -> findings.warn(Check.INSTANCES, other.reason(), exclusion(entry)));
+                .ifPresent(other -> findings.warn(Check.INSTANCES, "platform", other.reason(), exclusion(entry)));
         return true;
     }
 

@@ -1,10 +1,14 @@
 package dev.gracefuldrain.operations.doctor;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.google.common.base.Ascii;
 import com.google.common.base.Strings;
 import com.google.common.collect.LinkedListMultimap;
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Lists;
+import com.google.common.hash.Hashing;
+import dev.gracefuldrain.config.Check;
 import dev.gracefuldrain.operations.Entry;
 import dev.gracefuldrain.operations.aws.Aws;
 import dev.gracefuldrain.operations.doctor.ProbeCommands.Request;
@@ -23,7 +27,15 @@ final class Probe {
     private static final int MOST_INSTANCES_A_COMMAND = 50;
     private static final Pattern LINE = Pattern.compile("(?m)^probe (ok|warn|fail) (.+)$");
 
-    private record Line(Severity severity, String text) {}
+    private record Line(Severity severity, String text) {
+        /** One step can have several warnings, so each is named for its words. */
+        String part() {
+            return Hashing.sha256()
+                    .hashString(Finding.inGeneral(text), UTF_8)
+                    .toString()
+                    .substring(0, 6);
+        }
+    }
 
     /** What runs on an environment's instances. */
     record Inventory(List<Work> work, List<Service> services) {
@@ -77,7 +89,12 @@ final class Probe {
                             }));
         }
         for (Line line : said.keySet()) {
-            findings.add(line.severity(), Check.PROBE, line.text() + " (" + Findings.some(said.get(line)) + ")");
+            findings.add(
+                    line.severity(),
+                    Check.PROBE,
+                    line.part(),
+                    line.text() + " (" + Findings.some(said.get(line)) + ")",
+                    Optional.empty());
         }
         return new Inventory(
                 found.keySet().stream().map(work -> work.on(found.get(work))).toList(),

@@ -1,5 +1,6 @@
 package dev.gracefuldrain.operations.doctor;
 
+import dev.gracefuldrain.config.Check;
 import dev.gracefuldrain.contract.CommandMode;
 import dev.gracefuldrain.contract.CommandParameters;
 import dev.gracefuldrain.operations.aws.Aws;

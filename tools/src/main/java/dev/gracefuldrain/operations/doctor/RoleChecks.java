@@ -3,6 +3,7 @@ package dev.gracefuldrain.operations.doctor;
 import com.google.common.base.Ascii;
 import dev.gracefuldrain.codegen.Account;
 import dev.gracefuldrain.codegen.Policies;
+import dev.gracefuldrain.config.Check;
 import dev.gracefuldrain.operations.Entry;
 import dev.gracefuldrain.operations.Fleet;
 import dev.gracefuldrain.operations.Once;
@@ -85,8 +86,8 @@ final class RoleChecks {
                             Check.INSTANCE_ROLE,
                             findings,
                             new Question(role, List.of("logs:CreateLogStream", "logs:PutLogEvents"), logs))
-                    .ifPresent(denied ->
-                            findings.warn(Check.INSTANCE_ROLE, denied + ", so the script's output is not kept", fix));
+                    .ifPresent(denied -> findings.warn(
+                            Check.INSTANCE_ROLE, "logs", denied + ", so the script's output is not kept", fix));
         }
     }
 
@@ -143,6 +144,7 @@ final class RoleChecks {
         } else {
             findings.warn(
                     Check.INSTANCE_ROLE,
+                    "heartbeats",
                     denied + ", so each drain depends on instance metadata and the dispatcher",
                     fix);
         }

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.base.Ascii;
 import com.google.common.collect.Streams;
 import dev.gracefuldrain.codegen.EventPattern;
+import dev.gracefuldrain.config.Check;
 import dev.gracefuldrain.config.NamePattern;
 import dev.gracefuldrain.operations.Entry;
 import dev.gracefuldrain.operations.Fleet;

@@ -2,6 +2,7 @@ package dev.gracefuldrain.operations.doctor;
 
 import com.google.common.base.Ascii;
 import com.google.common.collect.Iterables;
+import dev.gracefuldrain.config.Check;
 import dev.gracefuldrain.operations.Once;
 import dev.gracefuldrain.operations.aws.Aws;
 import dev.gracefuldrain.operations.aws.Reading;

@@ -1,5 +1,6 @@
 package dev.gracefuldrain.operations.doctor;
 
+import dev.gracefuldrain.config.Check;
 import dev.gracefuldrain.operations.Entry;
 import dev.gracefuldrain.operations.Fleet;
 import dev.gracefuldrain.operations.aws.Ec2.Machine;
@@ -25,12 +26,14 @@ record SpotCheck(Reading<Map<String, Machine>> machines) {
                 if (!drained) {
                     findings.warn(
                             Check.SPOT,
+                            "drainOnSpotInterruption",
                             use + ", and an interruption can take one before any drain has begun",
                             "set drainOnSpotInterruption: true");
                 }
                 if (!rebalanced) {
                     findings.warn(
                             Check.SPOT,
+                            "CapacityRebalance",
                             use + " without Capacity Rebalancing, so work gets no more than the two-minute warning",
                             rebalancingFix(group));
                 }

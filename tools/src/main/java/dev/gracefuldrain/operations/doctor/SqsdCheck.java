@@ -1,6 +1,8 @@
 package dev.gracefuldrain.operations.doctor;
 
 import com.google.common.primitives.Longs;
+import dev.gracefuldrain.config.Check;
+import dev.gracefuldrain.operations.aws.Beanstalk;
 import dev.gracefuldrain.spec.AutoStep;
 import dev.gracefuldrain.spec.BeanstalkWorkerStep;
 import dev.gracefuldrain.spec.DrainSpec;
@@ -28,13 +30,14 @@ final class SqsdCheck {
     static void check(DrainSpec spec, Map<String, String> options, Findings findings) {
         long retries = option(options, "MaxRetries", 10);
         long errorPause = option(options, "ErrorVisibilityTimeout", 2);
-        long longestJob = option(options, "InactivityTimeout", 299);
+        long longestJob = Beanstalk.longestJob(options).toSeconds();
         long visibility = option(options, "VisibilityTimeout", 300);
         Duration timeout = spec.timing().timeout();
         if (has(spec, BeanstalkWorkerStep.class) || has(spec, AutoStep.class)) {
             if (errorPause < SAFE_ERROR_PAUSE) {
                 findings.warn(
                         Check.SQSD,
+                        "ErrorVisibilityTimeout",
                         "ErrorVisibilityTimeout is " + format(errorPause)
                                 + ", so a stopping sqsd takes back the messages that it has refused, and can hide them"
                                 + " from other workers for " + format(visibility) + " or use up their retries",
@@ -45,17 +48,20 @@ final class SqsdCheck {
             if (retries <= spent) {
                 findings.warn(
                         Check.SQSD,
+                        "MaxRetries",
                         "MaxRetries is " + retries + ", and one drain can cost a waiting message " + spent + " retries",
                         "raise MaxRetries to " + (spent + 1) + " or more" + WHERE);
             }
         } else if (!has(spec, NginxStep.class)) {
             findings.warn(
                     Check.SQSD,
+                    "steps",
                     "no step stops sqsd, so it starts jobs until the instance is gone",
                     "add the beanstalkWorker step");
         } else if (retries * errorPause <= timeout.toSeconds()) {
             findings.warn(
                     Check.SQSD,
+                    "steps",
                     "once nginx has quit, sqsd can spend a waiting message's " + retries + " retries in "
                             + format(retries * errorPause) + " and dead-letter it, while a drain may last "
                             + Durations.format(timeout),
@@ -65,6 +71,7 @@ final class SqsdCheck {
         if (longestJob > timeout.toSeconds()) {
             findings.warn(
                     Check.SQSD,
+                    "InactivityTimeout",
                     "InactivityTimeout lets a job run for " + format(longestJob) + ", but the drain waits only "
                             + Durations.format(timeout),
                     "set timeout: " + format(longestJob) + ", or lower InactivityTimeout" + WHERE);
@@ -72,6 +79,7 @@ final class SqsdCheck {
         if (visibility < longestJob) {
             findings.warn(
                     Check.SQSD,
+                    "VisibilityTimeout",
                     "VisibilityTimeout is " + format(visibility) + " and a job may run for " + format(longestJob)
                             + ", so a job that is being drained can start again on another worker",
                     "raise VisibilityTimeout above InactivityTimeout" + WHERE);

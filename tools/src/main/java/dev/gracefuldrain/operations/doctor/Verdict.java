@@ -27,7 +27,10 @@ public enum Verdict {
     }
 
     static Verdict of(Entry entry, List<Finding> findings) {
-        Set<Severity> found = findings.stream().map(Finding::severity).collect(Collectors.toSet());
+        Set<Severity> found = findings.stream()
+                .filter(Finding::isProblem)
+                .map(Finding::severity)
+                .collect(Collectors.toSet());
         if (!entry.deployed()) {
             return entry.environment().isOff() ? OFF : SKIPPED;
         }

@@ -3,13 +3,16 @@ package dev.gracefuldrain.operations.drains;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.base.Strings;
 import dev.gracefuldrain.contract.LoggedOutcome;
+import dev.gracefuldrain.contract.OutcomeLine;
 import dev.gracefuldrain.operations.Entry;
 import dev.gracefuldrain.operations.aws.Aws;
 import dev.gracefuldrain.operations.aws.Documents;
 import dev.gracefuldrain.operations.aws.Reading;
 import java.time.Instant;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -25,6 +28,31 @@ record DrainLogs(Aws aws) {
             return fields.path(name).asText();
         }
 
+        boolean isOutcome() {
+            return text("event").equals("outcome");
+        }
+
+        boolean isRelease() {
+            return text("event").equals("released");
+        }
+
+        Optional<String> commandId() {
+            return Optional.of(text("commandId")).filter(id -> !id.isEmpty());
+        }
+
+        /** Returns nothing for a line that says that nothing was done. */
+        Optional<String> inWords() {
+            return switch (text("event")) {
+                case "sent" ->
+                    Optional.of("sent command " + text("commandId") + "; work may go on until "
+                            + text("deadline").replaceFirst("\\.\\d+", ""));
+                case "outcome" -> Optional.of("recorded " + text("outcome"));
+                case "released" -> Optional.of("released the instance with " + text("result"));
+                case "ignored" -> Optional.empty();
+                default -> Optional.of(text("event") + ": " + text("reason") + text("message"));
+            };
+        }
+
         LoggedOutcome asOutcome() {
             return new LoggedOutcome(
                     time,
@@ -34,7 +62,7 @@ record DrainLogs(Aws aws) {
                     Optional.of(text("began")).filter(began -> !began.isEmpty()).map(Instant::parse),
                     fields.path("seconds").asLong(),
                     text("reason"),
-                    Optional.of(text("commandId")).filter(id -> !id.isEmpty()),
+                    commandId(),
                     text(LoggedOutcome.SOURCE).equals(LoggedOutcome.HISTORY));
         }
     }
@@ -56,6 +84,20 @@ record DrainLogs(Aws aws) {
                                 Documents.parse(event.message())))
                         .filter(line -> line.text(field).equals(value))
                         .toList());
+    }
+
+    /** The last line of each script that has shipped it to this log group since then, by command. */
+    Reading<Map<String, OutcomeLine>> lastLines(String logGroup, Instant since) {
+        return filter(FilterLogEventsRequest.builder()
+                        .logGroupName(logGroup)
+                        .filterPattern('"' + OutcomeLine.START + '"')
+                        .startTime(since.toEpochMilli()))
+                .map(events -> {
+                    Map<String, OutcomeLine> found = new HashMap<>();
+                    events.forEach(event -> OutcomeLine.endOf(event.message())
+                            .ifPresent(line -> found.put(event.logStreamName().replaceFirst("/.*", ""), line)));
+                    return found;
+                });
     }
 
     /** A command's output as far as it has been shipped, oldest first. */

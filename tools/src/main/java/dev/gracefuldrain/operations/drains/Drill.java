@@ -3,6 +3,7 @@ package dev.gracefuldrain.operations.drains;
 import dev.gracefuldrain.contract.Limits;
 import dev.gracefuldrain.contract.LoggedOutcome;
 import dev.gracefuldrain.contract.Outcome;
+import dev.gracefuldrain.contract.OutcomeLine;
 import dev.gracefuldrain.operations.Entry;
 import dev.gracefuldrain.operations.Fleet;
 import dev.gracefuldrain.operations.aws.Aws;
@@ -21,14 +22,10 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /** A real termination of one instance, followed to its outcome. */
 public final class Drill {
-    /** Something that happened. The source is {@code group}, {@code dispatcher}, {@code script} or {@code drill}. */
-    public record Event(Instant time, String source, String text) {}
 
     /** How it ended: a drain's outcome, or {@code unknown}. */
     public record Result(String outcome, String reason, long seconds, List<Event> timeline) {
@@ -42,7 +39,6 @@ public final class Drill {
     }
 
     private static final String GONE = "Terminated";
-    private static final Pattern LAST_LINE = Pattern.compile("outcome: ([a-z-]+)(?::.*)?");
 
     /** How long to wait for the record once the instance is released. SSM can take hours if the instance went first. */
     private static final Duration RECORD_PATIENCE = Duration.ofMinutes(3);
@@ -151,32 +147,16 @@ public final class Drill {
     }
 
     private Optional<String> describe(DrainLogs.Line line) {
-        switch (line.text("event")) {
-            case "sent" -> {
-                commands.add(line.text("commandId"));
-                return Optional.of("sent command " + line.text("commandId") + "; work may go on until "
-                        + line.text("deadline").replaceFirst("\\.\\d+", ""));
+        if (line.isOutcome()) {
+            LoggedOutcome outcome = line.asOutcome();
+            if (outcome.fromHistory()
+                    && outcome.commandId().filter(commands::contains).isEmpty()) {
+                return Optional.empty(); // A sweep may repeat the record of an earlier hold.
             }
-            case "outcome" -> {
-                LoggedOutcome outcome = line.asOutcome();
-                if (outcome.fromHistory()
-                        && outcome.commandId().filter(commands::contains).isEmpty()) {
-                    return Optional.empty(); // A sweep may repeat the record of an earlier hold.
-                }
-                outcome.commandId().ifPresent(commands::add);
-                recorded = recorded.or(() -> Optional.of(outcome));
-                return Optional.of("recorded " + outcome.outcome());
-            }
-            case "released" -> {
-                return Optional.of("released the instance with " + line.text("result"));
-            }
-            case "ignored" -> {
-                return Optional.empty();
-            }
-            default -> {
-                return Optional.of(line.text("event") + ": " + line.text("reason") + line.text("message"));
-            }
+            recorded = recorded.or(() -> Optional.of(outcome));
         }
+        line.commandId().ifPresent(commands::add);
+        return line.inWords();
     }
 
     private Result conclude(long seconds) {
@@ -193,9 +173,8 @@ public final class Drill {
         }
         Optional<Outcome> said = timeline.stream()
                 .filter(event -> event.source().equals("script"))
-                .map(event -> LAST_LINE.matcher(event.text()))
-                .filter(Matcher::matches)
-                .flatMap(line -> Outcome.named(line.group(1)).stream())
+                .flatMap(event -> OutcomeLine.endOf(event.text()).stream())
+                .flatMap(line -> Outcome.named(line.name()).stream())
                 .filter(Outcome::releasesItself)
                 .findFirst();
         if (isReleased() && said.isPresent()) {

@@ -137,12 +137,7 @@ public final class Holds {
         return Reading.of(
                         "autoscaling:DescribeScalingActivities",
                         () -> ScalingActivity.latest(
-                                aws
-                                        .autoScaling()
-                                        .describeScalingActivitiesPaginator(
-                                                request -> request.autoScalingGroupName(group))
-                                        .activities()
-                                        .stream()
+                                aws.activities(group)
                                         .map(each -> new ScalingActivity(
                                                 Strings.nullToEmpty(each.description()),
                                                 each.startTime(),

@@ -2,11 +2,11 @@ package dev.gracefuldrain.operations.drains;
 
 import com.google.common.base.Strings;
 import dev.gracefuldrain.contract.Outcome;
+import dev.gracefuldrain.contract.OutcomeLine;
 import dev.gracefuldrain.contract.QuietCommand;
 import dev.gracefuldrain.contract.ScriptExit;
 import java.util.List;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
+import java.util.Optional;
 import java.util.stream.Stream;
 import software.amazon.awssdk.services.ssm.model.GetCommandInvocationResponse;
 
@@ -21,14 +21,13 @@ public record QuietAnswer(String outcome, String detail) {
     static final String UNREACHABLE = "unreachable";
     static final String UNKNOWN = "unknown";
 
-    private static final Pattern LAST_LINE = Pattern.compile("(?m)^outcome: ([a-z-]+)(?:: (.*))?$");
     private static final List<String> NEVER_DELIVERED = List.of("DeliveryTimedOut", "Undeliverable", "Terminated");
 
     /** Reads a command that has ended. */
     static QuietAnswer of(GetCommandInvocationResponse ended) {
-        Matcher last = LAST_LINE.matcher(Strings.nullToEmpty(ended.standardOutputContent()));
-        if (last.find()) {
-            return new QuietAnswer(last.group(1), Strings.nullToEmpty(last.group(2)));
+        Optional<OutcomeLine> last = OutcomeLine.endOf(Strings.nullToEmpty(ended.standardOutputContent()));
+        if (last.isPresent()) {
+            return new QuietAnswer(last.get().name(), last.get().detail());
         }
         String status = Strings.nullToEmpty(ended.statusDetails());
         return NEVER_DELIVERED.contains(status.replace(" ", ""))

@@ -30,6 +30,24 @@ public record Releaser(Aws aws) {
     /** The problems say why it failed, or what went wrong on the way. */
     public record Release(String environment, String instance, Result result, List<String> problems) {}
 
+    /** Says what a release would cut off, as far as the script's log shows that. */
+    public List<String> workLeft(Hold hold) {
+        Optional<CommandRun> running = hold.command().filter(CommandRun::running);
+        if (running.isEmpty()) {
+            return List.of(
+                    hold.command().filter(CommandRun::over).isPresent()
+                            ? "its script has ended"
+                            : "its work is unknown: no script is known to run there");
+        }
+        Reading<List<String>> lines = new DrainLogs(aws)
+                .scriptLines(hold.entry(), running.get().command().id(), hold.instance());
+        List<String> waits = ScriptOutput.waitingFor(lines.known().orElse(List.of()));
+        return waits.isEmpty()
+                ? List.of("its work is unknown: "
+                        + lines.failure().map(Failure::problem).orElse("its script's log shows none yet"))
+                : waits.stream().map(wait -> "would be lost: " + wait).toList();
+    }
+
     public Release release(Hold hold) {
         List<String> problems = new ArrayList<>();
         Consumer<Failure> note = failure -> problems.add(failure.toString());

@@ -23,11 +23,12 @@ public record Status(
         List<String> unknown) {
     /** Where a drain stands. */
     public enum State {
-        NO_COMMAND("no command yet: the dispatcher is trying, or another tool's hook holds it"),
+        NO_COMMAND("no command yet: the dispatcher is trying"),
         PENDING("the command has not reached the instance yet"),
         DRAINING("draining"),
         SPOT("draining after a spot warning"),
-        ENDED("the script has ended: the dispatcher acts next, or another tool's hook holds it"),
+        ENDED("the script has ended: the dispatcher acts next"),
+        OTHER_HOOK("our hook does not hold it, and another tool's does"),
         OVERDUE("overdue: it should have been released; run doctor"),
         UNKNOWN("held; its commands could not be read");
 
@@ -55,7 +56,12 @@ public record Status(
      */
     public record Quiet(String environment, String instance, String state, Instant until, String detail) {}
 
-    /** One instance. Its deadline is when waiting for work ends. */
+    /**
+     * One instance.
+     *
+     * @param deadline when waiting for work ends
+     * @param otherHooks its group's other termination hooks. No read shows which of them still hold it
+     */
     public record Draining(
             String environment,
             String instance,
@@ -65,5 +71,6 @@ public record Status(
             Optional<Long> seconds,
             Optional<Instant> deadline,
             Optional<String> commandId,
+            List<String> otherHooks,
             List<String> lastLines) {}
 }

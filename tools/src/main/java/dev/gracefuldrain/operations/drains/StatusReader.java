@@ -1,7 +1,6 @@
 package dev.gracefuldrain.operations.drains;
 
 import com.google.common.collect.Comparators;
-import com.google.common.collect.Lists;
 import dev.gracefuldrain.contract.CommandMode;
 import dev.gracefuldrain.contract.CommandRun;
 import dev.gracefuldrain.contract.HoldRules;
@@ -10,20 +9,24 @@ import dev.gracefuldrain.contract.LoggedOutcome;
 import dev.gracefuldrain.contract.Outcome;
 import dev.gracefuldrain.operations.Entry;
 import dev.gracefuldrain.operations.Fleet;
+import dev.gracefuldrain.operations.Once;
 import dev.gracefuldrain.operations.Parallel;
+import dev.gracefuldrain.operations.aws.Aws;
 import dev.gracefuldrain.operations.aws.Failure;
+import dev.gracefuldrain.operations.aws.Reading;
+import dev.gracefuldrain.operations.drains.Outcomes.Recorded;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import software.amazon.awssdk.services.autoscaling.model.LifecycleHook;
 import software.amazon.awssdk.services.ssm.model.GetCommandInvocationResponse;
 
 /** Reads a {@link Status}. */
@@ -34,12 +37,11 @@ public final class StatusReader {
     /** By then the dispatcher has given up on an instance that takes no command, even after a load balancer's usual delay. */
     private static final Duration NO_COMMAND_FOR = Duration.ofMinutes(20);
 
-    private record Recorded(Entry entry, LoggedOutcome line) {}
-
     private final Fleet fleet;
     private final Parallel parallel;
     private final DrainLogs logs;
     private final int lines;
+    private final Once<String, Reading<List<LifecycleHook>>> hooks;
     private final Set<String> unknown = ConcurrentHashMap.newKeySet();
 
     /** Keeps this many of each script's last lines. */
@@ -48,15 +50,14 @@ public final class StatusReader {
         this.parallel = parallel;
         this.lines = lines;
         logs = new DrainLogs(fleet.aws());
+        hooks = new Once<>(fleet.aws()::hooks);
     }
 
     public Status read(List<Entry> entries, Duration window, int mostOutcomes) {
         fleet.gapsThatCount().forEach(gap -> unknown.add(gap.toString()));
-        Holds holds = new Holds(fleet.aws(), this::unread);
-        List<Hold> all = new ArrayList<>(holds.of(entries, parallel));
-        all.addAll(holds.spot(entries, all));
-        List<Status.Draining> draining = parallel.map("drains read", all, this::describe);
-        List<Recorded> recorded = outcomes(entries, Instant.now().minus(window));
+        List<Status.Draining> draining = draining(entries, hold -> true);
+        List<Recorded> recorded = new Outcomes(fleet.aws(), parallel)
+                .since(Instant.now().minus(window), entries, (entry, failure) -> unread(failure));
         Map<String, Long> counts = recorded.stream()
                 .collect(Collectors.groupingBy(each -> each.line().outcome(), TreeMap::new, Collectors.counting()));
         List<OutcomeRecord> shown = parallel.map(
@@ -75,7 +76,18 @@ public final class StatusReader {
                 quiet,
                 shown,
                 counts,
-                unknown.stream().sorted().toList());
+                unknown());
+    }
+
+    List<Status.Draining> draining(List<Entry> entries, Predicate<Hold> wanted) {
+        Holds holds = new Holds(fleet.aws(), this::unread);
+        List<Hold> all = new ArrayList<>(holds.of(entries, parallel));
+        all.addAll(holds.spot(entries, all));
+        return parallel.map("drains read", all.stream().filter(wanted).toList(), this::describe);
+    }
+
+    List<String> unknown() {
+        return unknown.stream().sorted().toList();
     }
 
     private Status.Draining describe(Hold listed) {
@@ -84,17 +96,54 @@ public final class StatusReader {
                 .toList());
         Instant now = Instant.now();
         Optional<String> command = hold.command().map(run -> run.command().id());
+        List<String> terminationHooks = hooks.get(hold.group()).orReport(this::unread).stream()
+                .flatMap(List::stream)
+                .filter(hook -> Aws.TERMINATING.equals(hook.lifecycleTransition()))
+                .map(LifecycleHook::lifecycleHookName)
+                .sorted()
+                .toList();
+        List<String> others = terminationHooks.stream()
+                .filter(name -> !name.equals(hold.entry().hook()))
+                .toList();
+        boolean isLeftToOthers = !others.isEmpty()
+                && hold.known().stream().allMatch(CommandRun::over)
+                && (others.equals(terminationHooks) || wasReleased(hold));
         return new Status.Draining(
                 hold.entry().key(),
                 hold.instance(),
                 hold.group(),
-                state(hold, now),
+                isLeftToOthers ? Status.State.OTHER_HOOK : state(hold, now),
                 hold.start(),
                 hold.start()
                         .map(start -> Math.max(0, Duration.between(start, now).toSeconds())),
-                hold.deadline(),
+                hold.deadline().filter(deadline -> !isLeftToOthers),
                 command,
+                others,
                 lastLines(hold.entry(), command, hold.instance()));
+    }
+
+    /** Our action was completed by the script, by {@code release}, which cancels the script first, or by the dispatcher. */
+    private boolean wasReleased(Hold hold) {
+        return hasReleasedItself(hold)
+                || hold.command()
+                        .filter(last -> last.state() == CommandRun.State.CANCELLED)
+                        .isPresent()
+                || hold
+                        .start()
+                        .flatMap(start -> logs.dispatcher(
+                                        hold.entry().dispatcherLogGroup(), "instance", hold.instance(), start)
+                                .orReport(this::unread))
+                        .stream()
+                        .flatMap(List::stream)
+                        .anyMatch(DrainLogs.Line::isRelease);
+    }
+
+    private static boolean hasReleasedItself(Hold hold) {
+        return hold.command()
+                .filter(last -> last.command().mode() == CommandMode.DRAIN)
+                .flatMap(CommandRun::outcome)
+                .filter(Outcome::releasesItself)
+                .isPresent();
     }
 
     /** A listing shows no exit codes, and they decide whether a command that failed counts. */
@@ -118,12 +167,7 @@ public final class StatusReader {
         }
         Optional<CommandRun> command = hold.command();
         // A script that ended cleanly has completed our action, and an observed group has no hook of ours.
-        boolean ours = hold.entry().enforced()
-                && command.filter(last -> last.command().mode() == CommandMode.DRAIN
-                                && last.outcome()
-                                        .filter(Outcome::releasesItself)
-                                        .isPresent())
-                        .isEmpty();
+        boolean ours = hold.entry().enforced() && !hasReleasedItself(hold);
         Optional<Instant> due = hold.deadline()
                 .map(deadline -> due(hold, deadline))
                 .or(() -> hold.since().map(since -> since.plus(NO_COMMAND_FOR)));
@@ -148,43 +192,6 @@ public final class StatusReader {
                 .reduce(deadline.plus(rules.grace()).plus(SLACK), Comparators::max);
     }
 
-    /** Returns one record for each termination, newest first. */
-    private List<Recorded> outcomes(List<Entry> entries, Instant since) {
-        Map<String, List<Entry>> byLogGroup = entries.stream()
-                .filter(Entry::deployed)
-                .collect(Collectors.groupingBy(Entry::dispatcherLogGroup, TreeMap::new, Collectors.toList()));
-        List<Recorded> all = parallel.flatMap(
-                "logs read", List.copyOf(byLogGroup.entrySet()), log -> recorded(log.getKey(), log.getValue(), since));
-        return Lists.reverse(all.stream()
-                .sorted(Comparator.comparing(each -> each.line().time()))
-                .toList());
-    }
-
-    /** Each dispatcher's log is read by itself, since two stacks may have the same key. */
-    private List<Recorded> recorded(String logGroup, List<Entry> served, Instant since) {
-        Map<String, Entry> byKey = new HashMap<>();
-        served.forEach(entry -> byKey.put(entry.environment().id(), entry));
-        served.forEach(entry -> byKey.put(entry.environment().key(), entry));
-        // A sweep can repeat an older drain's record within the window, which only the first record shows to be old.
-        Duration repeats = served.stream()
-                .map(entry -> entry.spec().timing().longestHold().plus(Limits.HOLD_MARGIN))
-                .max(Comparator.naturalOrder())
-                .orElse(Duration.ZERO);
-        List<LoggedOutcome> logged =
-                logs.dispatcher(logGroup, "event", "outcome", since.minus(repeats)).orReport(this::unread).stream()
-                        .flatMap(List::stream)
-                        .map(DrainLogs.Line::asOutcome)
-                        .toList();
-        List<Recorded> found = new ArrayList<>();
-        for (LoggedOutcome line : LoggedOutcome.oneForEachTermination(logged)) {
-            Entry entry = byKey.get(line.environment());
-            if (entry != null && !line.time().isBefore(since)) {
-                found.add(new Recorded(entry, line));
-            }
-        }
-        return found;
-    }
-
     private OutcomeRecord withLastLines(Recorded recorded) {
         LoggedOutcome line = recorded.line();
         return new OutcomeRecord(
@@ -205,7 +212,7 @@ public final class StatusReader {
         return List.copyOf(all.subList(Math.max(0, all.size() - lines), all.size()));
     }
 
-    private void unread(Failure failure) {
+    void unread(Failure failure) {
         unknown.add(failure.toString());
     }
 }

@@ -14,6 +14,8 @@ import dev.gracefuldrain.operations.aws.Ec2.Machine;
 import dev.gracefuldrain.operations.aws.Failure;
 import dev.gracefuldrain.operations.aws.Reading;
 import dev.gracefuldrain.spec.GroupRef;
+import dev.gracefuldrain.spec.Timing;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -33,6 +35,7 @@ public final class AccountReader {
     private final Aws aws;
     private final Layout layout;
     private final InstanceRoles roles;
+    private final Beanstalk beanstalk;
     private final Set<String> warnings = new ConcurrentSkipListSet<>();
     private final ListMultimap<GroupRef, AutoScalingGroup> groups = MultimapBuilder.treeKeys(
                     Comparator.comparing((GroupRef ref) -> !ref.beanstalk()).thenComparing(GroupRef::name))
@@ -46,13 +49,10 @@ public final class AccountReader {
         this.layout = layout;
         roles = new InstanceRoles(aws);
         for (AutoScalingGroup group : aws.groups().require()) {
-            groups.put(
-                    Fleet.beanstalkEnvironment(group)
-                            .map(GroupRef::ofBeanstalk)
-                            .orElseGet(() -> GroupRef.ofGroup(group.autoScalingGroupName())),
-                    group);
+            groups.put(Fleet.owner(group), group);
         }
-        environments = aws.beanstalk()
+        beanstalk = aws.beanstalk();
+        environments = beanstalk
                 .environments()
                 .orReport(failure -> warn("Beanstalk environments on Windows or ECS may be listed", failure));
         machines = aws.ec2()
@@ -103,7 +103,20 @@ public final class AccountReader {
                 .map(UnsuitedPlatform::reason)
                 .or(() -> otherHook(group))
                 .map(reason -> Candidate.leftOut(ref, reason))
-                .orElseGet(() -> withRole(ref, roles.of(group, own)));
+                .orElseGet(() -> withRole(ref, roles.of(group, own), environment.flatMap(this::timeout)));
+    }
+
+    /** A worker says itself how long a job may run. */
+    private Optional<Duration> timeout(Beanstalk.Description environment) {
+        Timing usual = Timing.of(Timing.DEFAULT_TIMEOUT, Optional.empty(), Duration.ZERO);
+        return Optional.of(environment)
+                .filter(Beanstalk.Description::worker)
+                .flatMap(worker -> beanstalk
+                        .options(worker)
+                        .orReport(failure -> warn("A worker's timeout may be too short for its jobs", failure)))
+                .map(options -> Beanstalk.longestJob(options.sqsd()))
+                .filter(longest -> longest.compareTo(usual.timeout()) > 0)
+                .map(usual::timeoutFor);
     }
 
     private Optional<String> otherHook(AutoScalingGroup group) {
@@ -130,12 +143,12 @@ public final class AccountReader {
                         + ", and two drains would signal its work twice. docs/rollout.md says how to move over");
     }
 
-    private Candidate withRole(GroupRef ref, Reading<SortedSet<String>> found) {
+    private Candidate withRole(GroupRef ref, Reading<SortedSet<String>> found, Optional<Duration> timeout) {
         List<String> names = found.orReport(failure -> warn("Some instance roles are missing", failure))
                 .map(List::copyOf)
                 .orElse(List.of());
         if (names.size() == 1) {
-            return new Candidate(ref, Optional.of(names.get(0)), Optional.empty(), List.of());
+            return new Candidate(ref, Optional.of(names.get(0)), timeout, Optional.empty(), List.of());
         }
         String note;
         if (found.failure().isPresent()) {
@@ -146,7 +159,7 @@ public final class AccountReader {
             note = "Its instances have several roles (" + String.join(", ", names)
                     + "). Name the one that stays in attachPolicyToRole.";
         }
-        return new Candidate(ref, Optional.empty(), Optional.empty(), List.of(note));
+        return new Candidate(ref, Optional.empty(), timeout, Optional.empty(), List.of(note));
     }
 
     /** The setting names a role while Default Host Management is on. Otherwise it is $None. */

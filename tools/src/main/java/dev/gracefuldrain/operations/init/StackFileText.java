@@ -58,8 +58,12 @@ final class StackFileText {
     }
 
     private void heading() {
-        comment(0, "Written by graceful-drain init. docs/configuration.md describes every key.");
+        comment(0, "Written by graceful-drain init. Its manual's docs/configuration.md describes every key.");
         survey.warnings().forEach(warning -> comment(0, warning));
+        if (!survey.rolesThatGainRights().isEmpty()) {
+            comment(0, "Each role that attachPolicyToRole names gains the rights to:");
+            Survey.RIGHTS.forEach(right -> comment(0, "- " + right + "."));
+        }
     }
 
     private void defaults() {
@@ -102,10 +106,17 @@ final class StackFileText {
         // Pulumi rewrites the file, and keeps a comment in its place only if a key follows it.
         boolean commented = !hasUsualRole && survey.whyNoPolicy().isPresent();
         boolean namesTarget = commented || !ref.beanstalk() || !key.equals(ref.name());
-        add(2, YamlText.scalar(key) + ":" + (hasUsualRole && !namesTarget ? " {}" : ""));
+        add(
+                2,
+                YamlText.scalar(key) + ":"
+                        + (hasUsualRole && !namesTarget && candidate.timeout().isEmpty() ? " {}" : ""));
         if (!hasUsualRole) {
             candidate.role().ifPresentOrElse(role -> role(3, role), () -> add(3, "attachPolicyToRole: false"));
         }
+        candidate.timeout().ifPresent(timeout -> {
+            comment(3, "Its InactivityTimeout lets a job run this long.");
+            add(3, "timeout: " + Durations.format(timeout));
+        });
         if (namesTarget) {
             add(3, (ref.beanstalk() ? "beanstalkEnvironment: " : "autoScalingGroup: ") + YamlText.scalar(ref.name()));
         }

@@ -1,9 +1,14 @@
 package dev.gracefuldrain.operations.init;
 
+import static java.util.stream.Collectors.groupingBy;
+
 import com.google.common.collect.Streams;
 import dev.gracefuldrain.codegen.Account;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -14,6 +19,12 @@ import java.util.stream.Stream;
  * @param warnings about the account as a whole, as sentences
  */
 public record Survey(Account account, List<Candidate> candidates, Optional<String> whyNoPolicy, List<String> warnings) {
+    /** What the instances' policy allows, and what follows from it. */
+    public static final List<String> RIGHTS = List.of(
+            "take commands from Systems Manager. Whoever has ssm:SendCommand or ssm:StartSession is then root on every instance with the role, enrolled or not",
+            "write the drain script's log",
+            "heartbeat and complete the lifecycle actions of the groups that are enrolled with the role");
+
     public Survey {
         candidates = List.copyOf(candidates);
         warnings = List.copyOf(warnings);
@@ -21,6 +32,16 @@ public record Survey(Account account, List<Candidate> candidates, Optional<Strin
 
     public List<Candidate> added() {
         return candidates.stream().filter(each -> each.leftOut().isEmpty()).toList();
+    }
+
+    /** The roles that {@code pulumi up} will give {@link #RIGHTS}, each with the names of its environments. */
+    public Map<String, List<String>> rolesThatGainRights() {
+        return added().stream()
+                .filter(each -> each.role().isPresent() && whyNoPolicy.isEmpty())
+                .collect(groupingBy(
+                        each -> each.role().orElseThrow(),
+                        TreeMap::new,
+                        Collectors.mapping(each -> each.ref().name(), Collectors.toList())));
     }
 
     public List<Candidate> leftOut() {

@@ -1,6 +1,7 @@
 package dev.gracefuldrain.rehearsal.report;
 
 import com.google.common.collect.Streams;
+import dev.gracefuldrain.html.Markup;
 import dev.gracefuldrain.rehearsal.result.EnvironmentResult;
 import dev.gracefuldrain.rehearsal.result.JobSpan;
 import dev.gracefuldrain.rehearsal.result.Moment;

@@ -1,6 +1,7 @@
 package dev.gracefuldrain.rehearsal.report;
 
 import com.google.common.base.Ascii;
+import dev.gracefuldrain.html.Markup;
 import dev.gracefuldrain.rehearsal.instance.TextFiles;
 import dev.gracefuldrain.rehearsal.result.EnvironmentResult;
 import dev.gracefuldrain.rehearsal.result.Results;

@@ -5,6 +5,8 @@ import dev.gracefuldrain.rehearsal.aws.wire.Fields;
 import dev.gracefuldrain.rehearsal.aws.wire.Protocol;
 import dev.gracefuldrain.rehearsal.aws.wire.Service;
 import dev.gracefuldrain.spec.GroupRef;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -26,7 +28,35 @@ public final class BeanstalkApis {
     /** By environment. One that is not listed runs plain Amazon Linux. */
     public final Map<String, String> platforms = new ConcurrentHashMap<>();
 
+    /** By environment, newest first. One that has none was last updated a year ago. */
+    public final Map<String, List<Event>> events = new ConcurrentHashMap<>();
+
+    /** Beanstalk answers a caller who lacks the right to read events with none, and no error. */
+    public volatile boolean hidesEvents;
+
+    public record Event(Instant time, String message) {}
+
     public BeanstalkApis(LocalAws aws) {
+        aws.api().add(BEANSTALK, "DescribeEvents", request -> {
+            Instant start = Instant.parse(request.text("StartTime"));
+            return request.page(
+                    "Events",
+                    events.getOrDefault(request.text("EnvironmentName"), List.of()).stream()
+                            .filter(event -> !hidesEvents && !event.time().isBefore(start))
+                            .toList(),
+                    request.number("MaxRecords", 1, 1000).orElse(1000),
+                    event -> Fields.of("EventDate", event.time()).and("Message", event.message()));
+        });
+        aws.api().add(BEANSTALK, "DescribeEnvironmentResources", request -> {
+            String url = "https://sqs.eu-west-1.amazonaws.com/111122223333/" + request.text("EnvironmentName");
+            return Fields.of(
+                    "EnvironmentResources",
+                    Fields.of(
+                            "Queues",
+                            List.of(
+                                    Fields.of("Name", "WorkerDeadLetterQueue").and("URL", url + "-dead"),
+                                    Fields.of("Name", "WorkerQueue").and("URL", url + "-queue"))));
+        });
         aws.api()
                 .add(
                         BEANSTALK,
@@ -62,6 +92,12 @@ public final class BeanstalkApis {
         return Fields.of("EnvironmentName", name)
                 .and("ApplicationName", "the shop & more")
                 .and("Status", "Ready")
+                .and(
+                        "DateUpdated",
+                        events.getOrDefault(name, List.of()).stream()
+                                .map(Event::time)
+                                .findFirst()
+                                .orElseGet(() -> Instant.now().minus(Duration.ofDays(365))))
                 .and("SolutionStackName", platforms.getOrDefault(name, "64bit Amazon Linux 2023"))
                 .and("Tier", Fields.of("Name", workers.containsKey(name) ? "Worker" : "WebServer"));
     }

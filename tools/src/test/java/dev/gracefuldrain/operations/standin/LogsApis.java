@@ -39,7 +39,7 @@ public final class LogsApis {
                                         .sorted()
                                         .toList(),
                                 50,
-                                name -> Fields.of("logGroupName", name)));
+                                name -> Fields.of("logGroupName", name).and("retentionInDays", 30)));
         aws.api().add(LOGS, "FilterLogEvents", this::filter);
     }
 
@@ -62,7 +62,8 @@ public final class LogsApis {
                     && matches.test(event.message())) {
                 found.add(Fields.of("eventId", group + i)
                         .and("timestamp", event.at().toEpochMilli())
-                        .and("message", event.message()));
+                        .and("message", event.message())
+                        .and("logStreamName", event.stream()));
             }
         }
         return Fields.of("events", found)
@@ -70,6 +71,9 @@ public final class LogsApis {
     }
 
     private static Predicate<String> pattern(String text) {
+        if (text.matches("\"[^\"]+\"")) {
+            return message -> message.contains(text.substring(1, text.length() - 1));
+        }
         Matcher test = FIELD_EQUALS.matcher(text);
         if (!test.matches()) {
             throw new AwsError("InvalidParameterException", "Invalid filter pattern");

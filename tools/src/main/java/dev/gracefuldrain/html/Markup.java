@@ -1,4 +1,4 @@
-package dev.gracefuldrain.rehearsal.report;
+package dev.gracefuldrain.html;
 
 import com.google.common.html.HtmlEscapers;
 import com.google.errorprone.annotations.FormatMethod;
@@ -8,12 +8,12 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** A piece of HTML. Text gets into one only by being escaped. */
-record Markup(String html) {
-    static final Markup NONE = new Markup("");
+public record Markup(String html) {
+    public static final Markup NONE = new Markup("");
 
     /** Arguments that are not markup or numbers are text. */
     @FormatMethod
-    static Markup of(String template, Object... arguments) {
+    public static Markup of(String template, Object... arguments) {
         Object[] safe = Arrays.stream(arguments)
                 .map(a -> a instanceof Markup || a instanceof Number
                         ? a
@@ -22,7 +22,7 @@ record Markup(String html) {
         return new Markup(String.format(Locale.ROOT, template, safe));
     }
 
-    static Markup join(Stream<Markup> pieces) {
+    public static Markup join(Stream<Markup> pieces) {
         return new Markup(pieces.map(Markup::html).collect(Collectors.joining("\n")));
     }
 
