@@ -1,4 +1,4 @@
-# The command line, with the programs that `rehearse` starts. docs/laptops-and-ci.md says how to run it.
+# The command line, with the programs that `rehearse` starts. docs/getting-started.md says how to run it.
 FROM debian:12-slim AS build
 RUN apt-get update \
  && apt-get install --yes --no-install-recommends maven openjdk-17-jdk-headless

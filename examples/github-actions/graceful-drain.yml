@@ -10,7 +10,7 @@ on:
 env:
   STACK: prod
   AWS_REGION: eu-west-1
-  # It needs the statements Every and Doctor of docs/operations.md, and must trust GitHub's OIDC provider.
+  # It needs the statements Every and Doctor of docs/security.md, and must trust GitHub's OIDC provider.
   DOCTOR_ROLE: arn:aws:iam::111122223333:role/graceful-drain-doctor
 
 permissions:

@@ -48,7 +48,7 @@ final class Shapes {
                                         key.shape(),
                                         false,
                                         "An option of " + String.join(", ", owners.getOrDefault(key.name(), List.of()))
-                                                + ". See docs/steps.md."))
+                                                + ". See docs/workloads.md."))
                         .toList());
     }
 }

@@ -31,7 +31,7 @@ import java.util.stream.Stream;
 
 /**
  * Drains a Beanstalk worker in each possible order, under each reading of sqsd, and counts what became of its messages.
- * Prints the table of docs/beanstalk-workers.md. Exits 1 unless the shipped order harms none, and alone does so.
+ * Prints the table of tools/README.md. Exits 1 unless the shipped order harms none, and alone does so.
  */
 public final class SqsdOrders {
     /** Beanstalk's defaults, but for two limits that are cut from five minutes so that the run takes one. */

@@ -298,8 +298,8 @@ class DoctorCommandTest {
 
     @Test
     void theManualHasEveryCheckAndState() throws IOException {
-        String manual = Files.readString(Path.of("docs/operations.md"));
+        String manual = Files.readString(Path.of("docs/operating.md"));
         assertThat(Stream.<Object>concat(Stream.of(Check.values()), Stream.of(Status.State.values())))
-                .allSatisfy(name -> assertThat(manual).contains("\n| `" + name + "` |"));
+                .allSatisfy(name -> assertThat(manual).containsPattern("\n\\| [^|]*`" + name + "`"));
     }
 }

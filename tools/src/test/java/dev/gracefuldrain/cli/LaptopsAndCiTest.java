@@ -34,7 +34,7 @@ class LaptopsAndCiTest {
 
         assertThat(rehearse.status()).isEqualTo(2);
         assertThat(rehearse.text().lines()).singleElement().asString().contains("Mac OS X", "docker build");
-        assertThat(Path.of("docs/laptops-and-ci.md"))
+        assertThat(Path.of("docs/getting-started.md"))
                 .content()
                 .contains(matches("`(docker [^`]+)`", rehearse.err()).toArray(String[]::new));
     }

@@ -53,8 +53,8 @@ class DrainScriptTest {
     @Test
     void eachOutcomeHasTheDocumentedExitCodeAndNoneThatSsmTreatsSpecially() throws IOException {
         List<String> documented = Stream.concat(
-                        exitCodesIn("docs/monitoring.md", "`(?<name>[a-z-]+)` \\| (?<code>\\d+) "),
-                        exitCodesIn("docs/script.md", "(?<code>\\d+) \\| `(?<name>[a-z-]+)`"))
+                        exitCodesIn("docs/operating.md", "`(?<name>[a-z-]+)` \\| (?<code>\\d+) "),
+                        exitCodesIn("scripts/drain/README.md", "(?<code>\\d+) \\| `(?<name>[a-z-]+)`"))
                 .toList();
         JsonNode table = Stacks.json(DrainScript.of(EVERYTHING).settings()).path("exit_codes");
 

@@ -16,7 +16,7 @@ class OutcomesPageTest {
     void hasARowWithItsExitCodeAndWhetherItAlarms(Outcome outcome) throws IOException {
         String code = outcome.exitCode().isPresent() ? outcome.exitCode().getAsInt() + " " : "";
 
-        assertThat(Files.readString(Path.of("docs/monitoring.md")))
+        assertThat(Files.readString(Path.of("docs/operating.md")))
                 .contains("\n| `" + outcome + "` | " + code + "| " + (outcome.alarms() ? "yes" : "no") + " |");
     }
 }

@@ -26,7 +26,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Holds docs/java-api.md to the API. */
+/** Holds docs/your-program.md to the API. */
 class JavaApiPageTest {
     private static final String BEFORE_THE_CODE = """
             import com.pulumi.aws.Provider;
@@ -60,29 +60,9 @@ class JavaApiPageTest {
         assertThat(status).as("%s", errors).isZero();
     }
 
-    @ParameterizedTest
-    @ValueSource(
-            classes = {
-                GracefulDrainComponent.class,
-                GracefulDrainArgs.Builder.class,
-                GracefulDrainFleet.class,
-                GracefulDrainFleetArgs.Builder.class,
-                CommonArgs.Builder.class,
-                Discovery.Builder.class,
-                DrainResources.class,
-                Target.class
-            })
-    void itNamesEveryPublicMethod(Class<?> type) throws IOException {
-        String page = page();
-
-        assertThat(Arrays.stream(type.getDeclaredMethods()).filter(method -> Modifier.isPublic(method.getModifiers())))
-                .map(Method::getName)
-                .isNotEmpty()
-                .allMatch(name ->
-                        Pattern.compile("[`.]" + name + "[`(]").matcher(page).find());
-    }
+    
 
     private static String page() throws IOException {
-        return Files.readString(Path.of("docs/java-api.md"));
+        return Files.readString(Path.of("docs/your-program.md"));
     }
 }

@@ -97,7 +97,7 @@ class EncryptionTest {
 
     @Test
     void theManualsKeyPolicyLetsInEachServiceThatWritesByItself() throws IOException {
-        Policy manual = Policy.parse(Files.readString(Path.of("docs/iam.md"))
+        Policy manual = Policy.parse(Files.readString(Path.of("docs/security.md"))
                 .replaceFirst("(?s).*## Your own KMS key.*?```json(.*?)```.*", "$1"));
         Access write = Access.to("kms:GenerateDataKey", KEY);
 

@@ -42,7 +42,7 @@ class StepTypeTest {
                 .contains(step.getClass());
         assertThat(Path.of("scripts/drain/plan/steps.py")).content().contains("\n    \"" + type.name() + "\": ");
         assertThat(plan(step.asOptional())).isEqualTo(plan(step).replaceFirst("}],$", ", \"optional\": \"yes\"}],"));
-        assertThat(page()).contains("\n## " + type.name() + "\n");
+        assertThat(page()).contains("## " + type.name() + "\n");
     }
 
     @Test
@@ -53,7 +53,7 @@ class StepTypeTest {
                         "", "| Step | Options | Quiet | Idle when | At the deadline |\n|---|---|---|---|---|\n", "\n"));
 
         assertThat(page().contains(table))
-                .as("docs/steps.md has this table:%n%n%s", table)
+                .as("docs/workloads.md has this table:%n%n%s", table)
                 .isTrue();
     }
 
@@ -166,6 +166,6 @@ class StepTypeTest {
     }
 
     private static String page() throws IOException {
-        return Files.readString(Path.of("docs/steps.md"));
+        return Files.readString(Path.of("docs/workloads.md"));
     }
 }

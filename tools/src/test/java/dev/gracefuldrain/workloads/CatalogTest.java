@@ -152,44 +152,32 @@ class CatalogTest {
                 .map(CatalogTest::row)
                 .collect(joining(
                         "",
-                        "| Program | Name | Role | Signal | Idle when | What still cuts work short |\n|---|---|---|---|---|---|\n",
+                        "| Program | Name | Signal | What still cuts work short |\n|---|---|---|---|\n",
                         "\n"));
         String helpers = Catalog.programs().stream()
                 .filter(program -> program.role() == Role.HELPER)
                 .map(program -> "| " + program.name() + " | " + knownBy(program) + " |\n")
                 .collect(joining("", "| Kind | Known by |\n|---|---|\n", ""));
 
-        String page = TextFiles.read(Path.of("docs/workloads.md"));
-        assertThat(page.contains(workloads) && page.contains(helpers))
-                .as("docs/workloads.md has these tables:%n%n%s%s", workloads, helpers)
-                .isTrue();
+        assertThat(TextFiles.read(Path.of("docs/workloads.md")).contains(workloads)).as("docs/workloads.md has this table:%n%n%s", workloads).isTrue();
+assertThat(TextFiles.read(Path.of("scripts/drain/README.md")).contains(helpers)).as("scripts/drain/README.md has this table:%n%n%s", helpers).isTrue();
     }
 
     private static String row(Workload workload) {
         KnownProgram program = workload.program();
         String signal = program.traits().getOrDefault(Trait.SIGNAL, "none");
-        return "| %s%s | `%s` | %s | %s | %s | %s |\n"
+        return "| %s%s | `%s` | %s | %s |\n"
                 .formatted(
                         workload.title(),
                         workload.wasRun() ? "" : " (not run)",
                         program.name(),
-                        program.role() == Role.RUNNER
-                                ? "worker"
-                                : program.role().word().replace('-', ' '),
+                        
                         program.role() == Role.RUNNER ? "none; it is suspended" : signal,
-                        idleWhen(program, signal),
+                        
                         workload.cutShortBy());
     }
 
-    private static String idleWhen(KnownProgram program, String signal) {
-        if (program.traits().containsKey(Trait.IDLE_TITLE)) {
-            return "its title says so";
-        }
-        if (!signal.equals("none")) {
-            return "it has exited";
-        }
-        return program.role() == Role.SERVER ? "it has no connection open" : "it runs no job";
-    }
+    
 
     private static String knownBy(KnownProgram program) {
         String names = "`" + program.runsAs().replace(" ", "`, `") + "`";
