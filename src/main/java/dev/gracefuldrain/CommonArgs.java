@@ -1,12 +1,14 @@
 package dev.gracefuldrain;
 
 import com.google.common.base.Splitter;
+import com.google.common.collect.Iterables;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import com.pulumi.core.Output;
 import com.pulumi.exceptions.RunException;
 import dev.gracefuldrain.spec.AwsValues;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 
 /** The settings that apply to every resource of a component or a fleet. */
 public final class CommonArgs {
@@ -20,8 +22,8 @@ public final class CommonArgs {
     final Optional<Output<String>> alarmTopic;
     final Optional<Output<String>> kmsKey;
 
-    /** Known only for a key that was given as text. */
-    private final Optional<String> kmsKeyRegion;
+    /** The ARNs that were given as text and must be in the stack's region, by their keys. */
+    private final Map<String, String> regionalArns;
 
     private CommonArgs(Builder builder) {
         tags = builder.tags;
@@ -30,15 +32,23 @@ public final class CommonArgs {
         logRetentionDays = builder.logRetentionDays;
         alarmTopic = builder.alarmTopic;
         kmsKey = builder.kmsKey;
-        kmsKeyRegion = builder.kmsKeyRegion;
+        regionalArns = new TreeMap<>(builder.regionalArns);
     }
 
-    /** Otherwise AWS would refuse the key halfway through the update. */
+    /** Otherwise AWS would refuse the key, or an alarm with that topic, halfway through the update. */
     void requireUsableIn(String region) {
-        if (kmsKeyRegion.isPresent() && !kmsKeyRegion.get().equals(region)) {
-            throw new RunException("kmsKey: the key is in " + kmsKeyRegion.get() + ", and the stack is in " + region
-                    + ": give a key, or a replica, in " + region);
+        regionalArns.forEach((key, arn) -> requireIn(region, key, arn));
+    }
+
+    /** A placeholder for a value that is secret or not known yet has no real region, and passes. */
+    @CanIgnoreReturnValue
+    static String requireIn(String region, String key, String arn) {
+        String own = Iterables.get(Splitter.on(':').split(arn), 3, "");
+        if (own.matches(".*-\\d+") && !own.equals(region)) {
+            throw new RunException(
+                    key + ": it is in " + own + ", and the stack is in " + region + ": give one that is in " + region);
         }
+        return arn;
     }
 
     /** Starts from the defaults. */
@@ -54,7 +64,7 @@ public final class CommonArgs {
         private int logRetentionDays = DEFAULT_LOG_RETENTION_DAYS;
         private Optional<Output<String>> alarmTopic = Optional.empty();
         private Optional<Output<String>> kmsKey = Optional.empty();
-        private Optional<String> kmsKeyRegion = Optional.empty();
+        private final Map<String, String> regionalArns = new TreeMap<>();
 
         private Builder() {}
 
@@ -95,13 +105,16 @@ public final class CommonArgs {
         /** The ARN of the SNS topic for alarms. Without it, one is created. */
         @CanIgnoreReturnValue
         public Builder alarmTopic(String arn) {
-            return alarmTopic(Output.of(AwsValues.alarmTopic(arn)));
+            alarmTopic(Output.of(AwsValues.alarmTopic(arn)));
+            regionalArns.put("alarmTopic", arn);
+            return this;
         }
 
         /** The ARN of the SNS topic for alarms. Without it, one is created. */
         @CanIgnoreReturnValue
         public Builder alarmTopic(Output<String> arn) {
             this.alarmTopic = Optional.of(arn);
+            regionalArns.remove("alarmTopic");
             return this;
         }
 
@@ -109,7 +122,7 @@ public final class CommonArgs {
         @CanIgnoreReturnValue
         public Builder kmsKey(String arn) {
             kmsKey(Output.of(AwsValues.kmsKey(arn)));
-            this.kmsKeyRegion = Optional.of(Splitter.on(':').splitToList(arn).get(3));
+            regionalArns.put("kmsKey", arn);
             return this;
         }
 
@@ -117,7 +130,7 @@ public final class CommonArgs {
         @CanIgnoreReturnValue
         public Builder kmsKey(Output<String> arn) {
             this.kmsKey = Optional.of(arn);
-            this.kmsKeyRegion = Optional.empty();
+            regionalArns.remove("kmsKey");
             return this;
         }
 

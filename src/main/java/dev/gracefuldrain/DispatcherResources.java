@@ -29,6 +29,7 @@ import com.pulumi.resources.Resource;
 import dev.gracefuldrain.codegen.DispatcherSettings;
 import dev.gracefuldrain.codegen.EventPattern;
 import dev.gracefuldrain.codegen.Policies;
+import dev.gracefuldrain.contract.StoredSettings;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -155,13 +156,13 @@ record DispatcherResources(
                     LayerVersionArgs.builder()
                             .layerName(context.layout().scope())
                             .code(settings.<Archive>applyValue(json ->
-                                    new AssetArchive(Map.of(DispatcherSettings.PATH_IN_LAYER, new StringAsset(json)))))
+                                    new AssetArchive(Map.of(StoredSettings.PATH_IN_LAYER, new StringAsset(json)))))
                             .build(),
                     context.child());
             function.layers(layer.arn().applyValue(List::of));
-            variables = Output.of(variables("DRAIN_SETTINGS_FILE", "/opt/" + DispatcherSettings.PATH_IN_LAYER));
+            variables = Output.of(variables(StoredSettings.FILE_VARIABLE, "/opt/" + StoredSettings.PATH_IN_LAYER));
         } else {
-            variables = settings.applyValue(json -> fitting(context, variables("DRAIN_SETTINGS", json)));
+            variables = settings.applyValue(json -> fitting(context, variables(StoredSettings.VARIABLE, json)));
         }
         function.environment(
                 FunctionEnvironmentArgs.builder().variables(variables).build());

@@ -17,8 +17,11 @@ record MonitoringResources(
     private static final Duration LONGEST_RETENTION = Duration.ofDays(14);
 
     static MonitoringResources create(ResourceContext context) {
-        Output<String> topic =
-                context.common().alarmTopic.orElseGet(() -> topic(context).arn());
+        Output<String> topic = context.common()
+                .alarmTopic
+                .map(given -> given.applyValue(
+                        arn -> CommonArgs.requireIn(context.account().region(), "alarmTopic", arn)))
+                .orElseGet(() -> topic(context).arn());
         Queue queue = queue(context);
         QueuePolicy policy = new QueuePolicy(
                 context.name("dead-letters"),

@@ -1,20 +1,15 @@
 package dev.gracefuldrain.codegen;
 
+import dev.gracefuldrain.contract.ServedEnvironment;
+import dev.gracefuldrain.contract.StoredSettings;
 import dev.gracefuldrain.spec.DrainSpec;
 import dev.gracefuldrain.spec.GroupRef;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** The settings that a dispatcher is deployed with, as JSON. The commands read them too, when they have no config. */
+/** Makes the {@link StoredSettings} that a dispatcher is deployed with. */
 public final class DispatcherSettings {
-    /** Where a shared dispatcher's settings are in its layer. */
-    public static final String PATH_IN_LAYER = "graceful-drain/settings.json";
-
-    /** Fields may be added under one version. It goes up only when an older reader would misread the settings. */
-    public static final int VERSION = 1;
-
     private DispatcherSettings() {}
 
     /**
@@ -39,52 +34,37 @@ public final class DispatcherSettings {
             Map<String, String> alarmAttributes) {}
 
     public static String of(Account account, Layout layout, String alarmTopic, List<Served> environments) {
-        return JsonText.of(Map.of(
-                "version",
-                VERSION,
-                "account",
-                account.id(),
-                "project",
-                layout.project(),
-                "stack",
-                layout.stack(),
-                "scope",
-                layout.scope(),
-                "alarmTopic",
-                alarmTopic,
-                "outputLogGroup",
-                layout.scriptLogGroup(),
-                "environments",
-                environments.stream().map(DispatcherSettings::entry).toList()));
+        return JsonText.of(new StoredSettings(
+                        layout.scope(),
+                        Optional.of(account.id()),
+                        Optional.of(layout.project()),
+                        Optional.of(layout.stack()),
+                        Optional.of(alarmTopic),
+                        Optional.of(layout.scriptLogGroup()),
+                        environments.stream().map(DispatcherSettings::entry).toList())
+                .toJson());
     }
 
-    private static Map<String, Object> entry(Served served) {
+    public static ServedEnvironment entry(Served served) {
         DrainSpec spec = served.spec();
-        Map<String, Object> entry = new HashMap<>();
-        entry.put("key", served.key());
-        entry.put("hook", served.hook());
-        entry.put("document", served.document());
-        entry.put("group", served.group());
-        served.ref().beanstalkEnvironment().ifPresent(name -> entry.put("beanstalkEnvironment", name));
-        entry.put("mode", served.hooked() ? "enforce" : "observe");
-        entry.put("timeoutSeconds", spec.timing().timeout().toSeconds());
-        entry.put("graceSeconds", spec.timing().grace().toSeconds());
-        entry.put("heartbeatTimeoutSeconds", spec.timing().heartbeatTimeout().toSeconds());
-        entry.put("result", spec.result());
-        // A spot drain needs no hook, so it would signal an environment that is only observed.
-        entry.put("spot", served.hooked() && spec.drainOnSpotInterruption());
-        entry.put("repair", served.hooked() && served.ref().beanstalk());
-        entry.put("scriptLogs", served.scriptLogs());
-        if (served.allowQuiet()) {
-            entry.put("allowQuiet", true);
-        }
-        if (!served.accept().isEmpty()) {
-            entry.put("accept", served.accept());
-        }
-        served.alarmTopic().ifPresent(topic -> entry.put("alarmTopic", topic));
-        if (!served.alarmAttributes().isEmpty()) {
-            entry.put("alarmAttributes", served.alarmAttributes());
-        }
-        return entry;
+        return new ServedEnvironment(
+                served.key(),
+                served.hook(),
+                served.document(),
+                served.group(),
+                served.ref().beanstalkEnvironment(),
+                Optional.of(served.hooked() ? "enforce" : "observe"),
+                spec.timing().timeout(),
+                spec.timing().grace(),
+                spec.timing().heartbeatTimeout(),
+                spec.result().name(),
+                // A spot drain needs no hook, so it would signal an environment that is only observed.
+                served.hooked() && spec.drainOnSpotInterruption(),
+                served.hooked() && served.ref().beanstalk(),
+                served.scriptLogs(),
+                served.allowQuiet(),
+                served.accept(),
+                served.alarmTopic(),
+                served.alarmAttributes());
     }
 }

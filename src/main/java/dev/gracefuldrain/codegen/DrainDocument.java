@@ -2,12 +2,14 @@ package dev.gracefuldrain.codegen;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import dev.gracefuldrain.contract.CommandMode;
 import dev.gracefuldrain.contract.CommandParameters;
 import dev.gracefuldrain.spec.DrainSpec;
 import dev.gracefuldrain.spec.InvalidValueException;
 import java.time.Instant;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** The SSM Command document that carries the drain script. Environments with one spec share it. */
 public final class DrainDocument {
@@ -68,12 +70,10 @@ public final class DrainDocument {
                 .put("minChars", 1)
                 .put("maxChars", LONGEST_GROUP);
         document.parameter(CommandParameters.HOOK).put("allowedPattern", "^[A-Za-z0-9_/-]{1," + LONGEST_HOOK + "}$");
-        document.parameter(CommandParameters.MODE)
-                .put("default", "drain")
-                .putArray("allowedValues")
-                .add("drain")
-                .add("spot")
-                .add("probe");
+        ArrayNode modes = document.parameter(CommandParameters.MODE)
+                .put("default", CommandMode.DRAIN.toString())
+                .putArray("allowedValues");
+        Stream.of(CommandMode.values()).map(CommandMode::toString).forEach(modes::add);
         document.parameter(CommandParameters.DEADLINE, "In epoch seconds.")
                 .put("default", "0")
                 .put("allowedPattern", "^[0-9]{1,12}$");

@@ -47,7 +47,12 @@ public record Policies(Account account, Layout layout, Optional<String> kmsKey) 
             "ssm:GetCommandInvocation",
             "ssm:ListCommands");
 
-    private static final List<String> KEY_ACTIONS = List.of("kms:Decrypt", "kms:Encrypt", "kms:GenerateDataKey*");
+    /** What AWS lists for whoever writes to an encrypted log group. That covers a topic and a queue too. */
+    public static final List<String> KEY_ACTIONS =
+            List.of("kms:Decrypt", "kms:Describe*", "kms:Encrypt", "kms:GenerateDataKey*", "kms:ReEncrypt*");
+
+    public static final String VIA_SERVICE = "kms:ViaService";
+
     private static final List<String> ANYTHING = List.of("*");
     private static final String SEND = "ssm:SendCommand";
     private static final String BEANSTALK_KEY = "aws:ResourceTag/" + GroupRef.BEANSTALK_TAG;
@@ -99,14 +104,19 @@ public record Policies(Account account, Layout layout, Optional<String> kmsKey) 
                 .forService("lambda.amazonaws.com")));
     }
 
+    /** KMS names a service with this suffix in every partition. */
+    public static String serviceInKms(String service, Account account) {
+        return service + "." + account.region() + ".amazonaws.com";
+    }
+
     /** Only through these services, so that the role cannot decrypt whatever else the key protects. */
     private List<Statement> withKey(List<Statement> statements, String... services) {
-        // KMS names a service with this suffix in every partition.
+
         List<String> through = Stream.of(services)
-                .map(service -> service + "." + account.region() + ".amazonaws.com")
+                .map(service -> serviceInKms(service, account))
                 .toList();
         Optional<Statement> use =
-                kmsKey.map(key -> allow(KEY_ACTIONS, List.of(key)).when("StringEquals", "kms:ViaService", through));
+                kmsKey.map(key -> allow(KEY_ACTIONS, List.of(key)).when("StringEquals", VIA_SERVICE, through));
         return Stream.concat(statements.stream(), use.stream()).toList();
     }
 

@@ -160,7 +160,10 @@ public final class Keys {
     public static Block step(StepType type) {
         Stream<Key> options = type.options().stream()
                 .map(option -> new Key(
-                        option.key(), shape(option), option.required(), "See " + type.name() + " in docs/workloads.md."));
+                        option.key(),
+                        shape(option),
+                        option.required(),
+                        "See " + type.name() + " in docs/workloads.md."));
         Key name = required(
                 "type",
                 new Choice(List.of(type.name())),

@@ -1,18 +1,11 @@
 package dev.gracefuldrain.dispatcher;
 
 import dev.gracefuldrain.contract.HoldRules;
+import dev.gracefuldrain.contract.ServedEnvironment;
 import java.time.Duration;
 import java.util.Optional;
 
-/**
- * One environment's settings.
- *
- * @param group the group that Pulumi deployed to; Beanstalk may since have replaced it
- * @param grace how long the script may run past its deadline
- * @param result how an action is completed: CONTINUE or ABANDON
- * @param repair whether the hook is attached to the Beanstalk environment's other groups
- * @param scriptLogs whether the script's output goes to CloudWatch Logs
- */
+/** The part of a {@link ServedEnvironment} that decides how it is drained. */
 record Environment(
         String key,
         String hook,
@@ -26,6 +19,22 @@ record Environment(
         boolean spot,
         boolean repair,
         boolean scriptLogs) {
+    static Environment of(ServedEnvironment served) {
+        return new Environment(
+                served.key(),
+                served.hook(),
+                served.document(),
+                served.group(),
+                served.beanstalkEnvironment(),
+                served.timeout(),
+                served.grace(),
+                served.heartbeatTimeout(),
+                served.result(),
+                served.spot(),
+                served.repair(),
+                served.scriptLogs());
+    }
+
     HoldRules holdRules() {
         return new HoldRules(hook, timeout, grace, scriptLogs);
     }

@@ -2,6 +2,7 @@ package dev.gracefuldrain.dispatcher;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -14,6 +15,27 @@ final class Json {
 
     static Optional<String> text(JsonNode node, String name) {
         return node.field(name).filter(JsonNode::isString).map(JsonNode::asString);
+    }
+
+    /** Returns a JSON object as plain values. Any other JSON gives an empty one. */
+    static Map<?, ?> read(String text) {
+        JsonNode root = JsonNode.parser().parse(text);
+        return root != null && plain(root) instanceof Map<?, ?> object ? object : Map.of();
+    }
+
+    private static Object plain(JsonNode node) {
+        if (node.isObject()) {
+            Map<String, Object> object = new HashMap<>();
+            node.asObject().forEach((name, value) -> object.put(name, plain(value)));
+            return object;
+        }
+        if (node.isArray()) {
+            return node.asArray().stream().map(Json::plain).toList();
+        }
+        if (node.isNumber()) {
+            return Long.valueOf(node.asNumber());
+        }
+        return node.isString() ? node.asString() : node.isBoolean() ? node.asBoolean() : node;
     }
 
     /** Writes maps, lists and whole numbers as such, and anything else as its text, on one line. */

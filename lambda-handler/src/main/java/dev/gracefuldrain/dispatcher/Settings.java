@@ -1,21 +1,18 @@
 package dev.gracefuldrain.dispatcher;
 
+import dev.gracefuldrain.contract.ServedEnvironment;
+import dev.gracefuldrain.contract.StoredSettings;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import software.amazon.awssdk.protocols.jsoncore.JsonNode;
 
 /** The environments that this dispatcher serves, be they one or a fleet. */
 final class Settings {
-    private static final String INLINE = "DRAIN_SETTINGS";
-    private static final String FILE = "DRAIN_SETTINGS_FILE";
-    private static final long VERSION = 1;
 
     private final String scope;
     private final Optional<String> account;
@@ -49,15 +46,16 @@ final class Settings {
 
     /** A fleet's settings are too large for Lambda's variables, so they come as a file. */
     static Settings load(Map<String, String> variables) {
-        String inline = variables.get(INLINE);
-        String file = variables.get(FILE);
+        String inline = variables.get(StoredSettings.VARIABLE);
+        String file = variables.get(StoredSettings.FILE_VARIABLE);
         if (inline == null && file == null) {
-            throw new IllegalArgumentException("Neither " + INLINE + " nor " + FILE + " is set: run `pulumi up` again");
+            throw new IllegalArgumentException("Neither " + StoredSettings.VARIABLE + " nor "
+                    + StoredSettings.FILE_VARIABLE + " is set: run `pulumi up` again");
         }
         try {
-            return parse(JsonNode.parser().parse(inline != null ? inline : Files.readString(Path.of(file))));
+            return of(StoredSettings.fromJson(Json.read(inline != null ? inline : Files.readString(Path.of(file)))));
         } catch (IOException | UncheckedIOException | IllegalArgumentException e) {
-            String place = inline != null ? INLINE : file;
+            String place = inline != null ? StoredSettings.VARIABLE : file;
             throw new IllegalArgumentException(place + " cannot be used (" + e + "): run `pulumi up` again", e);
         }
     }
@@ -99,70 +97,19 @@ final class Settings {
         return deployedTo(group.name()).or(() -> group.beanstalkEnvironment().map(byBeanstalkName::get));
     }
 
-    private static Settings parse(JsonNode root) {
-        long version = number(root, "version");
-        if (version != VERSION) {
-            throw new IllegalArgumentException("version is " + version + ", and this dispatcher reads " + VERSION);
-        }
-        List<JsonNode> entries = root.field("environments")
-                .filter(JsonNode::isArray)
-                .map(JsonNode::asArray)
-                .orElseThrow(() -> missing("environments", "a list"));
+    private static Settings of(StoredSettings stored) {
         Map<String, AlertRoute> routes = new HashMap<>();
-        entries.forEach(entry -> routes.put(text(entry, "hook"), route(root, entry)));
+        for (ServedEnvironment served : stored.environments()) {
+            Map<String, String> attributes = new HashMap<>(served.alarmAttributes());
+            stored.stack().ifPresent(stack -> attributes.put("stack", stack));
+            routes.put(served.hook(), new AlertRoute(served.alarmTopic(), attributes));
+        }
         return new Settings(
-                text(root, "scope"),
-                Json.text(root, "account"),
-                Json.text(root, "alarmTopic"),
-                Json.text(root, "outputLogGroup"),
-                entries.stream().map(Settings::environment).toList(),
+                stored.scope(),
+                stored.account(),
+                stored.alarmTopic(),
+                stored.outputLogGroup(),
+                stored.environments().stream().map(Environment::of).toList(),
                 routes);
-    }
-
-    private static AlertRoute route(JsonNode root, JsonNode entry) {
-        Map<String, String> attributes = new HashMap<>();
-        entry.field("alarmAttributes")
-                .filter(JsonNode::isObject)
-                .ifPresent(tags -> tags.asObject().keySet().forEach(name -> attributes.put(name, text(tags, name))));
-        Json.text(root, "stack").ifPresent(stack -> attributes.put("stack", stack));
-        return new AlertRoute(Json.text(entry, "alarmTopic"), attributes);
-    }
-
-    private static Environment environment(JsonNode entry) {
-        return new Environment(
-                text(entry, "key"),
-                text(entry, "hook"),
-                text(entry, "document"),
-                text(entry, "group"),
-                Json.text(entry, "beanstalkEnvironment"),
-                Duration.ofSeconds(number(entry, "timeoutSeconds")),
-                Duration.ofSeconds(number(entry, "graceSeconds")),
-                Duration.ofSeconds(number(entry, "heartbeatTimeoutSeconds")),
-                text(entry, "result"),
-                flag(entry, "spot"),
-                flag(entry, "repair"),
-                entry.field("scriptLogs").isEmpty() || flag(entry, "scriptLogs"));
-    }
-
-    private static String text(JsonNode node, String name) {
-        return Json.text(node, name).orElseThrow(() -> missing(name, "a string"));
-    }
-
-    private static long number(JsonNode node, String name) {
-        return node.field(name)
-                .filter(JsonNode::isNumber)
-                .map(value -> Long.valueOf(value.asNumber()))
-                .orElseThrow(() -> missing(name, "a whole number"));
-    }
-
-    private static boolean flag(JsonNode node, String name) {
-        return node.field(name)
-                .filter(JsonNode::isBoolean)
-                .map(JsonNode::asBoolean)
-                .orElseThrow(() -> missing(name, "true or false"));
-    }
-
-    private static IllegalArgumentException missing(String name, String kind) {
-        return new IllegalArgumentException(name + " must be " + kind);
     }
 }

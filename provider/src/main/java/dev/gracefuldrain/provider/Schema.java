@@ -28,7 +28,11 @@ final class Schema {
                 .put("license", "Apache-2.0");
         ObjectNode language = root.putObject("language");
         language.putObject("nodejs").put("packageName", RawConfig.PROJECT).put("respectSchemaVersion", true);
-        language.putObject("python").put("inputTypes", "classes-and-dicts").put("respectSchemaVersion", true);
+        // Without a name here, `pulumi package add` would name the module for the repository's owner.
+        language.putObject("python")
+                .put("packageName", "pulumi_graceful_drain")
+                .put("inputTypes", "classes-and-dicts")
+                .put("respectSchemaVersion", true);
         language.putObject("go").put("respectSchemaVersion", true);
         language.putObject("csharp").put("respectSchemaVersion", true);
         Schema schema = new Schema();

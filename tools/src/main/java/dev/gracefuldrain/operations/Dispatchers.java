@@ -2,12 +2,14 @@ package dev.gracefuldrain.operations;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.gracefuldrain.codegen.DispatcherSettings;
+import dev.gracefuldrain.contract.StoredSettings;
 import dev.gracefuldrain.operations.aws.Aws;
+import dev.gracefuldrain.operations.aws.Documents;
 import dev.gracefuldrain.operations.aws.Failure;
 import dev.gracefuldrain.operations.aws.Reading;
 import java.io.IOException;
 import java.net.URI;
+import java.util.Map;
 import java.util.Optional;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipInputStream;
@@ -37,8 +39,21 @@ public final class Dispatchers {
         return functions.get(name);
     }
 
-    /** Returns the settings as the function is given them. The text is empty if there are none. */
-    public Reading<String> settings(String name) {
+    /** Returns the settings' JSON as the function is given it, which is empty if there is none. */
+    public Reading<Map<?, ?>> settings(String name) {
+        return settingsText(name).map(Documents::parseObject);
+    }
+
+    /** Returns nothing for settings that this release cannot read. */
+    public static Optional<StoredSettings> read(Map<?, ?> json) {
+        try {
+            return Optional.of(StoredSettings.fromJson(json));
+        } catch (IllegalArgumentException damaged) {
+            return Optional.empty();
+        }
+    }
+
+    private Reading<String> settingsText(String name) {
         return function(name)
                 .then(found -> found.map(GetFunctionResponse::configuration)
                         .map(function -> function.layers().stream()
@@ -61,7 +76,7 @@ public final class Dispatchers {
     private static Reading<String> inVariables(EnvironmentResponse environment) {
         EnvironmentError error = environment.error();
         if (error == null) {
-            return new Reading.Known<>(environment.variables().getOrDefault("DRAIN_SETTINGS", ""));
+            return new Reading.Known<>(environment.variables().getOrDefault(StoredSettings.VARIABLE, ""));
         }
         AwsErrorDetails details = AwsErrorDetails.builder()
                 .errorCode(error.errorCode())
@@ -80,7 +95,7 @@ public final class Dispatchers {
         String link = Reading.required("Content.Location", content.location());
         try (ZipInputStream zip = new ZipInputStream(aws.download(URI.create(link)))) {
             for (ZipEntry file = zip.getNextEntry(); file != null; file = zip.getNextEntry()) {
-                if (file.getName().equals(DispatcherSettings.PATH_IN_LAYER)) {
+                if (file.getName().equals(StoredSettings.PATH_IN_LAYER)) {
                     return new String(zip.readAllBytes(), UTF_8);
                 }
             }

@@ -297,6 +297,26 @@ class DoctorCommandTest {
     }
 
     @Test
+    void theRolesUseOfTheKeyAndBothQuietDocumentsAreChecked() throws IOException {
+        try (Operated on = new Operated("kmsKey: arn:aws:kms:eu-west-1:111122223333:key/1234abcd\n"
+                + Operated.NGINX.replace("steps:", "allowQuiet: true, steps:"))) {
+            on.run("doctor").exited(0);
+            on.aws.iam().role("app").putPolicy("no", Policy.denying("kms:ReEncrypt*"));
+            on.aws.iam().role(on.name("web", "role")).putPolicy("no", Policy.denying("kms:Describe*"));
+            on.aws.ssm().documents().keySet().removeIf(name -> name.endsWith(".program"));
+
+            assertThat(on.run("doctor", "--json").exited(1).problems())
+                    .satisfiesExactlyInAnyOrder(
+                            problem -> assertThat(problem).contains("warn instance-role", "kms:ReEncryptFrom"),
+                            problem -> assertThat(problem).contains("warn dispatcher-role", "kms:DescribeKey"),
+                            problem -> assertThat(problem).contains("warn document", ".program does not exist"));
+            on.aws.ssm().documents().remove(on.name("web", "quietDocument"));
+            assertThat(on.run("doctor", "--from-aws").exited(1).out())
+                    .contains(on.name("web", "quietDocument") + " does not exist");
+        }
+    }
+
+    @Test
     void theManualHasEveryCheckAndState() throws IOException {
         String manual = Files.readString(Path.of("docs/operating.md"));
         assertThat(Stream.<Object>concat(Stream.of(Check.values()), Stream.of(Status.State.values())))

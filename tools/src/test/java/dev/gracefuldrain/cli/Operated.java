@@ -239,7 +239,8 @@ final class Operated implements AutoCloseable {
                 + (List.of(args).contains("--probe") ? "|probe.*" : "")
                 + (List.of(args).contains("--from-aws") ? "|fromAws" : "");
         String manual = Files.readString(Path.of("docs/security.md"));
-        ObjectNode policy = (ObjectNode) Json.parse(manual.replaceFirst("(?s).*?## Operators.*?```json(.*?)```.*", "$1"));
+        ObjectNode policy =
+                (ObjectNode) Json.parse(manual.replaceFirst("(?s).*?## Operators.*?```json(.*?)```.*", "$1"));
         policy.set(
                 "Statement",
                 Json.of(Json.items(policy.path("Statement")).stream()

@@ -1,6 +1,5 @@
 package dev.gracefuldrain.cli;
 
-import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.base.Splitter;
@@ -8,19 +7,15 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import picocli.CommandLine;
-import picocli.CommandLine.Model.ArgSpec;
-import picocli.CommandLine.Model.CommandSpec;
-import picocli.CommandLine.Model.OptionSpec;
-import picocli.CommandLine.Model.UsageMessageSpec;
 
 /** No released command or flag has gone. */
 class ReleasedCommandsTest {
-private final CommandLine main = Main.commandLine();
-    
-@Test void everyReleasedCommandKeepsItsFlags() throws IOException {
+    private final CommandLine main = Main.commandLine();
+
+    @Test
+    void everyReleasedCommandKeepsItsFlags() throws IOException {
         assertThat(Files.readAllLines(Path.of("tools/src/test/resources/names/commands.txt")))
                 .isNotEmpty()
                 .allSatisfy(line -> {
@@ -34,5 +29,4 @@ private final CommandLine main = Main.commandLine();
                             .containsAll(words.subList(1, words.size()));
                 });
     }
-
-    }
+}

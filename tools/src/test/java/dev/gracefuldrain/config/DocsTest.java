@@ -2,6 +2,8 @@ package dev.gracefuldrain.config;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.gracefuldrain.engine.Engine;
+import dev.gracefuldrain.engine.Run;
 import dev.gracefuldrain.rehearsal.stack.DeployedStack;
 import dev.gracefuldrain.rehearsal.stack.MockedProgram;
 import dev.gracefuldrain.spec.Quotas;
@@ -33,7 +35,17 @@ class DocsTest {
     static List<Path> pages() throws IOException {
         try (Stream<Path> docs = Files.list(Path.of("docs"));
                 Stream<Path> examples = Files.walk(Path.of("examples"))) {
-            return Stream.of(Stream.of("README.md", "CONTRIBUTING.md", "CHANGELOG.md", "scripts/drain/README.md", "lambda-handler/README.md", "tools/README.md").map(Path::of), docs, examples)
+            return Stream.of(
+                            Stream.of(
+                                            "README.md",
+                                            "CONTRIBUTING.md",
+                                            "CHANGELOG.md",
+                                            "scripts/drain/README.md",
+                                            "lambda-handler/README.md",
+                                            "tools/README.md")
+                                    .map(Path::of),
+                            docs,
+                            examples)
                     .flatMap(files -> files)
                     .filter(file -> file.toString().endsWith(".md"))
                     .sorted()
@@ -82,12 +94,23 @@ class DocsTest {
     }
 
     @Test
-void everyPageThatTheCodeNamesExists() {
-Run named = Run.in(Engine.CHECKOUT, "grep", "-rhoE", "docs/[a-z-]+\\.md", "src", "tools/src/main", "provider/src", "scripts/drain", "examples", "Dockerfile");
+    void everyPageThatTheCodeNamesExists() {
+        Run named = Run.in(
+                Engine.CHECKOUT,
+                "grep",
+                "-rhoE",
+                "docs/[a-z-]+\\.md",
+                "src",
+                "tools/src/main",
+                "provider/src",
+                "scripts/drain",
+                "examples",
+                "Dockerfile");
 
-assertThat(named.succeeded().out().lines().map(Path::of)).allMatch(Files::exists); }
+        assertThat(named.succeeded().out().lines().map(Path::of)).allMatch(Files::exists);
+    }
 
-@Test
+    @Test
     void theReferenceListsEveryKeyAndNoOther() throws IOException {
         assertThat(defaults("An environment's keys")).containsOnlyKeys(Keys.ENVIRONMENT.names());
         assertThat(defaults("The stack's keys")).containsOnlyKeys(Keys.STACK.names());

@@ -54,6 +54,19 @@ class MessagesTest {
     }
 
     @Test
+    void previewStopsAtAKeyOfTheNextProviderVersionWithTheCure() {
+        engine.configure("""
+        config:
+          aws:assumeRoles: [{roleArn: "arn:aws:iam::111122223333:role/deploy"}]
+          graceful-drain:environments: {jobs: {autoScalingGroup: indexers}}
+        """);
+
+        assertThat(refusal())
+                .containsOnlyOnce("error: aws:assumeRoles: graceful-drain deploys with version 6")
+                .contains("aws:profile");
+    }
+
+    @Test
     void previewNamesAMissingGroupAndTheWayOut() {
         engine.configure("""
                 config:

@@ -139,6 +139,21 @@ class PackageTest {
         }
     }
 
+    @Test
+    void aCallersKeyOfTheNextProviderVersionGetsOneMessageWithTheCure() throws IOException {
+        try (Engine engine = project("same-fleet.ts")) {
+            Files.writeString(scratch.resolve("index.ts"), """
+        import { GracefulDrainComponent } from "graceful-drain";
+        new GracefulDrainComponent("jobs", { autoScalingGroup: "indexers" });
+        """);
+            engine.configure("config: {aws:assumeRoles: [{roleArn: deploy}]}\n");
+
+            assertThat(engine.preview().failed().text())
+                    .containsOnlyOnce("set aws:profile")
+                    .doesNotContainPattern("(?m)^\\s+at ");
+        }
+    }
+
     private Engine project(String program) throws IOException {
         Engine engine = NodeProject.withPackage(scratch, "graceful-drain", cloud);
         Files.write(scratch.resolve("index.ts"), Resources.toByteArray(Resources.getResource(getClass(), program)));

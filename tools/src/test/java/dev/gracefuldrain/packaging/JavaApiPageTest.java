@@ -2,29 +2,16 @@ package dev.gracefuldrain.packaging;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.gracefuldrain.CommonArgs;
-import dev.gracefuldrain.Discovery;
-import dev.gracefuldrain.DrainResources;
-import dev.gracefuldrain.GracefulDrainArgs;
-import dev.gracefuldrain.GracefulDrainComponent;
-import dev.gracefuldrain.GracefulDrainFleet;
-import dev.gracefuldrain.GracefulDrainFleetArgs;
-import dev.gracefuldrain.Target;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
-import java.lang.reflect.Method;
-import java.lang.reflect.Modifier;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.regex.Pattern;
 import java.util.spi.ToolProvider;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /** Holds docs/your-program.md to the API. */
 class JavaApiPageTest {
@@ -59,8 +46,6 @@ class JavaApiPageTest {
         assertThat(code).contains("new GracefulDrainComponent(", "new GracefulDrainFleet(");
         assertThat(status).as("%s", errors).isZero();
     }
-
-    
 
     private static String page() throws IOException {
         return Files.readString(Path.of("docs/your-program.md"));

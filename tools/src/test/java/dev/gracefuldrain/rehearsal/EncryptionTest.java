@@ -125,6 +125,18 @@ class EncryptionTest {
                 .hasMessageContainingAll("kmsKey", reason);
     }
 
+    @Test
+    void theStacksTopicMustBeInItsRegionAndAnEnvironmentsNeedNotBe() {
+        String topic = "arn:aws:sns:us-east-1:111122223333:alerts";
+
+        assertThatThrownBy(() -> Stacks.deploy(PLAIN + "alarmTopic: " + topic))
+                .isInstanceOf(ConfigException.class)
+                .hasMessageContainingAll("alarmTopic", "is in us-east-1", "in eu-west-1");
+        assertThat(Stacks.deploy(PLAIN + "defaults: {alarmTopic: \"" + topic + "\"}")
+                        .resources())
+                .isNotEmpty();
+    }
+
     private static void assertRefusesPlainHttp(Policy policy, Access access) {
         Access byAdministrator = access.by("arn:aws:iam::111122223333:role/admin");
         assertThat(policy.decide(byAdministrator.with("aws:SecureTransport", "false")))

@@ -151,16 +151,18 @@ class CatalogTest {
         String workloads = Catalog.workloads().stream()
                 .map(CatalogTest::row)
                 .collect(joining(
-                        "",
-                        "| Program | Name | Signal | What still cuts work short |\n|---|---|---|---|\n",
-                        "\n"));
+                        "", "| Program | Name | Signal | What still cuts work short |\n|---|---|---|---|\n", "\n"));
         String helpers = Catalog.programs().stream()
                 .filter(program -> program.role() == Role.HELPER)
                 .map(program -> "| " + program.name() + " | " + knownBy(program) + " |\n")
                 .collect(joining("", "| Kind | Known by |\n|---|---|\n", ""));
 
-        assertThat(TextFiles.read(Path.of("docs/workloads.md")).contains(workloads)).as("docs/workloads.md has this table:%n%n%s", workloads).isTrue();
-assertThat(TextFiles.read(Path.of("scripts/drain/README.md")).contains(helpers)).as("scripts/drain/README.md has this table:%n%n%s", helpers).isTrue();
+        assertThat(TextFiles.read(Path.of("docs/workloads.md")).contains(workloads))
+                .as("docs/workloads.md has this table:%n%n%s", workloads)
+                .isTrue();
+        assertThat(TextFiles.read(Path.of("scripts/drain/README.md")).contains(helpers))
+                .as("scripts/drain/README.md has this table:%n%n%s", helpers)
+                .isTrue();
     }
 
     private static String row(Workload workload) {
@@ -171,13 +173,9 @@ assertThat(TextFiles.read(Path.of("scripts/drain/README.md")).contains(helpers))
                         workload.title(),
                         workload.wasRun() ? "" : " (not run)",
                         program.name(),
-                        
                         program.role() == Role.RUNNER ? "none; it is suspended" : signal,
-                        
                         workload.cutShortBy());
     }
-
-    
 
     private static String knownBy(KnownProgram program) {
         String names = "`" + program.runsAs().replace(" ", "`, `") + "`";

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import com.google.common.base.Strings;
 import com.google.common.collect.Streams;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -22,6 +23,12 @@ public final class Documents {
         } catch (JsonProcessingException e) {
             return MissingNode.getInstance();
         }
+    }
+
+    /** Returns a JSON object as plain values. Any other text gives an empty one. */
+    public static Map<?, ?> parseObject(String text) {
+        JsonNode node = parse(text);
+        return node.isObject() ? JSON.convertValue(node, Map.class) : Map.of();
     }
 
     /** IAM writes a list of one as the item alone. */

@@ -1,6 +1,5 @@
 package dev.gracefuldrain.operations.deployed;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.gracefuldrain.codegen.Layout;
@@ -8,6 +7,7 @@ import dev.gracefuldrain.config.ConfigException;
 import dev.gracefuldrain.config.Environment;
 import dev.gracefuldrain.config.RawConfig;
 import dev.gracefuldrain.config.StackConfig;
+import dev.gracefuldrain.contract.ServedEnvironment;
 import dev.gracefuldrain.operations.Entry;
 import dev.gracefuldrain.operations.GroupIndex;
 import dev.gracefuldrain.spec.GroupRef;
@@ -33,32 +33,28 @@ record DeployedEnvironment(Layout layout, String key, String hook, ObjectNode ke
     private static final String UNREAD_TIMEOUT = "47h";
 
     /** Reads one of the environments in a dispatcher's settings. */
-    static DeployedEnvironment servedBy(Layout layout, JsonNode served) {
-        String hook = served.path("hook").asText();
+    static DeployedEnvironment servedBy(Layout layout, ServedEnvironment served) {
+        String hook = served.hook();
         if (!Layout.stackPrefixOf(hook).equals(Optional.of(layout.stackPrefix()))) {
             throw new ConfigException("hook: " + Text.show(hook) + " is not a hook of this stack");
         }
-        boolean beanstalk = served.has("beanstalkEnvironment");
         ObjectNode keys = JsonNodeFactory.instance
                 .objectNode()
                 .put(
-                        beanstalk ? "beanstalkEnvironment" : "autoScalingGroup",
-                        served.path(beanstalk ? "beanstalkEnvironment" : "group")
-                                .asText())
-                .put("timeout", served.path("timeoutSeconds").asText() + "s")
-                .put("heartbeatTimeout", served.path("heartbeatTimeoutSeconds").asText() + "s")
-                .put("lifecycleActionResult", served.path("result").asText())
-                .put("drainOnSpotInterruption", served.path("spot").asBoolean())
-                .put("scriptLogs", served.path("scriptLogs").asBoolean(true))
-                .put("allowQuiet", served.path("allowQuiet").asBoolean());
-        if (served.has("accept")) {
-            keys.set("accept", served.get("accept"));
-        }
-        long afterSeconds = served.path("graceSeconds").asLong() - Timing.LAST_CALL.toSeconds();
+                        served.beanstalkEnvironment().isPresent() ? "beanstalkEnvironment" : "autoScalingGroup",
+                        served.beanstalkEnvironment().orElse(served.group()))
+                .put("timeout", served.timeout().toSeconds() + "s")
+                .put("heartbeatTimeout", served.heartbeatTimeout().toSeconds() + "s")
+                .put("lifecycleActionResult", served.result())
+                .put("drainOnSpotInterruption", served.spot())
+                .put("scriptLogs", served.scriptLogs())
+                .put("allowQuiet", served.allowQuiet());
+        served.accept().forEach(keys.putArray("accept")::add);
+        long afterSeconds = served.grace().minus(Timing.LAST_CALL).toSeconds();
         if (afterSeconds > 0) {
             keys.put("after", UNREAD_LINE).put("afterTimeout", afterSeconds + "s");
         }
-        return new DeployedEnvironment(layout, served.path("key").asText(), hook, keys, mode(served));
+        return new DeployedEnvironment(layout, served.key(), hook, keys, mode(served));
     }
 
     /** For a hook of ours that no dispatcher was seen to serve. It still holds instances, and they can be released. */
@@ -74,14 +70,11 @@ record DeployedEnvironment(Layout layout, String key, String hook, ObjectNode ke
     }
 
     /** Version 0.1.0 did not record the mode. Its dispatcher repairs hooks and drains for spot only with a hook. */
-    private static Optional<String> mode(JsonNode served) {
-        if (served.has("mode")) {
-            return Optional.of(served.path("mode").asText());
-        }
-        if (served.path("repair").asBoolean() || served.path("spot").asBoolean()) {
-            return Optional.of("enforce");
-        }
-        return served.has("beanstalkEnvironment") ? Optional.of("observe") : Optional.empty();
+    private static Optional<String> mode(ServedEnvironment served) {
+        return served.mode()
+                .or(() -> served.repair() || served.spot()
+                        ? Optional.of("enforce")
+                        : served.beanstalkEnvironment().map(name -> "observe"));
     }
 
     /** Throws a {@link ConfigException} if the config could not have given these values. */

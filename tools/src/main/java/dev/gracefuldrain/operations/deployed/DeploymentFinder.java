@@ -1,11 +1,11 @@
 package dev.gracefuldrain.operations.deployed;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.HashMultimap;
 import com.google.common.collect.SetMultimap;
-import dev.gracefuldrain.codegen.DispatcherSettings;
 import dev.gracefuldrain.codegen.Layout;
 import dev.gracefuldrain.config.ConfigException;
+import dev.gracefuldrain.contract.ServedEnvironment;
+import dev.gracefuldrain.contract.StoredSettings;
 import dev.gracefuldrain.operations.Dispatchers;
 import dev.gracefuldrain.operations.Entry;
 import dev.gracefuldrain.operations.Fleet;
@@ -14,7 +14,6 @@ import dev.gracefuldrain.operations.GroupIndex;
 import dev.gracefuldrain.operations.Parallel;
 import dev.gracefuldrain.operations.Stack;
 import dev.gracefuldrain.operations.aws.Aws;
-import dev.gracefuldrain.operations.aws.Documents;
 import dev.gracefuldrain.operations.aws.Failure;
 import dev.gracefuldrain.operations.aws.OperationException;
 import dev.gracefuldrain.operations.aws.Reading;
@@ -151,13 +150,13 @@ public final class DeploymentFinder {
                 .orElse(List.of())
                 .forEach(logGroup -> all.add(logGroup.logGroupName().substring(Layout.FUNCTION_LOGS.length())));
         all.removeIf(name -> Layout.stackPrefixOf(name).isEmpty());
-        Map<String, Reading<String>> settings =
+        Map<String, Reading<Map<?, ?>>> settings =
                 parallel.byItem("dispatchers read", List.copyOf(all), dispatchers::settings);
         settings.forEach((name, read) -> {
             String prefix = Layout.stackPrefixOf(name).orElseThrow();
-            read.orReport(failure -> unread(prefix, failure)).ifPresent(text -> {
+            read.orReport(failure -> unread(prefix, failure)).ifPresent(json -> {
                 if (dispatchers.function(name).require().isPresent()) {
-                    add(prefix, name, text);
+                    add(prefix, name, json);
                 } else if (rules.contains(name)) {
                     gaps.add(new Gap(
                             prefix, Gap.Kind.BROKEN, "rule " + name + " has no function of that name", REDEPLOY));
@@ -166,28 +165,29 @@ public final class DeploymentFinder {
         });
     }
 
-    private void add(String prefix, String function, String text) {
+    private void add(String prefix, String function, Map<?, ?> json) {
         String whose = "the settings of function " + function;
-        JsonNode settings = Documents.parse(text);
-        if (settings.path("version").asInt() > DispatcherSettings.VERSION) {
+        if (StoredSettings.areFromALaterRelease(json)) {
             gaps.add(new Gap(
                     prefix, Gap.Kind.UNREADABLE, whose + " are from a later version", "use that version's commands"));
             return;
         }
-        String scope = settings.path("scope").asText();
+        Optional<StoredSettings> settings =
+                Dispatchers.read(json).filter(read -> !read.environments().isEmpty());
+        String scope = settings.map(StoredSettings::scope).orElse("");
         Optional<Layout> layout = Layout.ofScope(
                         scope, scope.equals(function) ? Placement.SHARED : Placement.PER_ENVIRONMENT)
                 .filter(found -> found.stackPrefix().equals(prefix));
-        if (layout.isEmpty() || settings.path("environments").isEmpty()) {
+        if (layout.isEmpty() || settings.isEmpty()) {
             gaps.add(new Gap(prefix, Gap.Kind.BROKEN, whose + " are missing or damaged", REDEPLOY));
             return;
         }
-        names.learn(settings.path("project").asText(), settings.path("stack").asText());
-        for (JsonNode served : settings.path("environments")) {
+        names.learn(settings.get().project().orElse(""), settings.get().stack().orElse(""));
+        for (ServedEnvironment served : settings.get().environments()) {
             try {
                 entries.add(DeployedEnvironment.servedBy(layout.get(), served).entry(index));
             } catch (ConfigException e) {
-                String key = Text.show(served.path("key").asText());
+                String key = Text.show(served.key());
                 gaps.add(new Gap(prefix, Gap.Kind.BROKEN, whose + " are damaged for " + key, REDEPLOY));
             }
         }

@@ -1,13 +1,12 @@
 package dev.gracefuldrain.operations.doctor;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.google.common.collect.Streams;
 import dev.gracefuldrain.codegen.DispatcherSettings;
 import dev.gracefuldrain.config.Check;
+import dev.gracefuldrain.contract.ServedEnvironment;
+import dev.gracefuldrain.operations.Dispatchers;
 import dev.gracefuldrain.operations.Entry;
 import dev.gracefuldrain.operations.Fleet;
 import dev.gracefuldrain.operations.Once;
-import dev.gracefuldrain.operations.aws.Documents;
 import dev.gracefuldrain.operations.aws.Reading;
 import dev.gracefuldrain.spec.Text;
 import java.util.List;
@@ -24,7 +23,7 @@ final class DispatcherChecks {
     private final Fleet fleet;
 
     /** The environments that each function serves, by hook. */
-    private final Once<String, Reading<Map<String, JsonNode>>> settings;
+    private final Once<String, Reading<Map<String, ServedEnvironment>>> settings;
 
     DispatcherChecks(Fleet fleet) {
         this.fleet = fleet;
@@ -68,41 +67,35 @@ final class DispatcherChecks {
     }
 
     /** Returns the document that the dispatcher will send. */
-    private Optional<String> compare(Entry entry, @Nullable JsonNode served, Findings findings) {
+    private Optional<String> compare(Entry entry, @Nullable ServedEnvironment served, Findings findings) {
         if (served == null) {
             findings.drifted(Check.DISPATCHER, "the dispatcher's settings do not list this environment");
             return Optional.empty();
         }
-        String document = served.path("document").asText();
-        String group = served.path("group").asText();
+        String document = served.document();
+        String group = served.group();
         // The group and the document are left to their own checks, whose messages are more exact.
-        JsonNode wanted = Documents.parse(DispatcherSettings.of(
-                        fleet.aws().account(),
-                        entry.layout(),
-                        "",
-                        List.of(new DispatcherSettings.Served(
-                                entry.environment().key(),
-                                entry.hook(),
-                                document,
-                                entry.ref(),
-                                group,
-                                entry.spec(),
-                                entry.enforced(),
-                                entry.scriptLogs(),
-                                entry.environment().settings().allowQuiet(),
-                                List.of(),
-                                entry.environment()
-                                        .settings()
-                                        .alarmTopic()
-                                        .filter(arn ->
-                                                !entry.environment().settings().secret()),
-                                Map.of()))))
-                .at("/environments/0");
-        List<String> changed = wanted.properties().stream()
-                .filter(field -> !field.getValue().equals(served.path(field.getKey())))
-                .map(field ->
-                        field.getKey() + " is " + served.path(field.getKey()).asText("absent") + ", not "
-                                + field.getValue().asText())
+        ServedEnvironment wanted = DispatcherSettings.entry(new DispatcherSettings.Served(
+                entry.environment().key(),
+                entry.hook(),
+                document,
+                entry.ref(),
+                group,
+                entry.spec(),
+                entry.enforced(),
+                entry.scriptLogs(),
+                entry.environment().settings().allowQuiet(),
+                List.of(),
+                entry.environment()
+                        .settings()
+                        .alarmTopic()
+                        .filter(arn -> !entry.environment().settings().secret()),
+                Map.of()));
+        Map<String, Object> deployed = served.toJson();
+        List<String> changed = wanted.toJson().entrySet().stream()
+                .filter(field -> !field.getValue().equals(deployed.get(field.getKey())))
+                .map(field -> field.getKey() + " is " + deployed.getOrDefault(field.getKey(), "absent") + ", not "
+                        + field.getValue())
                 .toList();
         if (entry.configured() && !changed.isEmpty()) {
             findings.drifted(
@@ -121,9 +114,9 @@ final class DispatcherChecks {
         return Optional.of(document).filter(name -> !name.isEmpty());
     }
 
-    private static Map<String, JsonNode> byHook(String settings) {
-        return Streams.stream(Documents.parse(settings).path("environments"))
-                .collect(Collectors.toMap(
-                        served -> served.path("hook").asText(), served -> served, (first, later) -> first));
+    private static Map<String, ServedEnvironment> byHook(Map<?, ?> json) {
+        return Dispatchers.read(json).stream()
+                .flatMap(settings -> settings.environments().stream())
+                .collect(Collectors.toMap(ServedEnvironment::hook, served -> served, (first, later) -> first));
     }
 }

@@ -145,6 +145,9 @@ public final class Doctor {
         DispatcherChecks.Deployed deployed = dispatchers.check(entry, findings);
         rules.check(entry, findings);
         Optional<String> document = documents.check(entry, deployed.document(), findings);
+        if (!findings.failed(Check.DOCUMENT)) {
+            documents.checkQuietDocuments(entry, findings);
+        }
         List<String> able = agents.check(entry, findings);
         roles.checkInstances(
                 entry, !able.isEmpty() && able.size() == entry.inService().size(), findings);

@@ -36,6 +36,10 @@ final class DocumentCheck {
                 name -> deployed.get(name).known().flatMap(found -> found).flatMap(DocumentPlan::identity));
     }
 
+    void checkQuietDocuments(Entry entry, Findings findings) {
+        new QuietDocumentsCheck(deployed::get).check(entry, findings);
+    }
+
     /** Returns the document's name, unless it is known to be missing or wrong. */
     Optional<String> check(Entry entry, Optional<String> sent, Findings findings) {
         if (!entry.configured()) {

@@ -23,6 +23,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import software.amazon.awssdk.services.autoscaling.model.AutoScalingGroup;
 import software.amazon.awssdk.services.iam.model.Role;
 
@@ -36,12 +37,18 @@ final class RoleChecks {
     private final Reading<Map<String, Machine>> machines;
     private final Once<String, Reading<List<String>>> profileRoles;
     private final Once<String, Reading<Optional<String>>> namedRoles;
+    private final Once<String, Reading<Optional<String>>> keysOfLogGroups;
 
     RoleChecks(Fleet fleet, Reading<Map<String, Machine>> machines) {
         Aws aws = fleet.aws();
         account = aws.account();
         simulator = new Simulator(aws);
         this.machines = machines;
+        keysOfLogGroups = new Once<>(name -> aws.logGroups(name)
+                .map(groups -> groups.stream()
+                        .filter(group -> group.logGroupName().equals(name))
+                        .flatMap(group -> Stream.ofNullable(group.kmsKeyId()))
+                        .findFirst()));
         profileRoles = new Once<>(profile -> aws.rolesOfProfile(profile)
                 .map(roles -> roles.stream().map(Role::arn).toList()));
         namedRoles = new Once<>(name -> Reading.unless(
@@ -80,6 +87,7 @@ final class RoleChecks {
             if (!entry.scriptLogs()) {
                 continue;
             }
+            checkKey(entry, Check.INSTANCE_ROLE, role, fix, findings);
             String logs = account.arn("logs", "log-group:" + entry.layout().scriptLogGroup() + ":log-stream:drain");
             simulator
                     .denied(
@@ -108,6 +116,7 @@ final class RoleChecks {
                             denied + " on " + question.resource(),
                             Findings.PULUMI_REFRESH + "; " + BOUNDARY));
         }
+        checkKey(entry, Check.DISPATCHER_ROLE, role, Findings.PULUMI_REFRESH + "; " + BOUNDARY, findings);
         // The policy tests a tag, so one instance is checked for each value of it.
         String tag = entry.ref().beanstalk() ? GroupRef.BEANSTALK_TAG : "aws:autoscaling:groupName";
         Map<Optional<String>, List<Machine>> alike = machines(entry, Check.DISPATCHER_ROLE, findings).stream()
@@ -132,6 +141,34 @@ final class RoleChecks {
                                 ? Findings.PULUMI_REFRESH + "; " + BOUNDARY
                                 : "give those instances the tag " + tag + " = "
                                         + Text.show(entry.ref().name()) + ", or replace them")));
+    }
+
+    /** One key encrypts all of a stack's logs, and the log group shows it even where the config is secret. */
+    private void checkKey(Entry entry, Check check, String role, String fix, Findings findings) {
+        findings.read(check, keysOfLogGroups.get(entry.layout().scriptLogGroup()))
+                .flatMap(key -> key)
+                .flatMap(key -> simulator.denied(
+                        check,
+                        findings,
+                        new Question(
+                                role,
+                                Policies.KEY_ACTIONS.stream()
+                                        .flatMap(RoleChecks::spelledOut)
+                                        .toList(),
+                                key,
+                                Map.of(),
+                                Map.of(Policies.VIA_SERVICE, Policies.serviceInKms("logs", account)))))
+                .ifPresent(denied ->
+                        findings.warn(check, "kmsKey", denied + " on the logs' KMS key, so its log is not kept", fix));
+    }
+
+    /** The simulator takes no wildcard. */
+    private static Stream<String> spelledOut(String action) {
+        return switch (action) {
+            case "kms:ReEncrypt*" -> Stream.of("kms:ReEncryptFrom", "kms:ReEncryptTo");
+            case "kms:Describe*" -> Stream.of("kms:DescribeKey");
+            default -> Stream.of(action.replace("*", ""));
+        };
     }
 
     private static void cannotHeartbeat(Entry entry, String denied, String fix, Findings findings) {

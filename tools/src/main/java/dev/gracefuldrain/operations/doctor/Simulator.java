@@ -21,7 +21,16 @@ import software.amazon.awssdk.services.iam.model.SimulatePrincipalPolicyRequest;
 /** Asks IAM's simulator, which also knows of boundaries, organization policies and policies that others attached. */
 final class Simulator {
     /** The actions must all take this kind of resource, or the simulator refuses them. */
-    record Question(String role, List<String> actions, String resource, Map<String, String> tags) {
+    record Question(
+            String role,
+            List<String> actions,
+            String resource,
+            Map<String, String> tags,
+            Map<String, String> otherKeys) {
+        Question(String role, List<String> actions, String resource, Map<String, String> tags) {
+            this(role, actions, resource, tags, Map.of());
+        }
+
         Question(String role, List<String> actions, String resource) {
             this(role, actions, resource, Map.of());
         }
@@ -79,6 +88,7 @@ final class Simulator {
         // Condition keys ignore case, while tags do not.
         Map<String, String> keys = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
         keys.put("aws:RequestedRegion", aws.account().region());
+        keys.putAll(question.otherKeys());
         question.tags().forEach((key, value) -> {
             keys.put("aws:ResourceTag/" + key, value);
             keys.put(service + ":ResourceTag/" + key, value);

@@ -139,8 +139,9 @@ public final class AccountReader {
         }
         return hooks.stream()
                 .findFirst()
-                .map(hook -> "has another tool's termination hook, " + hook
-                        + ", and two drains would signal its work twice. docs/getting-started.md says how to move over");
+                .map(
+                        hook -> "has another tool's termination hook, " + hook
+                                + ", and two drains would signal its work twice. docs/getting-started.md says how to move over");
     }
 
     private Candidate withRole(GroupRef ref, Reading<SortedSet<String>> found, Optional<Duration> timeout) {

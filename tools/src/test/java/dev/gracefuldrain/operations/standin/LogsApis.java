@@ -39,7 +39,9 @@ public final class LogsApis {
                                         .sorted()
                                         .toList(),
                                 50,
-                                name -> Fields.of("logGroupName", name).and("retentionInDays", 30)));
+                                name -> Fields.of("logGroupName", name)
+                                        .and("retentionInDays", 30)
+                                        .and("kmsKeyId", aws.kms().keyOf(name))));
         aws.api().add(LOGS, "FilterLogEvents", this::filter);
     }
 

@@ -20,11 +20,19 @@ public final class Kms {
         keyByResource.put(resource, keyArn);
     }
 
+    public Optional<String> keyOf(String resource) {
+        return Optional.ofNullable(keyByResource.get(resource));
+    }
+
     /** The first action on the resource's key that the role lacks to write to it through this service. */
     public Optional<String> missingPermission(Role role, String service, String resource) {
         String via = service + "." + account.region() + ".amazonaws.com";
-        return Optional.ofNullable(keyByResource.get(resource))
-                .flatMap(key -> Stream.of("kms:GenerateDataKey", "kms:Decrypt")
+        return keyOf(resource)
+                .flatMap(key -> Stream.concat(
+                                Stream.of("kms:GenerateDataKey", "kms:Decrypt"),
+                                service.equals("logs")
+                                        ? Stream.of("kms:Encrypt", "kms:ReEncryptTo", "kms:DescribeKey")
+                                        : Stream.empty())
                         .filter(action -> !role.allows(Access.to(action, key).with("kms:ViaService", via)))
                         .findFirst());
     }
