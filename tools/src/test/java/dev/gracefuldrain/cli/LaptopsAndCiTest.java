@@ -42,7 +42,17 @@ class LaptopsAndCiTest {
     /** A JDK for Linux cannot open a socket once it calls itself macOS, so the commands that need AWS cannot be tried so. */
     @Test
     void onMacOsRenderWorks(@TempDir Path folder) {
-        onMacOs(folder, List.of("render", "--out", "out", "--env", "jobs")).succeeded();
+        onMacOs(
+                        folder,
+                        List.of(
+                                "render",
+                                "--out",
+                                "out",
+                                "--env",
+                                "jobs",
+                                "--config",
+                                Path.of("Pulumi.dev.yaml").toAbsolutePath().toString()))
+                .succeeded();
 
         assertThat(folder.resolve("out/jobs/drain.sh")).isNotEmptyFile();
     }
