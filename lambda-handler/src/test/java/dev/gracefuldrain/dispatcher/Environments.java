@@ -19,6 +19,11 @@ final class Environments {
         return of("jobs", Optional.empty(), timeout, grace);
     }
 
+    /** With the time limits that a stack has by default. */
+    static Environment byDefault() {
+        return of("jobs", Optional.empty(), Duration.ofMinutes(10), Duration.ofSeconds(35), Duration.ofMinutes(10));
+    }
+
     static Environment with(Environment base, String document, boolean spot, boolean scriptLogs) {
         return new Environment(
                 base.key(),
@@ -36,6 +41,11 @@ final class Environments {
     }
 
     private static Environment of(String key, Optional<String> beanstalk, Duration timeout, Duration grace) {
+        return of(key, beanstalk, timeout, grace, Duration.ofMinutes(5));
+    }
+
+    private static Environment of(
+            String key, Optional<String> beanstalk, Duration timeout, Duration grace, Duration heartbeatTimeout) {
         return new Environment(
                 key,
                 key + "-hook",
@@ -44,7 +54,7 @@ final class Environments {
                 beanstalk,
                 timeout,
                 grace,
-                Duration.ofMinutes(5),
+                heartbeatTimeout,
                 "CONTINUE",
                 true,
                 beanstalk.isPresent(),

@@ -4,7 +4,6 @@ import static dev.gracefuldrain.dispatcher.Timeline.MINUTE;
 import static dev.gracefuldrain.dispatcher.Timeline.NEVER;
 import static dev.gracefuldrain.dispatcher.Timeline.SECOND;
 
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -12,11 +11,14 @@ import java.util.TreeMap;
 import java.util.function.Predicate;
 
 /**
- * 1,000 instances of one group go at once, with a timeout of 5 minutes, while each service answers 10 calls a second.
- * AWS publishes no rate, so that is a guess at a harsh one. Exits with 1 if a target is missed.
+ * Many instances of one group go at once, with the default timeout, while each service answers 10 calls a second. AWS
+ * publishes no rate, so that is a guess at a harsh one. Exits with 1 if a target is missed.
  */
 public final class MassScaleIn {
-    static final int INSTANCES = 1000;
+    /** This many all get a command within the target, and this many lose no work. A run with more has no target. */
+    static final int PROMPTLY = 1000;
+
+    static final int CAPACITY = 3000;
     static final long TARGET = 4 * MINUTE;
 
     private static final int CALLS_PER_SECOND = 10;
@@ -25,12 +27,12 @@ public final class MassScaleIn {
     final List<String> broken;
 
     /** The hold begins just after a sweep, which is the worst time. */
-    MassScaleIn(long seed, boolean eventsLost) {
+    MassScaleIn(long seed, int instances, boolean eventsLost) {
         cloud = new Cloud(new Random(seed), FaultRates.of(0, CALLS_PER_SECOND));
         cloud.lambda.events = !eventsLost;
-        ModelGroup group = cloud.deploy(Environments.timed(Duration.ofMinutes(5), Duration.ofSeconds(35)));
-        for (int i = 0; i < INSTANCES; i++) {
-            Plan plan = Plan.busyFor(cloud.random.nextLong(5 * MINUTE));
+        ModelGroup group = cloud.deploy(Environments.byDefault());
+        for (int i = 0; i < instances; i++) {
+            Plan plan = Plan.busyFor(cloud.random.nextLong(10 * MINUTE));
             plan.mayCallAutoScaling = i % 2 == 0;
             cloud.terminate(cloud.launch(group), plan, 62 * SECOND);
         }
@@ -42,11 +44,13 @@ public final class MassScaleIn {
 
     public static void main(String[] arguments) {
         boolean met = true;
-        for (boolean eventsLost : new boolean[] {false, true}) {
-            System.out.printf(
-                    "%d instances at once, %d calls a second, %s%n",
-                    INSTANCES, CALLS_PER_SECOND, eventsLost ? "every event lost" : "no event lost");
-            met &= new MassScaleIn(1, eventsLost).print();
+        for (int instances : List.of(PROMPTLY, CAPACITY, 4000)) {
+            for (boolean eventsLost : new boolean[] {false, true}) {
+                System.out.printf(
+                        "%d instances at once, %d calls a second, %s%n",
+                        instances, CALLS_PER_SECOND, eventsLost ? "every event lost" : "no event lost");
+                met &= new MassScaleIn(1, instances, eventsLost).print();
+            }
         }
         System.exit(met ? 0 : 1);
     }
@@ -70,8 +74,12 @@ public final class MassScaleIn {
                 termination.script.result == 0 && termination.releaser != Termination.Releaser.HOOK_TIMEOUT);
     }
 
-    static double callsForEach(Map<String, Integer> calls) {
-        return calls.values().stream().mapToInt(Integer::intValue).sum() / (double) INSTANCES;
+    private long lostWork() {
+        return count(termination -> termination.script.result != 0);
+    }
+
+    private double callsForEach(Map<String, Integer> calls) {
+        return calls.values().stream().mapToInt(Integer::intValue).sum() / (double) cloud.terminations.size();
     }
 
     private boolean print() {
@@ -82,7 +90,8 @@ public final class MassScaleIn {
         System.out.printf("%9d  s to the last first command%n", lastCommand() / SECOND);
         System.out.printf("%9d  s to the last release%n", lastRelease / SECOND);
         System.out.printf("%9d  never had a command%n", count(termination -> termination.script.commands.isEmpty()));
-        System.out.printf("%9d  drained%n", drained());
+        System.out.printf("%9d  lost work%n", lostWork());
+        System.out.printf("%9d  drained, and were released before their hook timed out%n", drained());
         System.out.printf("%9d  have a record%n", count(Termination::recorded));
         System.out.printf(
                 "%9d  counted in the metrics%n",
@@ -95,7 +104,12 @@ public final class MassScaleIn {
                 "%9.1f  calls for each termination, and %.1f with those that were throttled%n",
                 callsForEach(cloud.answered), callsForEach(cloud.calls));
         new TreeMap<>(cloud.answered)
-                .forEach((action, calls) -> System.out.printf("%13.2f  %s%n", calls / (double) INSTANCES, action));
-        return lastCommand() <= TARGET && drained() == INSTANCES && cloud.lambda.deadLetters == 0 && broken.isEmpty();
+                .forEach((action, calls) ->
+                        System.out.printf("%13.2f  %s%n", calls / (double) cloud.terminations.size(), action));
+        int instances = cloud.terminations.size();
+        boolean prompt = lastCommand() <= TARGET && drained() == instances && broken.isEmpty();
+        return cloud.lambda.deadLetters == 0
+                && (prompt || instances > PROMPTLY)
+                && (lostWork() == 0 || instances > CAPACITY);
     }
 }

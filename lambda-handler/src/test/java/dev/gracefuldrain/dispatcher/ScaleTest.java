@@ -13,10 +13,10 @@ class ScaleTest {
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
     void aThousandInstancesAtOnceAllDrainUnderThrottlingWithNoDeadLetter(boolean eventsLost) {
-        MassScaleIn run = new MassScaleIn(5, eventsLost);
+        MassScaleIn run = new MassScaleIn(5, MassScaleIn.PROMPTLY, eventsLost);
 
-        assertThat(run.drained()).isEqualTo(MassScaleIn.INSTANCES);
-        assertThat(run.count(Termination::recorded)).isEqualTo(MassScaleIn.INSTANCES);
+        assertThat(run.drained()).isEqualTo(MassScaleIn.PROMPTLY);
+        assertThat(run.count(Termination::recorded)).isEqualTo(MassScaleIn.PROMPTLY);
         assertThat(run.lastCommand()).isLessThanOrEqualTo(MassScaleIn.TARGET);
         assertThat(run.cloud.lambda.deadLetters).isZero();
         assertThat(run.broken).isEmpty();
