@@ -15,6 +15,7 @@
   <properties>
     <seed/>
     <terminations>100000</terminations>
+    <firstSeed>20000000</firstSeed>
   </properties>
 
   <dependencies>
@@ -79,7 +80,7 @@
         <configuration>
           <executable>${java.home}/bin/java</executable>
           <classpathScope>test</classpathScope>
-          <commandlineArgs>-XX:+UseSerialGC -Dterminations=${terminations} -cp %classpath dev.gracefuldrain.dispatcher.${main} ${seed}</commandlineArgs>
+          <commandlineArgs>-XX:+UseSerialGC -Dterminations=${terminations} -DfirstSeed=${firstSeed} -cp %classpath dev.gracefuldrain.dispatcher.${main} ${seed}</commandlineArgs>
         </configuration>
       </plugin>
       <plugin>

@@ -72,6 +72,7 @@ final class DecisionTable {
             return new Wait("Auto Scaling does not show where the instance is going yet");
         }
         if (running.isPresent()
+                && !drain.hasEnded()
                 && now.isBefore(
                         drain.environment().holdRules().reportDue(running.get().command(), drain.deadline(now)))) {
             boolean join = result.isEmpty()

@@ -15,14 +15,23 @@ import java.util.function.Predicate;
  * The commands of one hold, oldest first.
  *
  * @param partial whether earlier commands may be missing, because their listing was cut short
+ * @param dated whether the scaling activity shows that none is from an earlier hold
  */
-record Drain(Environment environment, List<CommandRun> runs, boolean partial) {
+record Drain(Environment environment, List<CommandRun> runs, boolean partial, boolean dated) {
     Drain {
         runs = HoldRules.counted(runs);
     }
 
     Drain(Environment environment, List<CommandRun> runs) {
-        this(environment, runs, false);
+        this(environment, runs, false, false);
+    }
+
+    /** A command that still runs then has no work to wait for. One that failed or was cancelled does not speak for the others. */
+    boolean hasEnded() {
+        return dated
+                && result().map(Ending::outcome)
+                        .filter(outcome -> outcome != Outcome.STEP_FAILED && outcome != Outcome.SKIPPED)
+                        .isPresent();
     }
 
     boolean isEmpty() {

@@ -81,10 +81,15 @@ final class FactReader {
     Facts.NotHeld notHeld(EnrolledInstance enrolled, List<ListedCommand> listed, CommandRun ended, Instant eventTime) {
         Instant now = clock.instant();
         Environment environment = enrolled.environment();
+        boolean wasHeld = listed.stream()
+                .map(ListedCommand::command)
+                .anyMatch(
+                        each -> each.mode() == CommandMode.DRAIN && each.hook().equals(environment.hook()));
         boolean hookToCome = ended.command().mode() == CommandMode.SPOT
                 && aws.autoScaling()
                         .member(enrolled.instance())
-                        .filter(member -> !member.pastItsHooks())
+                        // Another tool's hook can hold an instance that ours has drained and released.
+                        .filter(member -> !member.pastItsHooks() && !(member.waiting() && wasHeld))
                         .isPresent();
         boolean plain = listed.size() == 1 && ended.outcome().isPresent();
         Optional<ScalingActivity> activity = plain || hookToCome ? Optional.empty() : activities.ofOne(enrolled);
@@ -206,12 +211,13 @@ final class FactReader {
         Optional<ScalingActivity> activity =
                 found.commands().isEmpty() ? Optional.empty() : lazy.activity().get();
         List<ListedCommand> selected = enrolled.environment().holdRules().select(found.commands(), activity, now);
-        if (activity.filter(ScalingActivity::open).isEmpty()) {
+        boolean dated = activity.filter(ScalingActivity::open).isPresent();
+        if (!dated) {
             selected = lazy.undated().apply(selected);
         }
         return delivered(
                 enrolled,
-                new Drain(enrolled.environment(), runs(enrolled, selected, lazy.ended()), !found.complete()),
+                new Drain(enrolled.environment(), runs(enrolled, selected, lazy.ended()), !found.complete(), dated),
                 now);
     }
 
@@ -241,7 +247,8 @@ final class FactReader {
                                 ? CommandRun.pending(run.command())
                                 : run)
                         .toList(),
-                drain.partial());
+                drain.partial(),
+                drain.dated());
     }
 
     /** By then, earlier checks have found out whether the command reached its instance. */

@@ -195,7 +195,8 @@ record HistoryRecorder(
         if (mayYetReport || listed.stream().allMatch(each -> recorded.has(each.command()))) {
             return;
         }
-        Drain drain = new Drain(enrolled.environment(), reader.runs(enrolled, listed, Optional.empty()), partial);
+        Drain drain =
+                new Drain(enrolled.environment(), reader.runs(enrolled, listed, Optional.empty()), partial, false);
         if (allOver(listed) && drain.any(run -> !run.over())) {
             return; // A read was stale.
         }

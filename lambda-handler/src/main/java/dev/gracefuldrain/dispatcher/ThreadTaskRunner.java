@@ -10,8 +10,8 @@ import java.util.concurrent.TimeUnit;
 
 /** Runs tasks on threads that end with the call, since Lambda freezes whatever outlives it. */
 final class ThreadTaskRunner implements TaskRunner {
-    /** This many threads hide the calls' latency, and more would only be throttled. */
-    static final int THREADS = 16;
+    /** This many threads hide the calls' latency, and get most of a throttled API's calls when events want them too. */
+    static final int THREADS = 48;
 
     @Override
     public int run(List<Runnable> tasks, Duration limit) {

@@ -61,6 +61,15 @@ class DecisionTableTest {
         assertThat(summary(held(599, ended(0, 11), running(1)))).isEqualTo("wait");
     }
 
+    @ParameterizedTest
+    @CsvSource({"0,true,release drained", "17,true,release cut-short", "11,true,wait", "15,true,wait", "0,false,wait"})
+    void aCommandThatJoinedIsNotWaitedForOnceThisHoldsDrainHasEnded(int exitCode, boolean dated, String action) {
+        Drain drain = new Drain(JOBS, List.of(ended(0, exitCode), running(1)), false, dated);
+
+        assertThat(summary(new Facts.Held(at(9), drain, false, Destination.PROCESSES_END, Optional.empty())))
+                .isEqualTo(action);
+    }
+
     @Test
     void aSilentScriptGetsItsGraceAndAMinuteToReport() {
         assertThat(summary(held(694, running(0)))).isEqualTo("wait");
@@ -119,7 +128,7 @@ class DecisionTableTest {
 
     @Test
     void aListingThatWasCutShortDoesNotProveThatNoScriptRan() {
-        Drain partial = new Drain(JOBS, List.of(pending(0), pending(240)), true);
+        Drain partial = new Drain(JOBS, List.of(pending(0), pending(240)), true, false);
 
         assertThat(summary(new Facts.Held(at(400), partial, false, Destination.PROCESSES_END, Optional.empty())))
                 .isEqualTo("send drain");

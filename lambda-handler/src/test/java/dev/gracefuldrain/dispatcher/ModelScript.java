@@ -153,7 +153,7 @@ final class ModelScript {
         long upload = termination.environment().scriptLogs() ? cloud.random.nextLong(3 * SECOND, 5 * SECOND) : 0;
         timeline.after(upload, () -> {
             joined.forEach(command -> exit(command, result));
-            cloud.promises.reported(termination);
+            cloud.promises.done(termination);
         });
     }
 

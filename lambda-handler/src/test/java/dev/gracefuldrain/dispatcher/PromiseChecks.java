@@ -83,13 +83,6 @@ final class PromiseChecks {
         }
     }
 
-    /** The dispatcher waits for a command that has joined the drain, so the count of sweeps starts at the last report. */
-    void reported(Termination termination) {
-        if (termination.held) {
-            doneAtSweep.put(termination, cloud.lambda.sweepsBegun);
-        }
-    }
-
     /** The script's own guard would save the instance, but the dispatcher must not lean on it. */
     void sending(ModelInstance instance, CommandMode mode, Instant deadline) {
         Termination termination = instance.termination;

@@ -29,6 +29,19 @@ class RaceTest {
     }
 
     @Test
+    void aSpotWarningThatComesWhileAnotherHookHoldsADrainedInstanceIsNoSecondTermination() {
+        Story story = Story.withEvents(Story.timeout(90));
+        story.instance.group.otherHook = 12 * MINUTE;
+        Plan plan = Plan.busyFor(0);
+        plan.spotWarning = 130 * SECOND;
+        Termination termination = story.terminate(plan);
+
+        story.finish();
+
+        assertThat(termination.outcomes).containsOnly("drained");
+    }
+
+    @Test
     void aLastDeliveryThatSsmDoesNotListYetIsNotGivenUp() {
         Story story = Story.withoutEvents(Story.timeout(1800));
         Plan plan = Plan.busyFor(10 * MINUTE);

@@ -2,6 +2,7 @@ package dev.gracefuldrain.dispatcher;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.gracefuldrain.contract.CommandMode;
 import dev.gracefuldrain.contract.CommandRun;
 import dev.gracefuldrain.contract.Outcome;
 import java.lang.reflect.InvocationTargetException;
@@ -40,6 +41,22 @@ class SimulationTest {
     @Test
     void aSeedAlwaysGivesTheSameRun() {
         assertThat(story(3)).isNotEmpty().isEqualTo(story(3));
+    }
+
+    /** Each of its commands reports at once, so a count of sweeps that began again at a report would never pass two. */
+    @Test
+    void catchesADispatcherThatKeepsSendingToAFinishedInstance() {
+        Story story = Story.withEvents(Story.timeout(600));
+        Plan plan = Plan.busyFor(0);
+        plan.mayCallAutoScaling = false;
+        story.terminate(plan);
+        deciding((facts, action) -> action instanceof Action.Release
+                                && story.cloud.timeline.now() < Story.HOLD + 4 * Timeline.MINUTE
+                        ? new Action.Send(CommandMode.DRAIN, facts.drain().deadline(facts.now()))
+                        : action)
+                .accept(story.cloud.lambda);
+
+        assertThat(story.cloud.run()).containsExactly("i-0 was " + PromiseChecks.LATE);
     }
 
     @ParameterizedTest(name = "{0}")
