@@ -16,7 +16,7 @@ from drain.model.snapshot import pid_of
 
 PIDFD_OPEN = 434
 MOST_PROCESSES = 100
-POLL_SECONDS = 0.1
+POLL_SECONDS = 0.2
 
 
 def read_signs(titled: Iterable[int], in_networks: Iterable[int]) -> list[str]:
@@ -49,5 +49,5 @@ def await_that(condition: Callable[[], object], seconds: float) -> bool:
     while not condition():
         if uptime() >= until:
             return False
-        time.sleep(POLL_SECONDS / 2)
+        time.sleep(POLL_SECONDS / 4)
     return True
