@@ -24,6 +24,7 @@ import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.parallel.Execution;
@@ -196,6 +197,7 @@ class RehearseCommandTest {
     }
 
     @Test
+    @Tag("large")
     void aLargeStackGetsALineForEachEnvironment() throws IOException {
         String entries = IntStream.range(10, 22)
                 .mapToObj(i -> "app-" + i + ": {" + WORKER + "}")

@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.parallel.Execution;
@@ -32,6 +33,7 @@ class FreshCloneIT {
     }
 
     @Test
+    @Tag("large")
     void pulumiUpDeploysTheSampleThroughMavenWithTheSameZipAsAnyOtherBuild(@TempDir Path scratch) throws IOException {
         Path clone = Clones.clone(url, scratch.resolve("a clone"));
         Cloud cloud = new Cloud("ap-northeast-1");

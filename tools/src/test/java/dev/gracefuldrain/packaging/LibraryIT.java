@@ -25,6 +25,7 @@ import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -64,6 +65,7 @@ class LibraryIT {
     }
 
     @Test
+    @Tag("large")
     void theExampleDeploysAComponentAndAFleetThatTheJarAloneCanOperate(@TempDir Path scratch, @TempDir Path empty)
             throws IOException {
         Cloud cloud = new Cloud("eu-west-1");

@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class QuotasTest {
@@ -103,6 +104,7 @@ class QuotasTest {
     }
 
     @Test
+    @Tag("large")
     void theLongestNamesOfPlainGroupsStillFit() {
         assertFitsDefaultQuotas(Stacks.deploy(Stacks.fleet(
                 20,
