@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Callable;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Help.Ansi;
@@ -102,8 +103,8 @@ abstract class AwsCommand implements Callable<Integer> {
 
     /** A mistake in one entry does not block the others, since the command may be needed in an incident. */
     private int runOnConfig(StackOptions one) {
-        ConfigFiles files = one.readFiles();
-        SoundEntries sound = soundEntries(files);
+        ConfigFiles files = orSuggestFromAws(one::readFiles);
+        SoundEntries sound = orSuggestFromAws(() -> SoundEntries.of(files));
         try (Aws aws = account.connect(files.lenient(), options::warn)) {
             Fleet fleet = Fleet.read(aws, one.stackName(), sound.config()).without(sound.mistakes(), options::takes);
             List<String> asked = sound.mistakes().entries().stream()
@@ -123,11 +124,11 @@ abstract class AwsCommand implements Callable<Integer> {
         }
     }
 
-    private SoundEntries soundEntries(ConfigFiles files) {
+    private <T> T orSuggestFromAws(Supplier<T> read) {
         try {
-            return SoundEntries.of(files);
+            return read.get();
         } catch (ConfigException e) {
-            err().line("To work on what is deployed, whatever the config says, pass --from-aws.");
+            err().line("To work on what is deployed, with no need of a stack file, pass --from-aws.");
             throw e;
         }
     }

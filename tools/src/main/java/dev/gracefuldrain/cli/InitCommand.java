@@ -192,6 +192,10 @@ final class InitCommand implements Callable<Integer> {
         }
         printRoles(out, survey.rolesThatGainRights());
         out.line("");
+        if (survey.warnings().contains(Survey.deployedAlready(name))) {
+            out.line("Do not deploy this file. Copy from it, or run `init` again with another --stack.");
+            return;
+        }
         if (project == null) {
             out.line("Read it, keep it beside Pulumi.yaml as Pulumi." + name + ".yaml, and then run:");
         } else {

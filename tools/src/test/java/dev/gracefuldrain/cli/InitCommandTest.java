@@ -130,7 +130,9 @@ class InitCommandTest {
                 StackConfig.parse(Stacks.raw("environments: {}")).layout("prod").hook("jobs");
         find("indexers").putHook(Hook.terminating(hook, Duration.ofMinutes(5)));
 
-        assertThat(account.init().exited(0).err()).contains("Stack prod is deployed already", "remove its hooks");
+        Ran again = account.init().exited(0);
+        assertThat(again.err()).contains("Stack prod is deployed already", "remove its hooks");
+        assertThat(again.out()).contains("Do not deploy this file").doesNotContain("pulumi stack init");
     }
 
     @ParameterizedTest

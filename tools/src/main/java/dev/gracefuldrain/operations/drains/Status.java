@@ -25,7 +25,7 @@ public record Status(
     public enum State {
         NO_COMMAND("no command yet: the dispatcher is trying"),
         PENDING("the command has not reached the instance yet"),
-        DRAINING("draining"),
+        DRAINING("the script waits for work"),
         SPOT("draining after a spot warning"),
         ENDED("the script has ended: the dispatcher acts next"),
         OTHER_HOOK("our hook does not hold it, and another tool's does"),

@@ -202,7 +202,8 @@ public final class StoryReader {
     private String nextStep(Entry entry, Optional<Status.Draining> hold, Optional<LoggedOutcome> outcome) {
         Optional<String> afterOutcome =
                 outcome.flatMap(line -> Outcome.named(line.outcome())).map(Outcome::nextStep);
-        String release = "`release " + instance + "` lets it go now, and loses the work that is left.";
+        String release = "`release " + instance
+                + "`, with this command's flags, lets it go now, and loses the work that is left.";
         return hold.map(held -> switch (held.state()) {
                     case OTHER_HOOK ->
                         "Only the tool that owns " + String.join(" or ", held.otherHooks())

@@ -130,8 +130,7 @@ public final class AccountReader {
                 .sorted()
                 .toList();
         if (hooks.stream().anyMatch(hook -> hook.startsWith(layout.hookPrefix()))) {
-            warnings.add("Stack " + layout.stack() + " is deployed already, and this file in the place of its own"
-                    + " would remove its hooks. Copy the entries that you want into its own file.");
+            warnings.add(Survey.deployedAlready(layout.stack()));
             return Optional.of("is drained by this stack already");
         }
         if (hooks.contains(ECS_HOOK)) {

@@ -30,6 +30,12 @@ public record Survey(Account account, List<Candidate> candidates, Optional<Strin
         warnings = List.copyOf(warnings);
     }
 
+    /** Returns the warning for a stack whose hooks are in the account. */
+    public static String deployedAlready(String stack) {
+        return "Stack " + stack
+                + " is deployed already, and this file in the place of its own would remove its hooks. Copy the entries that you want into its own file.";
+    }
+
     public List<Candidate> added() {
         return candidates.stream().filter(each -> each.leftOut().isEmpty()).toList();
     }

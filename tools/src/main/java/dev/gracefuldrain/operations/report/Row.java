@@ -58,9 +58,4 @@ public record Row(
             return Ascii.toLowerCase(name());
         }
     }
-
-    public Optional<Long> terminationCount() {
-        return terminations.map(
-                causes -> causes.values().stream().mapToLong(Long::longValue).sum());
-    }
 }
