@@ -67,7 +67,10 @@ final class PromiseChecks {
     }
 
     void held(Termination termination) {
-        if (!termination.instance.alive.get() || termination.keepsProcesses() || termination.script.result >= 0) {
+        boolean reported = termination.script.result >= 0
+                && termination.script.commands.stream()
+                        .anyMatch(command -> command.status.get().outcome().isPresent());
+        if (!termination.instance.alive.get() || termination.keepsProcesses() || reported) {
             done(termination);
         }
     }
