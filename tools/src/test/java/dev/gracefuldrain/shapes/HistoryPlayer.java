@@ -203,8 +203,13 @@ final class HistoryPlayer {
     }
 
     private void restart() {
+        String cut = job;
         cutJob();
         startWorkers(() -> host.app.run(home.restartLine(host.app)));
+        if (!cut.isEmpty()) {
+            // A quiet can keep the restart from cutting it.
+            records.finish(cut);
+        }
     }
 
     /** Where a worker cannot be started idle, the promise is only that it is quieted again soon. */

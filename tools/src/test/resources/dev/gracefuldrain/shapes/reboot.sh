@@ -7,7 +7,7 @@ list() { systemctl list-units --all --plain --no-legend "$@" | cut -d ' ' -f 1; 
 
 # Nothing of the script's gets the chance to tidy up, and a job is cut whatever its unit's stop timeout is.
 units="$(list 'graceful-drain-*') $(echo !(docker).service)"
-systemctl stop --no-block $units
+systemctl stop --no-block $units || true # A timer may have ended since it was listed.
 for unit in $units; do systemctl kill --signal=KILL "$unit" 2>/dev/null || true; done
 systemctl stop $(list --state=active,deactivating $units) $(list eb-app.target docker.service) 2>/dev/null || true
 
