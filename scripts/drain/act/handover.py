@@ -12,7 +12,7 @@ from drain.act.processes import ChangeError
 from drain.act.programs import order_runit
 from drain.act.undo import Undo
 from drain.act.units import DROP_IN, FOLDER, systemctl, write_drop_in
-from drain.host.processes import is_running
+from drain.host.processes import is_running, is_zombie
 from drain.plan.planner import Plan
 from drain.plan.tree import Tree
 from drain.plan.units import NO_RESTART
@@ -47,7 +47,7 @@ def hand_over(journal: Journal, undo: Undo, tree: Tree, busy: Collection[str]) -
             if each.is_suspended and journal.has("suspend", each.id):
                 if (
                     each.id in journal.calls.open
-                    or journal.state.has("deploy-hook")
+                    or is_running(journal.state.read("deploy-hook"))
                     or not ended_programs(journal, each.id)
                 ):
                     wake_supervisord(journal, undo, each.id)
@@ -58,8 +58,9 @@ def hand_over(journal: Journal, undo: Undo, tree: Tree, busy: Collection[str]) -
 
 
 def ended_programs(journal: Journal, supervisor_id: str) -> list[str]:
+    """A program whose exit supervisord has seen is stopped already, or has a new process that may have a job."""
     programs = [each for each in journal.entries() if each[0] == "restart_supervisord" and each[2] == supervisor_id]
-    return [each[4] for each in programs if not is_running(each[1])]
+    return [each[4] for each in programs if is_zombie(each[1])]
 
 
 def wake_supervisord(journal: Journal, undo: Undo, supervisor_id: str) -> None:

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from typing import Iterator
 
 from drain.act.changes import Changer
-from drain.act.processes import ChangeError
+from drain.act.processes import ChangeError, send
 from drain.act.reboot import LASTING_KINDS, forget_for_a_reboot, keep_for_a_reboot
 from drain.act.state import USUAL_ROOT, State
 from drain.act.supervisord import Calls
@@ -122,6 +122,12 @@ class Journal(Changer):
                     self.write_down("trigger", trigger)
         return action.verb is not Verb.DISARM
 
+    def connect_to_suspended(self, plan: Plan, supervisor_id: str) -> None:
+        """A supervisord that an earlier command suspended runs for just as long as it takes to accept a connection."""
+        send(supervisor_id, "CONT")
+        self._keep_programs(plan, supervisor_id)
+        send(supervisor_id, "STOP")
+
     def _keep_programs(self, plan: Plan, process_id: str) -> None:
         """A suspended supervisord cannot answer, so its programs are noted beforehand."""
         programs = plan.roster.tree.snapshot.programs.get(process_id, {})
@@ -167,7 +173,7 @@ class Journal(Changer):
     def forget(self) -> None:
         """With nothing left to undo, a later drain must find no trace of this quiet."""
         with self.unless_terminating():
-            forget_for_a_reboot()
+            forget_for_a_reboot(self.systemd)
             self.state.remove("expires")
             self.state.once.remove(*self.state.once.names())
             self.state.known_marks.clear()

@@ -11,6 +11,7 @@ import subprocess
 from contextlib import suppress
 
 from drain.act.state import QUIET_FOLDER, USUAL_ROOT, Folder, State
+from drain.host.systemd import Systemd, SystemdError
 
 LASTING_ROOT = "/var/lib/graceful-drain"
 LASTING_KINDS = ("policy", "line")
@@ -57,8 +58,14 @@ def recall_after_a_reboot(state: State) -> None:
         subprocess.call(COPY_BACK)
 
 
-def forget_for_a_reboot() -> None:
-    for path in (f"{LASTING_ROOT}/{QUIET_FOLDER}/journal", LINK, UNIT):
+def forget_for_a_reboot(systemd: Systemd) -> None:
+    for path in (f"{LASTING_ROOT}/{QUIET_FOLDER}/journal", LINK):
         with suppress(OSError):
             os.remove(path)
+    if os.path.exists(UNIT):
+        # systemd has loaded it if anyone has asked for a reload meanwhile.
+        with suppress(OSError, SystemdError):
+            systemd.run("systemctl", "daemon-reload")
+        with suppress(OSError):
+            os.remove(UNIT)
     shutil.rmtree(LASTING_ROOT, ignore_errors=True)

@@ -1,7 +1,7 @@
 """supervisord restarts a program as soon as it sees its exit, so it is suspended while a told worker has a job.
 
-On waking it reads the connections that it has already accepted before it looks for exits. So an order that waits on
-such a connection leaves the program stopped, which is a state that supervisord keeps by itself.
+On waking it reads the connections that it has already accepted before it restarts anything. So orders that wait on
+such a connection leave the program stopped, which is a state that supervisord keeps by itself.
 """
 
 from __future__ import annotations
@@ -42,7 +42,14 @@ class Calls:
 
 
 def send_orders(http: HTTPConnection, names: list[str]) -> None:
+    """It may have seen the exit by then, and refuses to stop what has exited. So the program is started, and is killed
+    in the same call, before it can run.
+    """
     from xmlrpc import client
 
-    orders = [{"methodName": "supervisor.stopProcess", "params": [name, False]} for name in names]
+    orders = [
+        {"methodName": f"supervisor.{verb}Process", "params": [name, argument]}
+        for name in names
+        for verb, argument in (("start", False), ("signal", "KILL"), ("stop", False))
+    ]
     http.request("POST", "/RPC2", client.dumps((orders,), "system.multicall").encode(), {"Content-Type": "text/xml"})

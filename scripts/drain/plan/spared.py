@@ -10,6 +10,7 @@ from drain.model.snapshot import Process, Supervised
 from drain.plan.planner import Plan
 from drain.plan.roster import Roster, Rules
 from drain.plan.steps import PROCFILE_TARGET
+from drain.plan.telling import has_had_a_stop_signal
 from drain.plan.tree import COMPOSE_SERVICE, Tree
 from drain.plan.units import claim_unit
 from drain.plan.values import Action, Member, Part, Reach
@@ -117,7 +118,9 @@ class Sparing(Rules):
         return ()
 
     def is_journalled(self, process: Process) -> bool:
-        return any(each.id in self._roots for each in self.roster.tree.lineage(process))
+        """A worker that has been told may outlive its root, as when someone restarts its unit."""
+        line = self.roster.tree.lineage(process)
+        return any(each.id in self._roots or has_had_a_stop_signal(self.roster, each.id) for each in line)
 
     def held_back(self, busy: list[Member]) -> set[str]:
         """Every member is known by now, so this also finds their ways back."""

@@ -19,6 +19,7 @@ class SupervisordChore(Chore):
         self._journal = journal
         self._undo = undo
         self._last_plan: Plan | None = None
+        self._met: set[str] = set()
         self._woken: set[str] = set()
 
     def advance(self, plan: Plan) -> str:
@@ -27,14 +28,12 @@ class SupervisordChore(Chore):
         for each in plan.roster.tree.running("supervisord") if plan is not self._last_plan else []:
             if each.id in plan.progress.active and each.id in self._woken and not each.is_suspended:
                 text = "supervisord to answer"
-            # One that an earlier command suspended runs for a moment, so that this command can connect to it.
-            is_unconnected = each.id not in {*self._woken, *self._journal.calls.open}
-            may_connect = is_unconnected and not ended_programs(self._journal, each.id)
-            if (
-                each.is_suspended
-                and self._journal.has("suspend", each.id)
-                and (may_connect or plan.rules.lets_run(each))
-            ):
+            if not each.is_suspended or not self._journal.has("suspend", each.id):
+                continue
+            if each.id not in {*self._met, *self._journal.calls.open} and not ended_programs(self._journal, each.id):
+                self._journal.connect_to_suspended(plan, each.id)
+            self._met.add(each.id)
+            if plan.rules.lets_run(each):
                 self._woken.add(each.id)
                 text = "supervisord to answer" if each.id in plan.progress.active else text
                 wake_supervisord(self._journal, self._undo, each.id)

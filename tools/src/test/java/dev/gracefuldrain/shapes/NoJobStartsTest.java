@@ -7,9 +7,12 @@ import dev.gracefuldrain.rehearsal.InPlaceDeploy;
 import dev.gracefuldrain.script.Drain;
 import dev.gracefuldrain.script.Scene;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** While a quiet holds or the instance terminates, a deploy or a restart begins no job. */
 @Execution(CONCURRENT)
@@ -44,6 +47,34 @@ class NoJobStartsTest {
             assertThat(backlog).allMatch(job -> host.records.finishedAt(job).isPresent());
             pauses.awaitSettings(before);
             Leftovers.awaitNone(pauses);
+        }
+    }
+
+    /** supervisord wakes in another order once it has been suspended for longer than its one-second loop. */
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void supervisordStartsNoWorkerAfterALongJob(boolean aLaterQuietTakesOver) {
+        try (Host host = Host.start()) {
+            Supervisor.SUPERVISORD.start(host.app, Map.of(Supervisor.MAIN, host.app.worker("plain")));
+            host.records.awaitPids("workers", 1);
+            host.records.start("job");
+            Pauses pauses = new Pauses(host, "{type: process, match: job-worker}");
+            Drain quiet = pauses.quiet();
+            host.awaitWaiting(quiet);
+            if (aLaterQuietTakesOver) {
+                quiet = pauses.quiet();
+                host.awaitWaiting(quiet);
+            }
+            host.records.offer("next");
+            host.app.run("sleep 2");
+
+            host.records.finish("job");
+
+            quiet.endsWith(0, "quiet");
+            pauses.assertTakesNoJob("next");
+            assertThat(host.records.pids("workers")).hasSize(1);
+            pauses.resume().endsWith(0, "resumed");
+            pauses.assertTakesAJob("next");
         }
     }
 
