@@ -55,6 +55,14 @@ def rounds(chance, case):
 
 
 class RecordedPlansTest(unittest.TestCase):
+    def test_a_process_that_turns_out_to_be_ours_is_not_waited_for(self):
+        for case in recorded():
+            first = first_plan(case)
+            ours = tuple(each._replace(belongs_to_a_drain=True) for each in case.snapshot.processes)
+            snapshot = case.snapshot._replace(processes=ours)
+            plan = make_plan(snapshot, case.settings, first.roster.memory(), Situation(), Leaving)
+            self.assertEqual([], [each.name for each in plan.progress.busy], case.name)
+
     def test_each_set_up_has_its_plan(self):
         path = FOLDER / "plans.txt"
         plans = "".join(f"{case.name}\n    {describe(first_plan(case))}\n" for case in recorded())

@@ -248,8 +248,13 @@ class Command:
         log.progress(f"Waiting for the workers' jobs until {local_time(clock.deadline)} at the latest")
         # If this command is killed, the timer hands over in its place.
         self._state.write("waiting", "yes")
+        # A deploy's hook may have ended a unit's workers before an order comes.
+        known = set(self._state.lines("units"))
+        units = known | units_of_workers(first_plan.roster)
+        for unit in units - known:
+            self._state.append("units", unit)
         if self._order_holds():
-            journal.keep_idle(units_of_workers(first_plan.roster))
+            journal.keep_idle(units)
         chores: list[Chore] = [
             CommandChore(step, journal, account, clock) for step in self._settings.steps if step.type == "command"
         ]

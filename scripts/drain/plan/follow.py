@@ -10,6 +10,11 @@ from drain.plan.values import Handler, Member, Part, Reach, Verb
 def note_exits(roster: Roster) -> list[Member]:
     """Returns the members that have ended since the last plan."""
     forget_ended_jobs(roster)
+    for member, process in roster.live():
+        # One of our own commands can be seen in the moment before it has marked itself.
+        if process.belongs_to_a_drain and member.id in roster.members:
+            for each in roster.family(member):
+                roster.remove(each)
     gone = [each for each in roster.members.values() if not each.has_ended and each.id not in roster.tree.by_id]
     for member in gone:
         if not member.since:

@@ -50,6 +50,24 @@ class NoJobStartsTest {
         }
     }
 
+    @Test
+    void aQuietThatFollowsAFailedDeploysHookHoldsThroughARestart() {
+        try (Host host = Host.withSystemd()) {
+            host.app.startProcfileUnit("jobs", host.app.worker("plain"));
+            host.records.awaitPids("workers", 1);
+            Pauses pauses = new Pauses(host, "auto");
+            pauses.predeploy().endsWith(0, "drained");
+            pauses.quiet().endsWith(0, "quiet");
+            host.records.offer("next");
+
+            host.app.run("systemctl restart jobs");
+
+            pauses.assertTakesNoJob("next");
+            pauses.resume().endsWith(0, "resumed");
+            pauses.assertTakesAJob("next");
+        }
+    }
+
     /** supervisord wakes in another order once it has been suspended for longer than its one-second loop. */
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
