@@ -40,6 +40,10 @@ final class HistoryPlayer {
     private final Set<String> cutByOthers = new HashSet<>();
     private State state = State.WORKING;
     private boolean wasRefused;
+
+    /** Someone has ended a worker that a quiet was following, so a later outcome may rightly report that. */
+    private boolean wasRestartedInMidQuiet;
+
     private int jobs;
 
     /** The job that runs, or nothing. */
@@ -63,6 +67,7 @@ final class HistoryPlayer {
         scripts.clear();
         played.clear();
         wasRefused = false;
+        wasRestartedInMidQuiet = false;
         for (History.Event event : history.events()) {
             played.add(event.toString());
             switch (event.kind()) {
@@ -147,7 +152,10 @@ final class HistoryPlayer {
                 state = state == State.QUIET ? state : State.UNKNOWN;
                 return;
             }
-            quiet.endsWith(0, "quiet");
+            if (!wasRestartedInMidQuiet
+                    || !quiet.command().stdout().matches("(?s).*outcome: (unverified|cut-short).*")) {
+                quiet.endsWith(0, "quiet");
+            }
         }
         state = State.QUIET;
         offerBait();
@@ -204,12 +212,17 @@ final class HistoryPlayer {
 
     private void restart() {
         String cut = job;
+        wasRestartedInMidQuiet |= state == State.UNKNOWN || (state == State.QUIET && !cut.isEmpty());
         cutJob();
-        startWorkers(() -> host.app.run(home.restartLine(host.app)));
-        if (!cut.isEmpty()) {
-            // A quiet can keep the restart from cutting it.
-            records.finish(cut);
-        }
+        startWorkers(() -> {
+            RunningCommand restart = host.app.begin(home.restartLine(host.app));
+            if (!cut.isEmpty()) {
+                // A quiet can keep the restart from cutting it, or make the restart wait for it.
+                Scene.letTimePass();
+                records.finish(cut);
+            }
+            restart.await().orThrow();
+        });
     }
 
     /** Where a worker cannot be started idle, the promise is only that it is quieted again soon. */
@@ -250,7 +263,9 @@ final class HistoryPlayer {
         }
         finishJob();
         drain.command().await();
-        assertThat(host.scene.isHeld()).as("the instance is still held").isFalse();
+        // An unclean drain leaves the release to the dispatcher.
+        boolean ownsUp = wasRestartedInMidQuiet && drain.command().stdout().contains("outcome: cut-short");
+        assertThat(host.scene.isHeld()).as("the instance is still held").isEqualTo(ownsUp);
         offerBait();
         start(pauses.resumeCommand(), 0).endsWith(21, "terminating");
         Scene.letTimePass();
