@@ -95,7 +95,7 @@ record HistoryRecorder(
         for (ListedCommand each : listed) {
             if (each.succeeded()
                     && !recorded.has(each.command())
-                    && !mayHaveJoined(each, listed)
+                    && !mayHaveJoined(enrolled, each, listed)
                     && (!waiting || releaseIsLongDue(enrolled, each))) {
                 actions.act(
                         enrolled,
@@ -107,11 +107,15 @@ record HistoryRecorder(
         }
     }
 
-    /** A spot drain can join a drain at any time, and only the scaling activity tells that from a later termination. */
-    private static boolean mayHaveJoined(ListedCommand success, List<ListedCommand> listed) {
+    /**
+     * A spot drain can join a drain at any time, and only the scaling activity tells that from a later termination. Once
+     * it is old, the drain that it joined may have left the listing.
+     */
+    private boolean mayHaveJoined(EnrolledInstance enrolled, ListedCommand success, List<ListedCommand> listed) {
         Instant earlier = success.command().requested().minus(LoggedOutcome.RACE);
         return success.command().mode() == CommandMode.SPOT
-                && listed.stream().anyMatch(each -> !each.command().requested().isAfter(earlier));
+                && (listed.stream().anyMatch(each -> !each.command().requested().isAfter(earlier))
+                        || inTime(enrolled, List.of(success)).isEmpty());
     }
 
     /** Leaves out commands sent by hand, which have no deadline, and every command of a hold that is too old. */

@@ -32,6 +32,10 @@ class RaceTest {
     void aSpotWarningThatComesWhileAnotherHookHoldsADrainedInstanceIsNoSecondTermination() {
         Story story = Story.withEvents(Story.timeout(90));
         story.instance.group.otherHook = 12 * MINUTE;
+        // Each sweep repeats the records, until the first command and then the second has left its listing.
+        story.cloud.lambda.alwaysCold = true;
+        story.cloud.expect(1);
+        story.at(3600, () -> story.cloud.expect(-1));
         Plan plan = Plan.busyFor(0);
         plan.spotWarning = 130 * SECOND;
         Termination termination = story.terminate(plan);
