@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Races that are too rare for the seeds which the tests run. Each was found by a long simulation. */
 class RaceTest {
@@ -28,13 +29,15 @@ class RaceTest {
         assertThat(termination.outcomes).containsOnly(outcome);
     }
 
-    @Test
-    void aSpotWarningThatComesWhileAnotherHookHoldsADrainedInstanceIsNoSecondTermination() {
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aSpotWarningThatComesWhileAnotherHookHoldsADrainedInstanceIsNoSecondTermination(boolean itsEndHasAnEvent) {
         Story story = Story.withEvents(Story.timeout(90));
         story.instance.group.otherHook = 12 * MINUTE;
         // Each sweep repeats the records, until the first command and then the second has left its listing.
         story.cloud.lambda.alwaysCold = true;
         story.cloud.expect(1);
+        story.at(131, () -> story.cloud.lambda.events = itsEndHasAnEvent);
         story.at(3600, () -> story.cloud.expect(-1));
         Plan plan = Plan.busyFor(0);
         plan.spotWarning = 130 * SECOND;
