@@ -4,9 +4,9 @@ import os
 import random
 import unittest
 
-from cases import FOLDER, describe, first_plan, recorded
+from cases import FOLDER, describe, first_plan, recorded, settings_of
 
-from drain.model.snapshot import Files, Process, pid_of
+from drain.model.snapshot import Files, Process, Snapshot, pid_of
 from drain.plan.leaving import Leaving
 from drain.plan.planner import make_plan
 from drain.plan.values import Memory, Situation, Verb
@@ -52,6 +52,22 @@ def rounds(chance, case):
             for each in left
         ]
         snapshot = snapshot._replace(now=snapshot.now + chance.uniform(0, 4), processes=tuple(left))
+
+
+class ShellJobTest(unittest.TestCase):
+    def test_a_sleep_that_is_seen_before_it_runs_is_no_new_round(self):
+        settings = settings_of([{"type": "process", "match": "run-jobs", "signal": "TERM"}])
+        outer = Process("70:1", 70, 1, 70, 70, 1, "bash", "bash run-jobs", script="bash job.sh; true")
+        job = Process("71:1", 71, 70, 70, 70, 1, "bash", "bash job.sh", script="until [ -e x ]; do sleep 0.1; done")
+        for command, is_fork in ((job.command, True), ("", False)):
+            memory = Memory()
+            for now in range(100, 105):
+                child = job._replace(
+                    id=f"{now}:{now}", pid=now, parent=71, started=now, command=command, is_fork=is_fork
+                )
+                plan = make_plan(Snapshot(now, 1, (outer, job, child)), settings, memory, Situation(), Leaving)
+                memory = plan.roster.memory()
+                self.assertNotIn((Verb.SUSPEND, job.id), [(each.verb, each.subject) for each in plan.actions], command)
 
 
 class RecordedPlansTest(unittest.TestCase):

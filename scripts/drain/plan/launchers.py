@@ -88,7 +88,15 @@ class Launcher:
 
     def _is_next_round(self, child: Process) -> bool:
         """A job may itself run one program many times, or sleep in a loop until something is ready."""
-        loop = self._script.loop
+        loop, tree = self._script.loop, self._tree
+        if (
+            self._program.shell
+            and (child.is_fork or not child.command)
+            and not tree.children(child)
+            and tree.age(child) < 1
+        ):
+            # It is about to run a program, which may be that sleep.
+            return False
         if self._tree.program(child).role is Role.PAUSE:
             return loop is Loop.ENDLESS and bool(self._script.rests & {"$", child.command.rpartition(" ")[2]})
         return self._had_worker or loop is Loop.ENDLESS or (loop is not Loop.LIST and not self._is_job_of_a_loop())
