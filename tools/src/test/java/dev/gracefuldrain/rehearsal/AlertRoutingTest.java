@@ -155,6 +155,7 @@ class AlertRoutingTest {
     @Test
     void theLargestAlertSettingsFitAFunctionsVariablesAndLargerOnesAreRefused() {
         String config = """
+                aws:region: eu-west-1
                 environments:
                   %s:
                     autoScalingGroup: %s
