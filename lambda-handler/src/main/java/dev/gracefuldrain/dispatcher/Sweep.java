@@ -26,7 +26,7 @@ import java.util.stream.Collectors;
 /** One pass over every group, which makes up for whatever events were lost. */
 final class Sweep {
     /** No check begins later than this into a sweep, because two sweeps at once would spend their calls on the same work. */
-    private static final Duration TURN = Duration.ofSeconds(58);
+    private static final Duration TURN = Duration.ofSeconds(55);
 
     /** The instances get this long, however slow the listings were. */
     private static final Duration SHORTEST_TURN = Duration.ofSeconds(20);
