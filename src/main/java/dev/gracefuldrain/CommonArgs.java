@@ -1,7 +1,6 @@
 package dev.gracefuldrain;
 
 import com.google.common.base.Splitter;
-import com.google.common.collect.Iterables;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import com.pulumi.core.Output;
 import com.pulumi.exceptions.RunException;
@@ -43,7 +42,7 @@ public final class CommonArgs {
     /** A placeholder for a value that is secret or not known yet has no real region, and passes. */
     @CanIgnoreReturnValue
     static String requireIn(String region, String key, String arn) {
-        String own = Iterables.get(Splitter.on(':').split(arn), 3, "");
+        String own = Splitter.on(':').splitToStream(arn).skip(3).findFirst().orElse("");
         if (own.matches(".*-\\d+") && !own.equals(region)) {
             throw new RunException(
                     key + ": it is in " + own + ", and the stack is in " + region + ": give one that is in " + region);

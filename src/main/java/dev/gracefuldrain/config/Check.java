@@ -48,13 +48,12 @@ public enum Check {
     public static String findingName(String key, String typed) {
         List<String> words = Splitter.on(':').limit(2).trimResults().splitToList(typed);
         Map<String, Check> checks = Maps.uniqueIndex(List.of(values()), Check::toString);
-        Check check = checks.get(spelling(words.get(0), checks.keySet())
+        Check known = Objects.requireNonNull(checks.get(spelling(words.get(0), checks.keySet())
                 .orElseThrow(() -> new InvalidValueException(
-                        key, typed, "is not a check: " + Suggestion.forWord(words.get(0), checks.keySet()))));
+                        key, typed, "is not a check: " + Suggestion.forWord(words.get(0), checks.keySet())))));
         if (words.size() == 1) {
-            return check.toString();
+            return known.toString();
         }
-        Check known = Objects.requireNonNull(check);
         return known.finding(spelling(words.get(1), known.parts)
                 .or(() -> Optional.of(words.get(1))
                         .filter(part -> known.hasOpenParts() && part.matches("[\\w./-]{1,255}")))

@@ -3,7 +3,6 @@ package dev.gracefuldrain.cli;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Ascii;
-import com.google.common.collect.Iterables;
 import dev.gracefuldrain.spec.Durations;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -84,7 +83,7 @@ record Screen(PrintWriter writer, Ansi ansi) {
         views.stream()
                 .filter(view -> heightOf(view) <= height)
                 .findFirst()
-                .orElse(Iterables.getLast(views))
+                .orElse(views.get(views.size() - 1))
                 .accept(this);
     }
 

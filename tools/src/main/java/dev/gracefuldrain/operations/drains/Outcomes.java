@@ -14,7 +14,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.IdentityHashMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -45,11 +45,11 @@ public record Outcomes(Aws aws, Parallel parallel) {
      * Returns what each drain waited for, where that is known. A dispatcher often records a clean drain before SSM has its
      * last line, which the scripts' own log then supplies.
      */
-    public Map<Recorded, Waited> waits(List<Recorded> records, Instant since) {
+    public Map<LoggedOutcome, Waited> waits(List<Recorded> records, Instant since) {
         DrainLogs logs = new DrainLogs(aws);
         Once<String, Map<String, OutcomeLine>> lastLines =
                 new Once<>(logGroup -> logs.lastLines(logGroup, since).known().orElse(Map.of()));
-        Map<Recorded, Waited> waits = new IdentityHashMap<>();
+        Map<LoggedOutcome, Waited> waits = new HashMap<>();
         for (Recorded each : records) {
             Waited.in(each.line().reason())
                     .or(() -> each.line()
@@ -58,7 +58,7 @@ public record Outcomes(Aws aws, Parallel parallel) {
                                     .scriptLogGroup()
                                     .map(logGroup -> lastLines.get(logGroup).get(id)))
                             .flatMap(last -> Waited.in(last.detail())))
-                    .ifPresent(waited -> waits.put(each, waited));
+                    .ifPresent(waited -> waits.put(each.line(), waited));
         }
         return waits;
     }

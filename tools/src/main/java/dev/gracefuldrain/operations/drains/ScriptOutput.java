@@ -1,6 +1,5 @@
 package dev.gracefuldrain.operations.drains;
 
-import com.google.common.collect.Iterables;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -29,7 +28,7 @@ final class ScriptOutput {
     static List<String> waitingFor(List<String> lines) {
         List<Matcher> all = matches(WAITING, lines).toList();
         return all.stream()
-                .filter(line -> line.group(1).equals(Iterables.getLast(all).group(1)))
+                .filter(line -> line.group(1).equals(all.get(all.size() - 1).group(1)))
                 .map(line -> line.group(2))
                 .distinct()
                 .toList();

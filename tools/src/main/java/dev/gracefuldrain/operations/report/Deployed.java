@@ -48,7 +48,7 @@ final class Deployed {
         Outcomes outcomes = new Outcomes(fleet.aws(), parallel);
         List<Recorded> records =
                 outcomes.since(since, entries, (entry, failure) -> unread.put(entry.key(), failure.toString()));
-        Map<Recorded, Waited> waits = outcomes.waits(records, since);
+        Map<LoggedOutcome, Waited> waits = outcomes.waits(records, since);
         ListMultimap<String, Recorded> byKey =
                 Multimaps.index(records, each -> each.entry().key());
         Map<String, Instant> keptSince = keptSince(fleet.aws());

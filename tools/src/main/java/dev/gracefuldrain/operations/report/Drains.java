@@ -42,13 +42,13 @@ public record Drains(
     /** One program that drains waited for. Its jobs and requests are counted where it shows them, in clean drains only. */
     public record Program(String name, long drains, long jobsFinished, long requestsFinished) {}
 
-    static Drains of(Instant since, Timing timing, List<Recorded> records, Map<Recorded, Waited> waits) {
+    static Drains of(Instant since, Timing timing, List<Recorded> records, Map<LoggedOutcome, Waited> waits) {
         Map<String, Program> programs = new TreeMap<>();
         List<Long> seconds = new ArrayList<>();
         long held = 0;
         for (Recorded record : records) {
             LoggedOutcome line = record.line();
-            Optional<Waited> waited = Optional.ofNullable(waits.get(record));
+            Optional<Waited> waited = Optional.ofNullable(waits.get(record.line()));
             long finished = Outcome.named(line.outcome())
                             .filter(Outcome::releasesItself)
                             .isPresent()
@@ -71,10 +71,10 @@ public record Drains(
                 since,
                 records.stream().collect(groupingBy(each -> each.line().outcome(), TreeMap::new, counting())),
                 records.stream()
-                        .map(waits::get)
+                        .map(each -> waits.get(each.line()))
                         .filter(waited -> waited != null && !waited.work().isEmpty())
                         .count(),
-                records.stream().filter(each -> !waits.containsKey(each)).count(),
+                records.stream().filter(each -> !waits.containsKey(each.line())).count(),
                 List.copyOf(programs.values()),
                 longest.map(any -> Math.round(Quantiles.median().compute(seconds))),
                 longest,
