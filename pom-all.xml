@@ -23,7 +23,7 @@
     <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
     <!-- The library's pom reads this, to leave the other modules to this build. -->
     <allModules>true</allModules>
-    <test.jvm>-Djava.util.concurrent.ForkJoinPool.common.parallelism=4 -Dsun.net.httpserver.nodelay=true -XX:TieredStopAtLevel=1 -XX:+UseSerialGC</test.jvm>
+    <test.jvm>-Djava.util.concurrent.ForkJoinPool.common.parallelism=4 -Dsun.net.httpserver.nodelay=true -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m -XX:+UseSerialGC</test.jvm>
   </properties>
 
   <dependencyManagement>
