@@ -14,7 +14,6 @@ import dev.gracefuldrain.rehearsal.aws.ec2.Instance;
 import dev.gracefuldrain.rehearsal.aws.iam.Policy;
 import dev.gracefuldrain.rehearsal.aws.ssm.Agent;
 import dev.gracefuldrain.rehearsal.aws.wire.Call;
-import dev.gracefuldrain.rehearsal.aws.wire.Fault;
 import dev.gracefuldrain.rehearsal.aws.wire.Fields;
 import dev.gracefuldrain.rehearsal.aws.wire.Service;
 import dev.gracefuldrain.rehearsal.stack.ExistingGroup;
@@ -28,8 +27,6 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
@@ -172,15 +169,7 @@ class DoctorCommandTest {
         try (Operated on = new Operated(Stacks.fleet(1000, "shared"))) {
             String last = Stacks.environment(999);
             on.aws.ssm().agent(on.instance(last)).setState(Agent.State.CONNECTION_LOST);
-            // Each action's first call, and then one in seven: more than the SDK's own retry budget lasts for.
-            Map<String, AtomicInteger> counts = new ConcurrentHashMap<>();
-            var throttling = on.aws
-                    .faults()
-                    .add(Fault.throttle("*")
-                            .when(call -> counts.computeIfAbsent(call.action(), action -> new AtomicInteger())
-                                                    .getAndIncrement()
-                                            % 7
-                                    == 0));
+            var throttling = Throttling.oneCallIn(7, on.aws);
 
             Ran doctor = on.run("doctor", "--json").exited(1);
 

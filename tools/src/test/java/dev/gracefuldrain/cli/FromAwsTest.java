@@ -18,8 +18,6 @@ import dev.gracefuldrain.testing.Stacks;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
@@ -221,14 +219,7 @@ class FromAwsTest {
                     .group(ExistingGroup.beanstalk("c-0119", 0).name());
             Instance stuck = last.launch(on.aws.iam().role("c-app"));
             Termination held = last.scaleIn(stuck);
-            Map<String, AtomicInteger> counts = new ConcurrentHashMap<>();
-            var throttling = on.aws
-                    .faults()
-                    .add(Fault.throttle("*")
-                            .when(call -> counts.computeIfAbsent(call.action(), action -> new AtomicInteger())
-                                                    .getAndIncrement()
-                                            % 11
-                                    == 0));
+            var throttling = Throttling.oneCallIn(11, on.aws);
 
             Ran release = on.run("release", FROM_AWS, stuck.id(), "--yes").exited(0);
 

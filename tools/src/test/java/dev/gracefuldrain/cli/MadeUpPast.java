@@ -7,7 +7,6 @@ import com.google.common.collect.ImmutableMap;
 import dev.gracefuldrain.operations.standin.BeanstalkApis.Event;
 import dev.gracefuldrain.operations.standin.HistoryApis;
 import dev.gracefuldrain.operations.standin.HistoryApis.Activity;
-import dev.gracefuldrain.rehearsal.aws.wire.Fault;
 import dev.gracefuldrain.rehearsal.aws.wire.Faults;
 import dev.gracefuldrain.rehearsal.stack.ExistingGroup;
 import java.time.Duration;
@@ -22,8 +21,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicInteger;
 import org.assertj.core.data.Offset;
 
 /** Six weeks of seeded history for an account. It is played forwards, and the right answers are counted on the way. */
@@ -189,13 +186,6 @@ public final class MadeUpPast {
 
     /** Throttles each action's first call, and then one in seven. */
     public Faults.Injected throttle() {
-        Map<String, AtomicInteger> counts = new ConcurrentHashMap<>();
-        return account.aws
-                .faults()
-                .add(Fault.throttle("*")
-                        .when(call -> counts.computeIfAbsent(call.action(), action -> new AtomicInteger())
-                                                .getAndIncrement()
-                                        % 7
-                                == 0));
+        return Throttling.oneCallIn(7, account.aws);
     }
 }
