@@ -12,7 +12,8 @@ from drain.act.processes import ChangeError
 from drain.act.programs import order_runit
 from drain.act.undo import Undo
 from drain.act.units import DROP_IN, FOLDER, systemctl, write_drop_in
-from drain.host.processes import is_running, is_zombie
+from drain.host.processes import is_running
+from drain.host.supervisord import is_zombie
 from drain.plan.planner import Plan
 from drain.plan.tree import Tree
 from drain.plan.units import NO_RESTART

@@ -46,12 +46,6 @@ def is_running(process_id: str) -> bool:
     return bool(re.fullmatch(r"\d+:\d+", process_id)) and identify(pid_of(process_id)) == process_id
 
 
-def is_zombie(process_id: str) -> bool:
-    """Says whether a process has exited, and its parent has yet to see that."""
-    fields = stat_fields(read_proc(f"{pid_of(process_id)}/stat"))
-    return bool(fields) and has_exited(fields) and process_id.endswith(":" + fields[STARTED])
-
-
 def read_variables(pid: int) -> dict[str, str]:
     """Returns the environment that a process was started with."""
     return dict(re.findall(r"([^\0=]+)=([^\0]*)", read_proc(f"{pid}/environ")))

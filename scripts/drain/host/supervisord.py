@@ -7,11 +7,19 @@ from socket import socket as Socket
 from typing import Any
 
 from drain.host.clock import Clock
+from drain.host.files import read_proc
+from drain.host.processes import STARTED, has_exited, stat_fields
 from drain.host.reader import Reader, subjects
 from drain.host.sockets import Network
 from drain.host.unix_socket import ask, connect
 from drain.model.catalog import Catalog
-from drain.model.snapshot import Process, Question, Snapshot, Topic
+from drain.model.snapshot import Process, Question, Snapshot, Topic, pid_of
+
+
+def is_zombie(process_id: str) -> bool:
+    """Says whether a process has exited, and its parent has yet to see that."""
+    fields = stat_fields(read_proc(f"{pid_of(process_id)}/stat"))
+    return bool(fields) and has_exited(fields) and process_id.endswith(":" + fields[STARTED])
 
 
 def open_supervisord(supervisor: Process, path: str) -> Socket:

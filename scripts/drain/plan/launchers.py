@@ -88,12 +88,12 @@ class Launcher:
 
     def _is_next_round(self, child: Process) -> bool:
         """A job may itself run one program many times, or sleep in a loop until something is ready."""
-        loop, tree = self._script.loop, self._tree
+        loop = self._script.loop
         if (
             self._program.shell
             and (child.is_fork or not child.command)
-            and not tree.children(child)
-            and tree.age(child) < 1
+            and not self._tree.children(child)
+            and self._tree.age(child) < 1
         ):
             # It is about to run a program, which may be that sleep.
             return False
