@@ -45,6 +45,18 @@ class TypicalInstancesTest {
         assertLosesNothing(InstanceTrial.busy(named(name)));
     }
 
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aWorkerDoesNotWaitForTheProgramThatLogsItsOutput(boolean isBusy) {
+        String script = "#!/bin/bash\nnice -n 5 %s 2>&1 | tee -a orders.log\necho ended >>orders.log";
+        TypicalInstance piped = TypicalInstance.ec2(
+                "a poller that is piped to a log",
+                machine -> machine.unit("orders", machine.app.write("start.sh", script.formatted(machine.poller()))),
+                Load.QUEUE);
+
+        assertLosesNothing(isBusy ? InstanceTrial.busy(piped) : InstanceTrial.idle(piped));
+    }
+
     @Test
     void aServerInPm2sClusterModeAnswersItsRequest() {
         assertLosesNothing(InstanceTrial.busy(named("ec2: Express in pm2's cluster mode")));
