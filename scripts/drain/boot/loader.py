@@ -32,6 +32,7 @@ class Importer:
 
 
 settings = json.loads(sections.get("SETTINGS") or bz2.decompress(decode(sections["PACKED_SETTINGS"])))
+settings.update(exit_codes=json.loads(files["exit-codes.json"]))
 arguments = sys.argv[2:] or sections["PARAMETERS"].split("\n")
 # Only the program of an instance that stays has a library.
 exec(compile(files.get("drain/boot/library.py", ""), "scripts/drain/boot/library.py", "exec"))

@@ -1,10 +1,15 @@
 # shellcheck shell=bash disable=SC2154
 # Descriptor 9 marks this command, and all that it starts, as no part of the work.
 exec 9</proc/sys/kernel/random/boot_id
-# Packed.java describes the digits that `decode` reads.
-export DRAIN_START='import bz2, functools, re, sys
+# Packed.java describes the digits that `decode` reads. It works out all the words at once, side by side in one number.
+export DRAIN_START='import bz2, re, sys
 def decode(text):
- return b"".join(functools.reduce(lambda n, c: n * 91 + {33: 92, 126: 123}.get(c, c) - 35, word.encode(), 0).to_bytes(13, "big") for word in re.findall(".{16}", text))
+ digits = text.encode().translate(bytes({33: 57, 126: 88}.get(c, c - 35) % 91 for c in range(256)))
+ number, words = 0, bytearray(len(digits) // 16 * 13)
+ for place in range(16):
+  words[12::13] = digits[place::16]
+  number = number * 91 + int.from_bytes(words, "big")
+ return number.to_bytes(len(words), "big")
 sections = dict(re.findall(r"(?ms)^: <<.END\t(\w+).\n(.*?)\nEND\t\1$", open(sys.argv[1], errors="replace").read()))
 packed = decode(sections["PROGRAM"])
 files = dict(each.split("\n", 1) for each in bz2.decompress(packed).decode().split("\f"))

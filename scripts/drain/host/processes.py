@@ -7,6 +7,7 @@ import re
 import termios
 from contextlib import suppress
 from itertools import islice
+from typing import Iterator
 
 from drain.host.files import GONE_OR_CLOSED, read_link, read_proc, read_text
 from drain.model.catalog import Catalog, Role
@@ -23,7 +24,8 @@ KERNEL_THREAD_FLAG = 0x200000
 DRAIN_DESCRIPTOR = 9
 DRAIN_FILES = ("/proc/sys/kernel/random/boot_id", "/run/graceful-drain")
 # A server opens its listening sockets early, and may then have many thousands of connections.
-MOST_DESCRIPTORS = 128
+MOST_SOCKETS = 64
+MOST_DESCRIPTORS = 2048
 
 
 def stat_fields(text: str) -> list[str]:
@@ -126,21 +128,37 @@ class ProcessTable:
         )
 
     def _read_files(self, pid: str) -> Files:
-        links = {}
-        with suppress(*GONE_OR_CLOSED), os.scandir(f"/proc/{pid}/fd") as entries:
-            for entry in islice(entries, MOST_DESCRIPTORS):
-                links[int(entry.name)] = read_link(f"{pid}/fd/{entry.name}")
-        others = [(number, link) for number, link in links.items() if number > 2]
-        pipes = [number for number, link in others if link.startswith("pipe:")]
+        links, pipes, sockets = {}, [], []
+        for number, link in islice(read_descriptors(pid), MOST_DESCRIPTORS):
+            links[number] = link
+            if number > 2 and link.startswith("pipe:"):
+                pipes.append(number)
+            if number > 2 and link.startswith("socket:"):
+                sockets.append(int(link[8:-1]))
+            if len(sockets) == MOST_SOCKETS:
+                break
         network = read_link(pid + "/ns/net")
         return Files(
             program=read_link(pid + "/exe"),
             input=links.get(0, ""),
             outputs=(links.get(1, ""), links.get(2, "")),
             pipes=tuple(each for each in pipes if re.search(r"flags:\t\d*0\n", read_proc(f"{pid}/fdinfo/{each}"))),
-            sockets=tuple(int(link[8:-1]) for _, link in others if link.startswith("socket:")),
+            sockets=tuple(sockets),
             network="" if network == self._network else network,
         )
+
+
+def read_descriptors(pid: str) -> Iterator[tuple[int, str]]:
+    """The kernel lists them a thousand at a time, which is slow, so the list is read only after the first gap."""
+    for number in range(MOST_DESCRIPTORS):
+        link = read_link(f"{pid}/fd/{number}")
+        if not link:
+            break
+        yield number, link
+    with suppress(*GONE_OR_CLOSED), os.scandir(f"/proc/{pid}/fd") as entries:
+        for entry in entries:
+            if int(entry.name) > number:
+                yield int(entry.name), read_link(f"{pid}/fd/{entry.name}")
 
 
 def has_raw_terminal(pid: str) -> bool:

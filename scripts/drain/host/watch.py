@@ -34,9 +34,9 @@ def await_change(process_ids: Iterable[str], seconds: float, has_changed: Callab
     polled = [each for each, descriptor in zip(watched, descriptors) if descriptor < 0][:10]
     descriptors = [each for each in descriptors if each >= 0]
     try:
-        while all(map(is_running, watched)) and not has_changed() and uptime() < until:
-            watched = polled
-            if select.select(descriptors, [], [], max(0, min(POLL_SECONDS, until - uptime())))[0]:
+        while all(map(is_running, watched)) and not has_changed():
+            watched, left = polled, until - uptime()
+            if left <= 0 or select.select(descriptors, [], [], min(POLL_SECONDS, left))[0]:
                 break
     finally:
         for each in descriptors:

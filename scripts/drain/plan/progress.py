@@ -115,12 +115,11 @@ class Progress:
 
     def _describe(self, member: Member) -> str:
         roster, process = self._roster, self._roster.tree.by_id[member.id]
-        text = member.name
+        text, requests = member.name + member.place, roster.tree.requests_to(process, member.addresses)
         if member.part is Part.WORKER and roster.tree.is_booting(process):
-            text += " to finish starting"
-        elif roster.program(member).idle_title:
-            text = f"pid {process.pid} ({process.command.strip()})"
-        elif member.part is Part.WORKER and told_at(roster, member) is None:
-            requests = roster.tree.requests_to(process, member.addresses)
-            return f"{requests} open to {text}" if requests and member.is_server else f"the turn of {text}"
-        return f"{member.unit}'s {text}" if member.unit in roster.units else text
+            return text + " to finish starting"
+        if roster.program(member).idle_title:
+            return f"pid {process.pid} ({process.command.strip()})"
+        if requests:
+            return f"{requests} request{'s' * (requests > 1)} to {text}"
+        return "the turn of " * (member.part is Part.WORKER and told_at(roster, member) is None) + text

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Iterable
 
-from drain.model.catalog import Program, Role
+from drain.model.catalog import Catalog, Program, Role
 from drain.model.regex import matches
 from drain.model.settings import Settings
 from drain.model.signals import NO_SIGNAL, mask_has
@@ -30,6 +30,12 @@ def orchestrator_of(container: Container) -> str:
     return "Kubernetes" if any(each.startswith("io.kubernetes.") for each in container.labels) else ""
 
 
+def recognise(catalog: Catalog, process: Process) -> Program:
+    program = catalog.recognise(process.command)
+    # A job's fork keeps the title that its worker had, but not the worker's threads.
+    return Program("stale copy", Role.HELPER) if process.threads < program.threads and process.is_fork else program
+
+
 class Tree:
     def __init__(self, snapshot: Snapshot, settings: Settings) -> None:
         self.snapshot = snapshot
@@ -41,10 +47,11 @@ class Tree:
         self.by_pid = {each.pid: each for each in self.processes}
         self.first_in_container = {each.pid: each for each in snapshot.containers}
         self._children: dict[int, list[Process]] = {}
+        self._programs = {each.pid: recognise(settings.catalog, each) for each in self.processes}
         self._by_program: dict[str, list[Process]] = {}
         for each in self.processes:
             self._children.setdefault(each.parent, []).append(each)
-            self._by_program.setdefault(self.program(each).name, []).append(each)
+            self._by_program.setdefault(self._programs[each.pid].name, []).append(each)
         own = self.by_pid.get(snapshot.own_pid)
         self.own_unit = own.unit if own else ""
         self.own_line = self.lineage(own) if own else []
@@ -74,11 +81,7 @@ class Tree:
         return self.now - process.started
 
     def program(self, process: Process) -> Program:
-        program = self.settings.catalog.recognise(process.command)
-        if process.threads < program.threads and process.is_fork:
-            # A job's fork keeps the title that its worker had, but not the worker's threads.
-            return Program("stale copy", Role.HELPER)
-        return program
+        return self._programs[process.pid]
 
     def running(self, name: str) -> list[Process]:
         return self._by_program.get(name, [])
@@ -110,8 +113,8 @@ class Tree:
         return process.is_fork and parent is not None and process.files.program in ("", parent.files.program)
 
     def container(self, process: Process) -> Container | None:
-        pids = (each.pid for each in self.lineage(process))
-        return next((self.first_in_container[pid] for pid in pids if pid in self.first_in_container), None)
+        parent = self.parent(process)
+        return self.first_in_container.get(process.pid) or (self.container(parent) if parent else None)
 
     def is_orchestrated(self, process: Process) -> bool:
         container, path = self.container(process), process.control_group

@@ -23,7 +23,7 @@ from drain.wait.records import Records
 from drain.wait.survey import Survey
 
 # With no sign of a change, rounds use no more than this share of a core, and come at least this often.
-SHARE_OF_A_CORE = 0.004
+SHARE_OF_A_CORE = 0.003
 LONGEST_REST_SECONDS = 30
 # A client that has taken nothing of its reply for this long has stalled for good.
 STALL_SECONDS = 30
@@ -82,10 +82,11 @@ class Loop:
                 return End.IDLE
             if is_interrupted():
                 return End.INTERRUPTED
-            if not is_done:
+            # A plan does not show what its own actions have changed.
+            if not self._has_acted:
                 self._log_progress()
-                if self._clock.time_left() <= 0:
-                    return End.DEADLINE
+            if not is_done and self._clock.time_left() <= 0:
+                return End.DEADLINE
             self.rest(lambda: is_interrupted() or self._clock.time_left() <= 0)
 
     def run_once(self) -> None:

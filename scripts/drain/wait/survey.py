@@ -27,6 +27,7 @@ class Survey:
             self._questions = plan.questions
             # A process is in the snapshot already, so that question is only for the next one.
             unanswered = frozenset(each for each in plan.questions - asked if each.topic is not Topic.PROCESS)
-            if not unanswered:
+            answered = self.reader.answer(snapshot, unanswered)
+            if answered == snapshot:
                 return plan
-            snapshot, asked = self.reader.answer(snapshot, unanswered), asked | unanswered
+            snapshot, asked = answered, asked | unanswered

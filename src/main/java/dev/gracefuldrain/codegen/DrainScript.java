@@ -20,7 +20,7 @@ public final class DrainScript {
     private DrainScript() {}
 
     public static ScriptFile of(DrainSpec spec) {
-        String settings = ScriptSettings.of(ScriptProgram.TERMINATE, spec, spec.steps(), ScriptExit.all());
+        String settings = ScriptSettings.of(ScriptProgram.TERMINATE, spec, spec.steps());
         return new ScriptFile(
                 DrainDocument.PURPOSE, ScriptProgram.TERMINATE, settings, PLACEHOLDERS, ScriptFile.STEP_FAILED, "");
     }

@@ -2,10 +2,13 @@ package dev.gracefuldrain.codegen;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toMap;
 
 import com.google.common.base.Suppliers;
 import com.google.common.collect.Maps;
 import com.google.common.io.Resources;
+import dev.gracefuldrain.contract.QuietCommand;
+import dev.gracefuldrain.contract.ScriptExit;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.URL;
@@ -23,13 +26,13 @@ import java.util.regex.Pattern;
 public final class ScriptProgram {
     /** It drains a terminating instance, and probes. */
     public static final ScriptProgram TERMINATE =
-            new ScriptProgram(List.of("drain.modes.terminate", "drain.modes.probe"), false);
+            new ScriptProgram(List.of("drain.modes.terminate", "drain.modes.probe"), ScriptExit.all(), false);
 
     /** It drains in the same way. It is for a stack whose lines would not fit a document beside the probe. */
-    static final ScriptProgram TERMINATE_WITHOUT_PROBE = new ScriptProgram(List.of("drain.modes.terminate"), false);
+    static final ScriptProgram TERMINATE_WITHOUT_PROBE = new ScriptProgram(List.of("drain.modes.terminate"), ScriptExit.all(), false);
 
     /** It quiets and resumes an instance that stays. It is too large for one document, so it has a library. */
-    public static final ScriptProgram STAY = new ScriptProgram(List.of("drain.modes.stay"), true);
+    public static final ScriptProgram STAY = new ScriptProgram(List.of("drain.modes.stay"), QuietCommand.exits(), true);
 
     /** The lower layers make the larger part, which leaves the other document room for the user's lines. */
     private static final Pattern IN_LIBRARY = Pattern.compile("catalog\\.json|drain/(plan|host|model)/.*");
@@ -41,14 +44,16 @@ public final class ScriptProgram {
             "(?m)^( *)\"\"\"(?s:.*?)\"\"\"|( *#.*)|\"\"\"(?s:.*?)\"\"\"|\"(?:\\\\.|[^\"\\\\\n])*+\"|'(?:\\\\.|[^'\\\\\n])*+'");
 
     private final List<String> modes;
+    private final List<ScriptExit> exits;
     private final boolean hasLibrary;
     private final Supplier<Packed> packed =
             Suppliers.memoize(() -> pack(Maps.filterKeys(sources(), path -> !isInLibrary(path))));
     private final Supplier<Packed> library =
             Suppliers.memoize(() -> pack(Maps.filterKeys(modules(), this::isInLibrary)));
 
-    private ScriptProgram(List<String> modes, boolean hasLibrary) {
+    private ScriptProgram(List<String> modes, List<ScriptExit> exits, boolean hasLibrary) {
         this.modes = modes;
+        this.exits = exits;
         this.hasLibrary = hasLibrary;
     }
 
@@ -82,6 +87,7 @@ public final class ScriptProgram {
 
     private SortedMap<String, String> modules() {
         SortedMap<String, String> sources = new TreeMap<>(Map.of("catalog.json", CatalogJson.text()));
+        sources.put("exit-codes.json", JsonText.of(exits.stream().collect(toMap(ScriptExit::name, ScriptExit::code))));
         sources.put("drain/boot/loader.py", file("drain/boot/loader.py"));
         add("drain.modes.main", sources);
         modes.forEach(mode -> add(mode, sources));

@@ -20,13 +20,12 @@ final class ScriptSettings {
             "timeout": %s, "last_call": %s, "after_timeout": %s, "heartbeat_interval": %s, "spot_slack": %s, "result": "%s",
             "steps": [%s],
             "ignore": [%s],
-            "after": [%s],
-            "exit_codes": %s
+            "after": [%s]
             }""";
 
     private ScriptSettings() {}
 
-    static String of(ScriptProgram program, DrainSpec spec, List<DrainStep> steps, List<ScriptExit> exits) {
+    static String of(ScriptProgram program, DrainSpec spec, List<DrainStep> steps) {
         Timing timing = spec.timing();
         return SETTINGS.formatted(
                 ScriptProgram.version(),
@@ -39,8 +38,7 @@ final class ScriptSettings {
                 spec.result(),
                 lines(steps.stream().map(ScriptSettings::step)),
                 lines(spec.ignore().stream().map(ScriptSettings::text)),
-                lines(spec.after().stream().map(ScriptSettings::text)),
-                JsonText.of(exits.stream().collect(toMap(ScriptExit::name, ScriptExit::code))));
+                lines(spec.after().stream().map(ScriptSettings::text)));
     }
 
     private static String lines(Stream<String> values) {
