@@ -94,6 +94,6 @@ printf '[Manager]\nDefaultStandardOutput=null\nLogTarget=null\nShowStatus=no\n' 
 echo "$host_pid"
 PATH=/usr/lib/systemd:/lib/systemd:$PATH
 exec env -i container=graceful-drain \
-  SYSTEMD_UNIT_PATH=/etc/systemd/system:/run/systemd/system \
+  SYSTEMD_UNIT_PATH=/run/systemd/transient:/etc/systemd/system:/run/systemd/system \
   SYSTEMD_GENERATOR_PATH=/run/no-generators SYSTEMD_ENVIRONMENT_GENERATOR_PATH=/run/no-generators \
   "$(command -v systemd)" --system --unit=default.target >/dev/null
