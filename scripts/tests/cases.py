@@ -15,6 +15,12 @@ from drain.plan.planner import make_plan
 from drain.plan.values import Memory, Situation, Verb
 
 FOLDER = Path(__file__).parent
+VERBS = {
+    Verb.PROTECT_UNIT: "protect the unit",
+    Verb.PROTECT_CONTAINER: "turn off the restarts of container",
+    Verb.READ_OUTPUT: "read the output of",
+    Verb.STOP_UNIT: "stop",
+}
 
 
 class Case(NamedTuple):
@@ -55,8 +61,9 @@ def describe(plan):
         is_worker = process and process.command.startswith("/usr/bin/python3 -S /srv/app/job-worker.py")
         return "worker" if is_worker else process.name if process else subject
 
+    def verb(action):
+        return action.words[0] if action.verb is Verb.TELL else VERBS.get(action.verb, action.verb.name.lower())
+
     told = {each.subject for each in plan.actions if each.verb is Verb.TELL}
-    words = [
-        f"{each.words[0] if each.verb is Verb.TELL else each.verb.value} {name(each.subject)}" for each in plan.actions
-    ]
+    words = [f"{verb(each)} {name(each.subject)}" for each in plan.actions]
     return ", ".join(words + [f"wait for {name(each.id)}" for each in plan.progress.busy if each.id not in told])

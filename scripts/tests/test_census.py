@@ -9,7 +9,7 @@ from drain.model.snapshot import Connection, Files, Process, Snapshot, Unit
 from drain.plan.census import Kind
 from drain.plan.leaving import Leaving
 from drain.plan.planner import make_plan
-from drain.plan.values import Memory, Situation, Verb
+from drain.plan.values import Memory, Part, Situation, Verb
 
 EVERY_SIGNAL = 0x7FFBFEFF
 NOW = 1000
@@ -65,9 +65,9 @@ def drain(chance, snapshot):
         plan = make_plan(snapshot, settings, memory, Situation(is_past_half_way=number > 5), Leaving)
         yield plan
         memory = plan.roster.memory()
-        memory.times.update({(each.subject, each.verb.value): snapshot.now for each in plan.actions})
+        memory.times.update({(each.subject, each.verb): snapshot.now for each in plan.actions})
         ending |= {each.subject for each in plan.actions if each.verb is Verb.TELL}
-        ending |= {each.id for each in plan.progress.busy if each.part.value == "job"}
+        ending |= {each.id for each in plan.progress.busy if each.part is Part.JOB}
         left = tuple(each for each in snapshot.processes if each.id not in ending or chance.random() < 0.5)
         sockets = {inode for each in left for inode in each.files.sockets}
         still_open = {
@@ -82,7 +82,7 @@ class CensusPropertiesTest(unittest.TestCase):
         chance, kinds = random.Random(3), set()
         for _ in range(200):
             snapshot, _ = generate(chance)
-            services = next(drain(chance, snapshot)).rules.services
+            services = next(drain(chance, snapshot)).roster.rules.services
             placed = [each.pid for service in services for each in service.processes]
             self.assertEqual(sorted(placed), sorted(each.pid for each in snapshot.processes))
             kinds |= {each.kind for each in services}

@@ -43,7 +43,7 @@ def rounds(chance, case):
         )
         yield plan
         memory = plan.roster.memory()
-        memory.times.update({(each.subject, each.verb.value): snapshot.now for each in plan.actions})
+        memory.times.update({(each.subject, each.verb): snapshot.now for each in plan.actions})
         states = {each.subject: "T" if each.verb is Verb.SUSPEND else "S" for each in plan.actions}
         gone = {each.pid for each in snapshot.processes if each.pid != 1 and chance.random() < 0.1}
         left = [each for each in snapshot.processes if each.pid not in gone]

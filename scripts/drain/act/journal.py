@@ -18,7 +18,6 @@ from drain.act.units import systemctl, write_drop_in
 from drain.host.clock import Clock
 from drain.host.processes import DRAIN_DESCRIPTOR, DRAIN_FILES
 from drain.host.systemd import Systemd, SystemdError, has_systemd
-from drain.model.outcome import HandOverError
 from drain.model.signals import NO_SIGNAL
 from drain.plan.planner import Plan
 from drain.plan.spared import service_of, ways_of
@@ -38,6 +37,13 @@ IDLE_START_SETTINGS = (
 )
 # A drain writes its deadlines before it looks at anything.
 DRAIN_SIGN = "deadlines"
+
+
+class HandOver(BaseException):
+    """The instance has begun to terminate, so a quiet, a deploy or a resume leaves it to its drain.
+
+    This is no fault, so the loop that outlives every fault lets it pass.
+    """
 
 
 class Journal(Changer):
@@ -92,14 +98,14 @@ class Journal(Changer):
         self.state.write("changing", self.state.own_id)
         try:
             if self.is_terminating():
-                raise HandOverError
+                raise HandOver
             yield
         finally:
             self.state.write("changing", "none")
 
     def allows(self, action: Action, plan: Plan) -> bool:
         if self.is_terminating():
-            raise HandOverError
+            raise HandOver
         roster, subject = plan.roster, action.subject
         if action.verb is Verb.PROTECT_UNIT and not self.has("drop_in", subject):
             # A unit that runs one job is not started again when it has ended, since its timer will do that.
@@ -148,7 +154,7 @@ class Journal(Changer):
     def allows_line(self, quiet: str, resume: str, user: str) -> bool:
         """The lines are kept beside the journal, since the script that resumes may have other steps."""
         if self.is_terminating():
-            raise HandOverError
+            raise HandOver
         if resume and not self.state.quiet_line(quiet):
             name = f"{len(self.entries())}.line"
             self.state.write(name + ".resume", resume)

@@ -11,7 +11,7 @@ from drain.model.snapshot import pid_of
 from drain.plan.units import NO_RESTART
 
 
-def guard(sqsd: str) -> None:
+def guard_sqsd(sqsd: str) -> None:
     """SSM kills this script's whole process group with no warning, so another process then lets sqsd go on.
 
     It waits for the end of a pipe that only this process has open.
@@ -22,7 +22,7 @@ def guard(sqsd: str) -> None:
     os.close(reading)
 
 
-def stop(changer: Changer, sqsd: str, unit: str, label: str) -> None:
+def stop_sqsd(changer: Changer, sqsd: str, unit: str, label: str) -> None:
     """INT is the one signal that sqsd traps."""
     try:
         if unit:

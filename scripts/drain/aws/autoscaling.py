@@ -2,28 +2,30 @@
 
 from __future__ import annotations
 
+import hashlib
+import hmac
 import os
 import re
-from enum import Enum
+import time
+from enum import Enum, auto
 from http.client import HTTPException
 from typing import NamedTuple
 from urllib.error import HTTPError
-from urllib.parse import quote, urlencode
+from urllib.parse import quote, urlencode, urlsplit
 from urllib.request import Request, build_opener
 
 from drain.aws.metadata import Credentials, Metadata
-from drain.aws.signing import signed_headers
 
 TIME_LIMIT = 4
 DOMAINS = {"cn": "amazonaws.com.cn", "eusc": "amazonaws.eu"}
 
 
 class Answer(Enum):
-    OK = "ok"
-    NO_ACTION = "no action"
-    DENIED = "denied"
+    OK = auto()
+    NO_ACTION = auto()
+    DENIED = auto()
     # Another try may work.
-    FAILED = "failed"
+    FAILED = auto()
 
 
 class Reply(NamedTuple):
@@ -83,3 +85,22 @@ class LifecycleAction:
             reply = refusal
         with reply:
             return reply.getcode(), reply.read().decode(errors="replace")
+
+
+def signed_headers(url: str, body: bytes, region: str, credentials: Credentials) -> dict[str, str]:
+    """This is Signature Version 4."""
+    moment = time.strftime("%Y%m%dT%H%M%SZ", time.gmtime())
+    scope = f"{moment[:8]}/{region}/autoscaling/aws4_request"
+    address = urlsplit(url)
+    headers = {"content-type": "application/x-www-form-urlencoded", "host": address.netloc, "x-amz-date": moment}
+    if credentials.token:
+        headers["x-amz-security-token"] = credentials.token
+    names = ";".join(headers)
+    lines = [f"{name}:{value}" for name, value in headers.items()]
+    request = "\n".join(["POST", address.path, "", *lines, "", names, hashlib.sha256(body).hexdigest()])
+    text = "\n".join(["AWS4-HMAC-SHA256", moment, scope, hashlib.sha256(request.encode()).hexdigest()])
+    key = f"AWS4{credentials.secret}".encode()
+    for part in [*scope.split("/"), text]:
+        key = hmac.digest(key, part.encode(), "sha256")
+    signature = f"Credential={credentials.key}/{scope}, SignedHeaders={names}, Signature={key.hex()}"
+    return {**headers, "authorization": "AWS4-HMAC-SHA256 " + signature}

@@ -8,7 +8,7 @@ import json
 import sys
 from importlib.machinery import ModuleSpec
 from types import ModuleType
-from typing import Callable
+from typing import Any, Callable
 
 # These are the parts of the script's own file, and the files of the program, by name.
 sections: dict[str, str]
@@ -17,25 +17,26 @@ packed: bytes
 decode: Callable[[str], bytes]
 
 
+def run_file(path: str, variables: dict[str, Any]) -> None:
+    """A package has no file, and only the program of an instance that stays has a library."""
+    exec(compile(files.get(path, ""), "scripts/" + path, "exec"), variables)
+
+
 class Importer:
     def find_spec(self, name: str, *_: object) -> ModuleSpec | None:
-        paths = [name.replace(".", "/") + end for end in (".py", "/__init__.py")]
-        found = [path for path in paths if path in files]
-        return ModuleSpec(name, self, origin=found[0], is_package=True) if found else None  # type: ignore[arg-type]
+        return ModuleSpec(name, self, is_package=True) if name.startswith("drain") else None  # type: ignore[arg-type]
 
     def create_module(self, spec: ModuleSpec) -> None:
         return None
 
     def exec_module(self, module: ModuleType) -> None:
-        path = vars(module)["__spec__"].origin
-        exec(compile(files[path], "scripts/" + path, "exec"), vars(module))
+        run_file(module.__name__.replace(".", "/") + ".py", vars(module))
 
 
 settings = json.loads(sections.get("SETTINGS") or bz2.decompress(decode(sections["PACKED_SETTINGS"])))
-settings.update(exit_codes=json.loads(files["exit-codes.json"]))
+settings.update(exit_codes=json.loads(files[settings["entry"] + ".exits.json"]))
 arguments = sys.argv[2:] or sections["PARAMETERS"].split("\n")
-# Only the program of an instance that stays has a library.
-exec(compile(files.get("drain/boot/library.py", ""), "scripts/drain/boot/library.py", "exec"))
+run_file("drain/boot/library.py", vars())
 sys.meta_path.insert(0, Importer())
 from drain.modes.main import main  # noqa: E402
 

@@ -1,14 +1,14 @@
-# shellcheck shell=bash disable=SC2154
+# shellcheck shell=bash disable=SC2242
 # Descriptor 9 marks this command, and all that it starts, as no part of the work.
 exec 9</proc/sys/kernel/random/boot_id
 # Packed.java describes the digits that `decode` reads. It works out all the words at once, side by side in one number.
 export DRAIN_START='import bz2, re, sys
 def decode(text):
- digits = text.encode().translate(bytes({33: 57, 126: 88}.get(c, c - 35) % 91 for c in range(256)))
- number, words = 0, bytearray(len(digits) // 16 * 13)
- for place in range(16):
-  words[12::13] = digits[place::16]
-  number = number * 91 + int.from_bytes(words, "big")
+ digits = text.encode().translate(bytes((c - 33 - (c > 34) - (c > 92)) % 92 for c in range(256)), b" ")
+ number, words = 0, bytearray(len(digits) // 27 * 22)
+ for place in range(27):
+  words[21::22] = digits[place::27]
+  number = number * 92 + int.from_bytes(words, "big")
  return number.to_bytes(len(words), "big")
 sections = dict(re.findall(r"(?ms)^: <<.END\t(\w+).\n(.*?)\nEND\t\1$", open(sys.argv[1], errors="replace").read()))
 packed = decode(sections["PROGRAM"])
@@ -21,10 +21,11 @@ for python in /usr/bin/python3 /usr/local/bin/python3 /usr/bin/python3.{?,??}; d
     # It runs under a name of its own, so that a line such as `pkill -f python` does not find it.
     exec -a "${python%/*}/graceful-drain" "$python" -I -S -B -u -X utf8 -c 'import os; exec(os.environ.pop("DRAIN_START"))' "$0" "$@"
 done
-cure="install Python 3.7 or later as /usr/bin/python3, with its standard library"
+cure="this instance has no usable Python, so nothing was touched; install Python 3.7 or later as /usr/bin/python3"
 if [[ $(declare -f data) == *$'\nprobe\n'+([0-9])$'\nEND\t'* ]]; then
-  printf '%s\n' "probe fail python: this instance has no usable Python; $cure" "outcome: probe-failed"
-  exit "$probe_failed"
+  echo "probe fail python: $cure
+outcome: probe-failed"
+  exit PROBE_FAILED
 fi
-echo "outcome: step-failed: this instance has no usable Python, so nothing was touched; $cure"
-exit "$step_failed"
+echo "outcome: step-failed: $cure"
+exit STEP_FAILED

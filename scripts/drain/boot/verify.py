@@ -18,23 +18,24 @@ from functools import reduce
 from pathlib import Path
 
 SOURCE = Path(__file__).parent
+DIGITS = "".join(chr(each) for each in range(ord("!"), ord("~") + 1) if chr(each) not in '"\\')
 
 
 def decode(text: str) -> bytes:
-    """Each 16 digits of base 91 are 13 bytes. The digits run from # to }, with ! for the backslash and ~ for {."""
-    digits = [ord(each) - ord("#") for each in text.replace("!", "\\").replace("~", "{")]
-    words = (reduce(lambda number, digit: number * 91 + digit, digits[at : at + 16]) for at in range(0, len(text), 16))
-    return b"".join(word.to_bytes(13, "big") for word in words)
+    """Each 27 digits of base 92 are 22 bytes. A space means nothing."""
+    digits = [DIGITS.index(each) for each in text.replace(" ", "")]
+    words = (
+        reduce(lambda number, digit: number * 92 + digit, digits[at : at + 27]) for at in range(0, len(digits), 27)
+    )
+    return b"".join(word.to_bytes(22, "big") for word in words)
 
 
 def shape(text: str) -> list[object]:
     tree = ast.parse(text)
-    docstrings = set()
     for node in ast.walk(tree):
         if isinstance(node, (ast.Module, ast.ClassDef, ast.FunctionDef)) and ast.get_docstring(node) is not None:
-            node.body[0] = ast.Pass()
-            docstrings.add(node.body[0])
-    return [ast.dump(tree), *(getattr(node, "lineno", 0) for node in ast.walk(tree) if node not in docstrings)]
+            del node.body[0]
+    return [ast.dump(tree), *(getattr(node, "lineno", 0) for node in ast.walk(tree))]
 
 
 def agrees(name: str, packed: str) -> bool:

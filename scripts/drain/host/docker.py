@@ -31,13 +31,12 @@ def read_containers() -> tuple[Container, ...]:
 
 
 def read_container(details: dict[str, Any]) -> Container:
-    signal = signal_name(details["Config"].get("StopSignal") or "TERM")
     return Container(
         id=details["Id"],
         name=details["Name"].lstrip("/"),
         pid=details["State"]["Pid"],
         labels=details["Config"].get("Labels") or {},
-        stop_signal="TERM" if signal == "KILL" else signal,
+        stop_signal=signal_name(details["Config"].get("StopSignal") or "TERM"),
         restart_policy=json.dumps(details["HostConfig"]["RestartPolicy"], separators=(",", ":")),
         removes_itself=details["HostConfig"]["AutoRemove"],
         has_ports=bool(details["HostConfig"]["PortBindings"]),

@@ -57,7 +57,7 @@ class ProcessTable:
     """A process that shows no change is not read again, which keeps a snapshot of thousands cheap."""
 
     def __init__(self, catalog: Catalog) -> None:
-        self._catalog = catalog
+        self.catalog = catalog
         self._network = read_link("self/ns/net")
         self._known: dict[str, tuple[str, Process | None]] = {}
 
@@ -114,7 +114,7 @@ class ProcessTable:
             control_group=groups[0] if groups else "",
             belongs_to_a_drain=read_link(f"{pid}/fd/{DRAIN_DESCRIPTOR}") in DRAIN_FILES,
         )
-        program = self._catalog.recognise(process.command)
+        program = self.catalog.recognise(process.command)
         if program.role is Role.PAUSE:
             return stat, process
         status = dict(re.findall(r"(?m)^(Uid|NSpid):\t(.*)", read_proc(pid + "/status")))

@@ -14,11 +14,11 @@ from drain.host.files import is_same_file, read_proc, read_text
 from drain.host.packages import read_packaged_units
 from drain.host.processes import ProcessTable, is_running
 from drain.host.sockets import Network
-from drain.host.supervisors import read_exit_under_pm2, under_pm2, under_supervisord
+from drain.host.supervisors import SUPERVISORS, read_exit_under_pm2
 from drain.host.systemd import Systemd, SystemdError, has_systemd
 from drain.model.catalog import Catalog
 from drain.model.log import log
-from drain.model.snapshot import Container, Exit, PidFile, Process, Question, Snapshot, Supervised, Topic, Unit, pid_of
+from drain.model.snapshot import Container, Exit, PidFile, Process, Question, Snapshot, Topic, Unit, pid_of
 
 # Docker shows a container only a moment after its first process has started.
 CONTAINER_START_SECONDS = 10
@@ -31,20 +31,19 @@ def subjects(questions: Iterable[Question], topic: Topic) -> list[str]:
 class Reader:
     def __init__(self, catalog: Catalog, clock: Clock) -> None:
         self.systemd = Systemd(clock)
-        self._catalog = catalog
-        self._clock = clock
+        self.catalog = catalog
+        self.clock = clock
         self._table = ProcessTable(catalog)
         self._containers: tuple[Container, ...] = ()
         self._asked_docker_about: set[str] = set()
-        self._supervised: dict[tuple[str, str], tuple[Supervised, str]] = {}
         self._units: dict[str, tuple[set[str], tuple[Unit, ...]]] = {}
 
     def take_snapshot(self, questions: frozenset[Question]) -> Snapshot:
         now = uptime()
         processes, exits, faults = self._table.read(set(map(pid_of, subjects(questions, Topic.PROCESS))))
-        snapshot = Snapshot(now, os.getpid(), processes, has_systemd(), os.path.exists(SQSD_SETTINGS))
-        snapshot = snapshot._replace(
-            exits=exits, faults=faults, oom_kills=sum(map(int, re.findall(r"\noom_kill (\d+)", read_proc("vmstat"))))
+        oom_kills = sum(map(int, re.findall(r"\noom_kill (\d+)", read_proc("vmstat"))))
+        snapshot = Snapshot(
+            now, os.getpid(), processes, exits, faults, oom_kills, has_systemd(), os.path.exists(SQSD_SETTINGS)
         )
         return self.answer(self._add_supervised(self._add_containers(snapshot)), questions)
 
@@ -64,7 +63,7 @@ class Reader:
         return add_sockets(self._add_units(snapshot, questions), questions)
 
     def _running(self, snapshot: Snapshot, name: str) -> list[Process]:
-        return [each for each in snapshot.processes if self._catalog.recognise(each.command).name == name]
+        return [each for each in snapshot.processes if self.catalog.recognise(each.command).name == name]
 
     def _add_containers(self, snapshot: Snapshot) -> Snapshot:
         """Connecting to its socket can start Docker, so it is asked only when a container has started."""
@@ -81,33 +80,21 @@ class Reader:
                 self._asked_docker_about = {each.id for each in first.values()}
             except (OSError, ValueError, LookupError) as error:
                 snapshot = with_fault(snapshot, "Docker", error)
-        containers = tuple(each for each in self._containers if each.pid in first)
-        return snapshot._replace(
-            containers=containers, keepers={first[each.pid].id: "container " + each.id for each in containers}
-        )
+        return snapshot._replace(containers=tuple(each for each in self._containers if each.pid in first))
 
     def _add_supervised(self, snapshot: Snapshot) -> Snapshot:
-        pm2 = {each.pid: each for each in self._running(snapshot, "pm2")}
-        supervisord = {each.pid: each for each in self._running(snapshot, "supervisord")}
-        earlier, self._supervised = self._supervised, {}
-        for child in snapshot.processes:
-            key = child.id, child.command
+        parents = {
+            each.pid: (read, each) for name, read in SUPERVISORS.items() for each in self._running(snapshot, name)
+        }
+        supervised = {}
+        for child in (each for each in snapshot.processes if each.parent in parents):
+            read, parent = parents[child.parent]
             try:
-                if child.parent in pm2:
-                    self._supervised[key] = earlier.get(key) or under_pm2(pm2[child.parent], child)
-                elif child.parent in supervisord:
-                    self._supervised[key] = earlier.get(key) or (
-                        under_supervisord(supervisord[child.parent], child),
-                        "",
-                    )
+                supervised[child.id] = read(parent, child)
             except Exception as error:
                 # The child then gets its supervisor's usual signal.
                 log.fault(error)
-        found = {key[0]: value for key, value in self._supervised.items()}
-        return snapshot._replace(
-            supervised={process_id: each for process_id, (each, _) in found.items()},
-            keepers={**snapshot.keepers, **{process_id: keeper for process_id, (_, keeper) in found.items() if keeper}},
-        )
+        return snapshot._replace(supervised=supervised)
 
     def _add_units(self, snapshot: Snapshot, questions: frozenset[Question]) -> Snapshot:
         """Every process that systemd starts is a child of init, so a unit is asked about again when those change."""
@@ -146,7 +133,7 @@ class Reader:
                 inside = [each.pid for each in snapshot.processes if each.pid != pid == each.inner_pid]
                 sharers = tuple(each for each in inside if is_same_file(f"/proc/{each}/root{path}", path))
                 user = os.lstat(path).st_uid or os.stat(path).st_uid
-                return PidFile(pid, int(os.path.getmtime(path)) - self._clock.offset / 100, sharers, user)
+                return PidFile(pid, int(os.path.getmtime(path)) - self.clock.offset / 100, sharers, user)
         return None
 
 

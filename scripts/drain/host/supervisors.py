@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import glob
 import os
 import re
 import time
@@ -20,9 +21,22 @@ def under_supervisord(supervisor: Process, child: Process) -> Supervised:
     name = variables.get("SUPERVISOR_PROCESS_NAME", "")
     names = (variables.get("SUPERVISOR_GROUP_NAME", ""), name, re.sub(r"[_-]\d+$", "", name))
     sections = read_supervisord_sections(supervisor.pid, supervisor.command)
-    chosen = (sections.get("program:" + each, {}).get("stopsignal", "") for each in names)
-    signal = signal_name(next(filter(None, chosen), ""))
-    return Supervised(name, "" if signal == "KILL" else signal)
+    options = next(filter(None, (sections.get("program:" + each) for each in names)), {})
+    return Supervised(name, signal_name(options.get("stopsignal", "")), priority=int(options.get("priority", 999)))
+
+
+def under_user_systemd(manager: Process, child: Process) -> Supervised:
+    """systemctl could ask a user's systemd only as that user, so the unit's files are read."""
+    name, home = os.path.basename(child.control_group), read_variables(manager.pid).get("HOME", "")
+    pattern = re.sub(r"@.*\.", "@.", name)
+    paths = [
+        path
+        for folder in ("/etc", home + "/.config")
+        for end in ("", ".d/*.conf")
+        for path in glob.glob(f"{folder}/systemd/user/{pattern}{end}")
+    ]
+    signals = re.findall(r"(?m)^(?:KillSignal=|ExecStop=.*kill -(?:s )?)(\w+)", "\n".join(map(read_text, paths)))
+    return Supervised(name.rpartition(".")[0], signal_name(signals[-1] if signals else ""))
 
 
 @lru_cache(maxsize=None)
@@ -48,14 +62,14 @@ def pm2_home(daemon: Process) -> str:
     return f"/proc/{daemon.pid}/root" + "".join(re.findall(r"Daemon \((.*)\)", daemon.command))
 
 
-def under_pm2(daemon: Process, child: Process) -> tuple[Supervised, str]:
-    """Also returns where pm2 will log the child's exit: the application's number, and a place in the log."""
+def under_pm2(daemon: Process, child: Process) -> Supervised:
+    """The keeper says where pm2 will log the child's exit: the application's number, and a place in the log."""
     variables = read_variables(child.pid)
     path = pm2_home(daemon) + "/pm2.log"
     number = variables.get("pm_id", "")
     keeper = f"pm2 {number} {os.path.getsize(path)} {path}" if number.isdigit() and os.path.isfile(path) else ""
     signal = signal_name(read_variables(daemon.pid).get("PM2_KILL_SIGNAL", ""))
-    return Supervised(variables.get("name", ""), signal, "NODE_UNIQUE_ID" in variables), keeper
+    return Supervised(variables.get("name", ""), signal, "NODE_UNIQUE_ID" in variables, keeper=keeper)
 
 
 def read_exit_under_pm2(place: str) -> Exit | None:
@@ -67,3 +81,6 @@ def read_exit_under_pm2(place: str) -> Exit | None:
             return Exit(int(found[1])) if found[2] == "INT" else Exit(signal=found[2])
         time.sleep(pause)
     return None
+
+
+SUPERVISORS = {"pm2": under_pm2, "supervisord": under_supervisord, "user-systemd": under_user_systemd}

@@ -18,7 +18,7 @@ PROPERTIES = (
     "Id,Names,LoadState,ActiveState,SubState,Transient,Type,MainPID,KillSignal,ExecStart,ExecStop,BindsTo,TriggeredBy,"
     "ConsistsOf,Wants,After,Requires,Result,ExecMainPID,ExecMainCode,ExecMainStatus," + ",".join(START_TIMES)
 )
-KILL_COMMAND = r"argv\[]=[^;]*kill +(?:-s +|--signal[= ]|-)([A-Z0-9]+) [^;]*MAINPID"
+KILL_COMMAND = r"argv\[]=[^;]*kill +(?:(?:-s +|--signal[= ]|-)([A-Z0-9]+) [^;]*|\W+)MAINPID"
 
 
 class SystemdError(Exception):
@@ -31,12 +31,12 @@ def has_systemd() -> bool:
 
 class Systemd:
     def __init__(self, clock: Clock) -> None:
-        self._clock = clock
+        self.clock = clock
         self._has_hung = False
 
     def run(self, *command: str) -> str:
         """Runs one of systemd's clients. A systemd that hangs must not carry the drain far past its deadline."""
-        left = self._clock.time_left()
+        left = self.clock.time_left()
         if self._has_hung and left <= 0:
             raise SystemdError("no answer")
         try:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from enum import Enum
+from enum import Enum, auto
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -11,18 +11,18 @@ from drain.model.regex import matches
 
 
 class Role(Enum):
-    FRONT_END = "front-end"
-    SERVER = "server"
-    WORKER = "worker"
-    JOB = "job"
-    RUNNER = "runner"
-    LAUNCHER = "launcher"
-    SUPERVISOR = "supervisor"
-    SCHEDULER = "scheduler"
-    HOST = "host"
-    HELPER = "helper"
-    PAUSE = "pause"
-    RUNTIME = "runtime"
+    FRONT_END = auto()
+    SERVER = auto()
+    WORKER = auto()
+    JOB = auto()
+    RUNNER = auto()
+    LAUNCHER = auto()
+    SUPERVISOR = auto()
+    SCHEDULER = auto()
+    HOST = auto()
+    HELPER = auto()
+    PAUSE = auto()
+    RUNTIME = auto()
 
 
 class Program(NamedTuple):
@@ -77,8 +77,8 @@ FIRST_WORD = re.compile(r"(?:[^ ]*/)?[(\[-]?([^ 0-9:.(\[]*)")
 
 
 class Catalog:
-    def __init__(self, entries: list[dict[str, Any]]) -> None:
-        self._programs = {each["name"]: Program(**{**each, "role": Role(each["role"])}) for each in entries}
+    def __init__(self, entries: list[Any]) -> None:
+        self._programs = {name: Program(name, Role[role], *rest, **traits) for name, role, *rest, traits in entries}
         self._by_first_word: dict[str, list[Program]] = {}
         for program in self._programs.values():
             for word in program.runs_as.split():

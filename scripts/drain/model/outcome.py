@@ -19,7 +19,3 @@ def worst(problems: list[Outcome]) -> Outcome:
         if details:
             return Outcome(name, "; ".join(details))
     return Outcome("drained")
-
-
-class HandOverError(Exception):
-    """The instance has begun to terminate, so a quiet, a deploy or a resume leaves it to its drain."""

@@ -113,6 +113,10 @@ class Supervised(NamedTuple):
     stop_signal: str = ""
     # The supervisor listens for it, and hands it the connections.
     shares_sockets: bool = False
+    # supervisord stops the programs with the lowest priority last.
+    priority: int = 999
+    # pm2 keeps the exit status, in a place that can be found only while the child runs.
+    keeper: str = ""
 
 
 class Connection(NamedTuple):
@@ -157,26 +161,24 @@ class Snapshot(NamedTuple):
     now: float
     own_pid: int
     processes: tuple[Process, ...]
+    exits: dict[str, Exit] = {}
+    # This says what could not be read, by its source: systemd, Docker, or a pid.
+    faults: dict[str, str] = {}
+    # The kernel has killed this many processes for lack of memory.
+    oom_kills: int = 0
     has_systemd: bool = False
     has_sqsd_settings: bool = False
     containers: tuple[Container, ...] = ()
     supervised: dict[str, Supervised] = {}
-    # Docker and pm2 keep the exit status of a process, under a name that can be read only while it runs.
-    keepers: dict[str, str] = {}
-    exits: dict[str, Exit] = {}
     units: dict[str, tuple[Unit, ...]] = {}
     pid_files: dict[str, PidFile] = {}
     # Each network has its listening sockets' ports and paths, by inode.
     listeners: dict[str, dict[int, str]] = {}
     connections: dict[str, tuple[Connection, ...]] = {}
     packaged_units: frozenset[str] | None = None
-    # The kernel has killed this many processes for lack of memory.
-    oom_kills: int = 0
     upstreams: tuple[str, ...] = ()
     # Each supervisord has its socket and the name of a program, by the pid that it knows that program by.
     programs: dict[str, dict[int, tuple[str, str]]] = {}
-    # This says what could not be read, by its source: systemd, Docker, or a pid.
-    faults: dict[str, str] = {}
 
 
 def pid_of(process_id: str) -> int:

@@ -13,12 +13,14 @@ from drain.host.reader import Reader
 from drain.model.catalog import Role
 from drain.model.log import log
 from drain.model.outcome import Outcome
-from drain.model.settings import Settings
+from drain.model.settings import Settings, Step
 from drain.model.signals import NO_SIGNAL
-from drain.model.snapshot import Process
+from drain.model.snapshot import Process, pid_of
 from drain.plan.census import Kind
 from drain.plan.leaving import Leaving
 from drain.plan.planner import Plan
+from drain.plan.roster import Roster
+from drain.plan.steps import NO_SQSD
 from drain.plan.values import Handler, Member, Memory, Part, Reach, Situation
 from drain.wait.summary import services_of
 from drain.wait.survey import Survey
@@ -69,7 +71,9 @@ def about_plan(plan: Plan) -> Lines:
             yield "ok", step.type, f"found no {each.sought()}, and the step is optional"
         if step.option("user") and not find_user(step.option("user")):
             yield "fail", step.type, f"there is no user {step.option('user')}; correct the step's user"
-        yield from ((finding.severity, step.type, finding.text) for finding in plan.findings[step.number])
+        yield from (("ok", step.type, remark) for remark in each.remarks())
+        if step.type == "beanstalkWorker":
+            yield from about_sqsd(plan.roster, step)
         yield from (("fail", step.type, mistake) for mistake in each.mistakes())
     for member, process in sorted(roster.live(), key=lambda pair: roster.order_of(pair[0])):
         is_on_top = roster.stands_alone(member)
@@ -84,9 +88,21 @@ def about_plan(plan: Plan) -> Lines:
         yield "fail", "script", f"could not read {source}: {fault}"
 
 
+def about_sqsd(roster: Roster, step: Step) -> Lines:
+    if roster.sqsd:
+        yield "ok", step.type, f"found sqsd, pid {pid_of(roster.sqsd)}"
+    elif not step.is_optional:
+        yield "fail", step.type, NO_SQSD
+    served = [each for each in roster.upstreams if roster.tree.is_served(each)]
+    if served:
+        yield "ok", step.type, f"found the application on {served[0]}"
+    elif step.number in roster.found:
+        yield "warn", step.type, "found no application, so a job whose caller has left is not waited for; set port"
+
+
 def about_services(plan: Plan) -> Lines:
     for name, kind, reason, (top, *_), _ in sorted(services_of(plan), key=lambda each: each.kind is Kind.SYSTEM):
-        text = f"{kind.value}; {reason}; pid {top.pid}"
+        text = f"{kind.name.lower()}; {reason}; pid {top.pid}"
         if kind is Kind.UNKNOWN:
             # A program and its script are enough to know it by, and its other arguments may hold secrets.
             words = [

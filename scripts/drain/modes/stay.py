@@ -18,7 +18,7 @@ from contextlib import suppress
 from functools import partial
 
 from drain.act.handover import hand_over, hand_over_after_a_drain
-from drain.act.journal import DRAIN_SIGN, Journal
+from drain.act.journal import DRAIN_SIGN, HandOver, Journal
 from drain.act.processes import ChangeError
 from drain.act.reboot import recall_after_a_reboot
 from drain.act.state import QUIET_FOLDER, USUAL_ROOT, Folder, State
@@ -30,7 +30,7 @@ from drain.host.processes import identify, is_running
 from drain.host.supervisord import ProgramsReader
 from drain.host.watch import await_that
 from drain.model.log import local_time, log
-from drain.model.outcome import HandOverError, Outcome, worst
+from drain.model.outcome import Outcome, worst
 from drain.model.settings import Settings
 from drain.plan.planner import Plan
 from drain.plan.spared import Sparing, left_running, ways_of
@@ -77,7 +77,7 @@ def run(settings: Settings, arguments: list[str]) -> Outcome:
         return {"timer": command.run_timer, "requiet": command.requiet, "renew": command.renew}.get(
             mode, command.resume
         )()
-    except HandOverError:
+    except HandOver:
         return Outcome("terminating", "a scale-in has taken over")
     except ChangeError as error:
         return Outcome("step-failed", str(error))
@@ -169,12 +169,12 @@ class Command:
             outcome = self._quiet_workers(sparing, plan)
             if outcome.name in ("drained", "unverified") and refusals:
                 outcome = Outcome("refused", refusals)
-        except HandOverError:
+        except HandOver:
             self._await_the_drain()
             outcome = Outcome("terminating", "the deploy goes on, but its workers will not start")
         state.write("deploy-until", int(self._clock.now()) + resume_after)
         state.remove("deploy-hook")
-        with suppress(HandOverError):
+        with suppress(HandOver):
             if not state.has("journal"):
                 self._journal.forget()
         return outcome
@@ -215,7 +215,7 @@ class Command:
     def _is_taken_over(self) -> bool:
         """A scale-in takes over from any command. So does a later command, but never from a deploy's hook."""
         if self._journal.is_terminating():
-            raise HandOverError
+            raise HandOver
         return self._mode != "predeploy" and has_later_command(self._state)
 
     def _plan(self, left_out: frozenset[str]) -> tuple[partial[Sparing], Plan]:

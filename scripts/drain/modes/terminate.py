@@ -58,19 +58,19 @@ def run(settings: Settings, parameters: list[str]) -> Outcome:
 
 class Termination:
     def __init__(self, settings: Settings, action: LifecycleAction, is_spot: bool) -> None:
-        self._settings = settings
+        self.settings = settings
         self._action = action
         self._is_spot = is_spot
-        self._state = State(action.hook)
-        self._clock = Clock(self._state.read("clock"))
-        self._survey = Survey(settings, Reader(settings.catalog, self._clock))
-        self._changer = Changer(self._state, self._survey.reader.systemd)
-        self._account = Account(self._state)
+        self.state = State(action.hook)
+        self.clock = Clock(self.state.read("clock"))
+        self.survey = Survey(settings, Reader(settings.catalog, self.clock))
+        self.changer = Changer(self.state, self.survey.reader.systemd)
+        self.account = Account(self.state)
         self._has_ended = threading.Event()
         self._loop: Loop | None = None
 
     def run(self, given_deadline: int) -> Outcome:
-        settings, state, clock = self._settings, self._state, self._clock
+        settings, state, clock = self.settings, self.state, self.clock
         was_completed = state.has("completed")
         evidence = seek(ask_about_spot if self._is_spot else lambda: ask_about_termination(self._action))
         if was_completed and evidence.heartbeat.answer is Answer.OK:
@@ -100,26 +100,26 @@ class Termination:
         return self._finish(evidence)
 
     def _finish(self, evidence: Evidence) -> Outcome:
-        state = self._state
+        state = self.state
         if state.read("outcome"):
             outcome = Outcome(*state.read("outcome").split(" ", 1))
             log.progress("An earlier command has finished this drain")
         elif evidence.fate in (GOING, NO_WITNESS):
             outcome = self._drain(evidence)
             state.write("outcome", " ".join(outcome))
-            state.write("expires", int(self._clock.now()) + MEMORY_SECONDS)
+            state.write("expires", int(self.clock.now()) + MEMORY_SECONDS)
         else:
             return Outcome("skipped", evidence.reason)
         # An unclean drain is left for the dispatcher to complete, which records the outcome before the instance dies.
         if outcome.name in CLEAN:
             may_complete = not self._is_spot and evidence.fate != NOT_TERMINATING and not state.has("completed")
-            if may_complete and complete(self._action, self._settings.result):
+            if may_complete and complete(self._action, self.settings.result):
                 state.write("completed", "yes")
             self._give_stops_back()
         return outcome
 
     def _drain(self, evidence: Evidence) -> Outcome:
-        settings, state, clock, account = self._settings, self._state, self._clock, self._account
+        settings, state, clock, account = self.settings, self.state, self.clock, self.account
         account.recall()
         self._follow_deadline()
         state.write("clock", clock.offset)
@@ -128,14 +128,14 @@ class Termination:
         # A resume checks for a drain before each change that it makes, so only one that has begun has to be waited for.
         await_that(lambda: not is_running(state.quiet.read("changing")), clock.time_left())
         chores = [
-            CHORES[step.type](step, self._changer, account, clock) for step in settings.steps if step.type in CHORES
+            CHORES[step.type](step, self.changer, account, clock) for step in settings.steps if step.type in CHORES
         ]
         summary = Summary()
         began = state.number("began") or clock.now()
         state.write("began", round(began))
-        memory = recall(state, self._survey, clock.now())
+        memory = recall(state, self.survey, clock.now())
         loop = self._loop = Loop(
-            self._survey, self._changer, account, clock, memory, chores, Leaving, observe=summary.note
+            self.survey, self.changer, account, clock, memory, chores, Leaving, observe=summary.note
         )
         has_finished = self._wait_for_work(loop)
         waited = summary.waited(clock.now() - began)
@@ -152,7 +152,7 @@ class Termination:
 
     def _follow_deadline(self) -> bool:
         """The earliest deadline of any command holds. Returns whether someone else has ended the lifecycle action."""
-        self._clock.shorten_deadline(min([self._clock.deadline, *map(int, self._state.lines("deadlines"))]))
+        self.clock.shorten_deadline(min([self.clock.deadline, *map(int, self.state.lines("deadlines"))]))
         return self._has_ended.is_set()
 
     def _wait_for_work(self, loop: Loop) -> bool:
@@ -161,51 +161,51 @@ class Termination:
             loop.note_deadline()
             loop.last_call = uptime()
             # Two seconds are left for the report, since the dispatcher releases the instance when the time is up.
-            self._clock.deadline = (
-                self._state.number("last-call-ends") or int(self._clock.now()) + self._settings.last_call - 2
+            self.clock.deadline = (
+                self.state.number("last-call-ends") or int(self.clock.now()) + self.settings.last_call - 2
             )
-            self._state.write("last-call-ends", self._clock.deadline)
+            self.state.write("last-call-ends", self.clock.deadline)
             loop.wait_for_work(lambda: False)
         return end is not End.INTERRUPTED
 
     def _give_stops_back(self) -> None:
         with suppress(ChangeError):
             if self._loop and self._loop.plan:
-                self._changer.give_stops_back(self._loop.plan)
+                self.changer.give_stops_back(self._loop.plan)
 
     def _run_after_lines(self, loop: Loop) -> None:
         """The lines share one time limit. One that fails does not stop the next."""
         self._give_stops_back()
-        ends = self._state.number("after-ends") or int(self._clock.now()) + 1 + self._settings.after_timeout
-        self._state.write("after-ends", ends)
-        for number, text in enumerate(self._settings.after, 1):
-            line = Line(self._state, f"after-{number}")
-            if line.id or self._clock.now() < ends:
+        ends = self.state.number("after-ends") or int(self.clock.now()) + 1 + self.settings.after_timeout
+        self.state.write("after-ends", ends)
+        for number, text in enumerate(self.settings.after, 1):
+            line = Line(self.state, f"after-{number}")
+            if line.id or self.clock.now() < ends:
                 log.progress(f"Running after line {number}")
-                line.start_once(text, ends + 2 - self._clock.now())
+                line.start_once(text, ends + 2 - self.clock.now())
                 self._await_line(loop, line, f"After line {number}", ends)
             else:
-                self._account.problem("step-failed", f"After line {number} was not run: afterTimeout had passed")
+                self.account.problem("step-failed", f"After line {number} was not run: afterTimeout had passed")
         # A supervisor that ran for one of the lines may have started workers again.
         if loop.plan and loop.plan.progress.holds_a_restarter and not loop.last_call:
             self._wait_for_work(loop)
 
     def _await_line(self, loop: Loop, line: Line, name: str, ends: int) -> None:
         def has_ended() -> bool:
-            return not line.is_running or self._clock.now() >= ends
+            return not line.is_running or self.clock.now() >= ends
 
         loop.other_lines = [line]
         while loop.plan and loop.plan.progress.holds_a_restarter and not has_ended():
             loop.run_once()
             loop.rest(has_ended)
-        await_that(has_ended, ends - self._clock.now())
+        await_that(has_ended, ends - self.clock.now())
         status = "" if line.kill() else line.status
         if status != "0":
             how = (
                 f"exited with {status}"
                 if status
-                else f"did not end within afterTimeout ({self._settings.after_timeout}s)"
+                else f"did not end within afterTimeout ({self.settings.after_timeout}s)"
             )
-            self._account.problem("step-failed", f"{name} {how}")
+            self.account.problem("step-failed", f"{name} {how}")
         for each in line.output():
             (log.progress if status == "0" else log.report)(each)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from enum import Enum
+from enum import Enum, auto
 from typing import NamedTuple
 
 from drain.model.catalog import Role
@@ -17,17 +17,20 @@ from drain.plan.values import Handler
 # A job that has run for this long is a daemon. One with a handler of its own is taken for that sooner.
 DAEMON_SECONDS = 86400
 DAEMON_WITH_HANDLER_SECONDS = 3600
+# So is one that was started as the instance booted, which is how cron and a login keep a daemon.
+DAEMON_SINCE_BOOT_SECONDS = 900
+BOOT_SECONDS = 300
 
 
 class Kind(Enum):
-    WORK = "work"
-    SCHEDULER = "scheduler"
-    JOB = "job"
-    UNKNOWN = "unknown"
-    HELPER = "helper"
-    SYSTEM = "system"
-    IGNORED = "ignored"
-    UNPLACED = "unplaced"
+    WORK = auto()
+    SCHEDULER = auto()
+    JOB = auto()
+    UNKNOWN = auto()
+    HELPER = auto()
+    SYSTEM = auto()
+    IGNORED = auto()
+    UNPLACED = auto()
 
 
 class Service(NamedTuple):
@@ -47,11 +50,11 @@ class Service(NamedTuple):
 
 class Census:
     def __init__(self, roster: Roster) -> None:
-        self._roster = roster
-        self._tree = roster.tree
+        self.roster = roster
+        self.tree = roster.tree
         self._services: dict[str, Service] = {}
-        for each in self._tree.processes:
-            if not self._tree.parent(each):
+        for each in self.tree.processes:
+            if not self.tree.parent(each):
                 self._visit(each, None)
         self.services = [self._refine(each) for each in self._services.values()]
 
@@ -63,13 +66,13 @@ class Census:
             above = self._services.setdefault(key, Service(name or process.name, kind, reason, []))
         if above:
             above.processes.append(process)
-        for child in self._tree.children(process):
-            if self._tree.parent(child):
+        for child in self.tree.children(process):
+            if self.tree.parent(child):
                 self._visit(child, above)
 
     def _begins(self, process: Process, above: Service | None) -> tuple[str, Kind, str] | None:
         """Returns nothing for a process that belongs to its parent's service."""
-        tree = self._tree
+        tree = self.tree
         parent, container = tree.parent(process), tree.first_in_container.get(process.pid)
         if tree.is_off_limits(process) or tree.is_orchestrated(process):
             return None if above and above.kind is Kind.SYSTEM else ("", Kind.SYSTEM, "it runs this or another drain")
@@ -80,8 +83,7 @@ class Census:
         if not parent:
             return self._begins_alone(process)
         if tree.program(parent).role is Role.SUPERVISOR:
-            named = tree.snapshot.supervised.get(process.id)
-            return named.name if named else "", Kind.UNKNOWN, f"it is a program of {tree.program(parent).name}"
+            return tree.supervised(process).name, Kind.UNKNOWN, f"it is a program of {tree.program(parent).name}"
         if tree.program(parent).role is Role.SCHEDULER:
             return "", Kind.JOB, f"{parent.name} started it"
         if self._is_login(process) != self._is_login(parent):
@@ -89,47 +91,68 @@ class Census:
         return None
 
     def _is_login(self, process: Process) -> bool:
-        program = self._tree.program(process)
-        return program.name == "host" or (program.shell and process.has_terminal and not process.script)
+        return self.tree.program(process).name == "host" or self.tree.is_login_shell(process)
 
     def _begins_alone(self, process: Process) -> tuple[str, Kind, str]:
-        tree = self._tree
+        tree = self.tree
         name, is_session = tree.unit_of(process), "/session-" in process.control_group
         if self._is_login(process):
             return "", Kind.SYSTEM, "it holds login sessions"
         if is_session or (self._is_one_of("starter-unit", name) and tree.unit(name).main_pid != process.pid):
-            is_scheduled = any(each.unit == name for each in tree.running("scheduler") if name)
-            return "", Kind.JOB if is_scheduled else Kind.UNKNOWN, f"{name or 'a login'} left it behind"
+            is_job = any(each.unit == name for each in tree.running("scheduler")) if name else self._is_task(process)
+            return "", Kind.JOB if is_job else Kind.UNKNOWN, f"{name or 'a login'} left it behind"
         if not name:
             return "", Kind.UNPLACED, "it runs in no unit"
+        if name in self._services and self._is_left_by(self._services[name], process):
+            return "", Kind.JOB, f"{name} left it behind"
         if self._is_systems(name):
             return name, Kind.SYSTEM, "it is the platform's, or a package installed it"
         unit = tree.unit(name)
-        if (unit.state == "activating" and unit.type == "oneshot") or any(
-            each.endswith(".timer") for each in unit.triggers
-        ):
+        # A socket starts an instance of a template for each connection.
+        is_triggered = any(each.endswith(".timer") or re.search(r"@\d+-", name) for each in unit.triggers)
+        is_oneshot = unit.state == "activating" and unit.type == "oneshot"
+        if is_triggered or is_oneshot or (unit.is_transient and self._is_task(process)):
             return name, Kind.JOB, "its unit runs one job"
         return name, Kind.UNKNOWN, "no package installed its unit"
 
+    def _is_left_by(self, service: Service, process: Process) -> bool:
+        """A request may leave a task behind, and PHP's has its server's listening socket.
+
+        In a unit of the team's, a program without that may be a daemon from the start script.
+        """
+        tree, server = self.tree, service.processes[0]
+        if not tree.program(server).answers_requests:
+            return False
+        addresses = set(tree.listeners(process))
+        return addresses.issubset(tree.listeners(server)) if addresses else service.kind is Kind.SYSTEM
+
+    def _is_task(self, process: Process) -> bool:
+        """What someone has started by hand is taken to end by itself, unless it listens or has a handler."""
+        tree = self.tree
+        return not tree.listeners(process) and all(
+            tree.handler(each, "TERM") is Handler.NONE for each in tree.family(process)
+        )
+
     def _is_one_of(self, entry: str, unit: str) -> bool:
-        return matches(self._tree.settings.catalog.named(entry).command, unit)
+        return matches(self.tree.settings.catalog.named(entry).command, unit)
 
     def _is_systems(self, unit: str) -> bool:
         """Until the packages have been read, every unit is taken for the system's."""
         if self._is_one_of("system-unit", unit) or self._is_one_of("starter-unit", unit):
             return True
-        self._tree.ask(Topic.PACKAGES)
-        packaged = self._tree.snapshot.packaged_units
+        self.tree.ask(Topic.PACKAGES)
+        packaged = self.tree.snapshot.packaged_units
         return packaged is None or re.sub(r"@.*\.", "@.", unit) in packaged
 
-    def timers(self) -> list[str]:
-        """Returns the application's timers."""
-        running = (each.name for each in self._tree.units("*.timer") if each.is_running)
-        return [each for each in running if not self._is_systems(each) and not self._tree.ignores(each[:-6])]
+    def triggers(self) -> list[str]:
+        """Returns the application's units that start jobs."""
+        tree = self.tree
+        running = (each.name for each in (*tree.units("*.timer"), *tree.units("*.path")) if each.is_running)
+        return [each for each in running if not self._is_systems(each) and not tree.ignores(each.rpartition(".")[0])]
 
     def _refine(self, service: Service) -> Service:
         """Where it runs gave the service its kind. What runs in it may give it another."""
-        tree, top = self._tree, service.processes[0]
+        tree, top = self.tree, service.processes[0]
         programs = [tree.program(each) for each in service.processes]
         roles = {each.role for each in programs}
 
@@ -155,7 +178,7 @@ class Census:
         if service.kind is Kind.JOB:
             if any(each.name == "housekeeping" for each in programs):
                 return being(Kind.SYSTEM, "it is the system's housekeeping")
-            if any(each.is_interactive or each.is_suspended for each in service.processes):
+            if any(map(self._waits_for_its_user, service.processes)):
                 return being(Kind.SYSTEM, "it waits for its user")
             if not any(map(self._is_daemon, service.processes)):
                 return service._replace(is_drained=True)
@@ -168,14 +191,22 @@ class Census:
             return being(Kind.SYSTEM, "the SSM agent or name resolution needs it")
         return service._replace(is_drained=True)
 
+    def _waits_for_its_user(self, process: Process) -> bool:
+        """So does the far end of a pipeline such as `tail -f log | grep ERROR`."""
+        leader = self.tree.by_pid.get(process.group, process)
+        follows_a_helper = process.waits_for_input and self.tree.program(leader).role is Role.HELPER
+        return process.is_interactive or process.is_suspended or follows_a_helper
+
     def _is_daemon(self, process: Process) -> bool:
-        tree = self._tree
+        tree = self.tree
         has_handler = tree.handler(process, "TERM") is Handler.SURE and not tree.program(process).shell
         longest = DAEMON_WITH_HANDLER_SECONDS if has_handler else DAEMON_SECONDS
+        if process.started < tree.processes[0].started + BOOT_SECONDS:
+            longest = DAEMON_SINCE_BOOT_SECONDS
         return tree.age(process) >= longest or tree.script(process).loop is Loop.ENDLESS
 
     def _keeps_us_reachable(self, service: Service) -> bool:
-        tree, top = self._tree, service.processes[0]
+        tree, top = self.tree, service.processes[0]
         if tree.own_unit and service.name in tree.unit(tree.own_unit).needs:
             return True
         listeners = tree.listeners(top)

@@ -83,8 +83,10 @@ def follow_others(roster: Roster) -> None:
         if member and member.part is not Part.WORKER and not roster.is_marked(member.id, "fork"):
             follow(roster, member, process)
     for member, process in roster.live():
-        if member.part is Part.WORKER and member.id in roster.tree.snapshot.keepers:
-            roster.mark(member.id, "keeper", roster.tree.snapshot.keepers[member.id])
+        container = roster.tree.first_in_container.get(process.pid)
+        keeper = "container " + container.id if container else roster.tree.supervised(process).keeper
+        if member.part is Part.WORKER and keeper:
+            roster.mark(member.id, "keeper", keeper)
         if not roster.is_marked(member.id, "fork"):
             roster.tree.ask(Topic.PROCESS, member.id)
         if roster.situation.last_call and is_untold_orphan(roster, member, process):
@@ -109,5 +111,5 @@ def is_untold_orphan(roster: Roster, member: Member, process: Process) -> bool:
     parent = roster.members.get(member.parent)
     if member.part is not Part.JOB or not parent or not parent.has_ended or parent.part is not Part.WORKER:
         return False
-    was_told = (parent.id, Verb.TELL.value) in roster.times
+    was_told = (parent.id, Verb.TELL) in roster.times
     return was_told and roster.tree.handler(process, parent.signal) is not Handler.NONE

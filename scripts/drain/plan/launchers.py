@@ -34,8 +34,8 @@ def is_protected(roster: Roster, member: Member) -> bool:
 
 class Launcher:
     def __init__(self, roster: Roster, member: Member, process: Process) -> None:
-        self._roster = roster
-        self._tree = roster.tree
+        self.roster = roster
+        self.tree = roster.tree
         self._member = member
         self._process = process
         self._program = roster.program(member)
@@ -43,7 +43,7 @@ class Launcher:
         self._children = roster.children(member.id)
         self._is_named = member.reach is not Reach.INCIDENTAL
         self._had_worker = roster.leads_to_worker(member)
-        self._lost_a_child = roster.has_lost_a_child(member) or roster.is_marked(member.id, "woken")
+        self._has_moved_on = roster.has_moved_on(member)
         self._keeps_a_child = any(not each.has_ended for each in self._children)
 
     @property
@@ -58,10 +58,10 @@ class Launcher:
 
     @property
     def is_held(self) -> bool:
-        return self._roster.is_marked(self._member.id, "restarter")
+        return self.roster.is_marked(self._member.id, "restarter")
 
     def hold_if_it_restarts(self, has_turn: bool) -> None:
-        roster = self._roster
+        roster = self.roster
         if roster.step(self._member).only_waits or self._program.starts_nothing:
             return
         has_work = any(is_protected(roster, each) for each in roster.family(self._member)[1:])
@@ -70,8 +70,8 @@ class Launcher:
             roster.mark(self._member.id, "restarter")
 
     def _repeats(self) -> bool:
-        roster, since = self._roster, self._member.since
-        running = [(each, self._tree.by_id[each.id]) for each in self._children if not each.has_ended]
+        roster, since = self.roster, self._member.since
+        running = [(each, self.tree.by_id[each.id]) for each in self._children if not each.has_ended]
         if self._process.files.sockets and any(process.started < since for _, process in running):
             # It may read its workers' output from sockets, so it goes on while the first ones are busy.
             return False
@@ -92,26 +92,26 @@ class Launcher:
         if (
             self._program.shell
             and (child.is_fork or not child.command)
-            and not self._tree.children(child)
-            and self._tree.age(child) < 1
+            and not self.tree.children(child)
+            and self.tree.age(child) < 1
         ):
             # It is about to run a program, which may be that sleep.
             return False
-        if self._tree.program(child).role is Role.PAUSE:
+        if self.tree.program(child).role is Role.PAUSE:
             return loop is Loop.ENDLESS and bool(self._script.rests & {"$", child.command.rpartition(" ")[2]})
         return self._had_worker or loop is Loop.ENDLESS or (loop is not Loop.LIST and not self._is_job_of_a_loop())
 
     def _is_job_of_a_loop(self) -> bool:
-        return not self._process.is_fork and is_under_a_loop(self._tree, self._process)
+        return not self._process.is_fork and is_under_a_loop(self.tree, self._process)
 
     def watch(self, idle_seconds: float, has_turn: bool) -> tuple[bool, bool]:
         """With nothing busy under it, returns whether it may have more to do, and whether to watch it closely."""
-        roster, member, process = self._roster, self._member, self._process
+        roster, member, process = self.roster, self._member, self._process
         if self.is_held:
             served = roster.times.get((member.id, "served"))
-            is_watched = self._is_needed_by_line() or (served is not None and self._tree.now < served + WATCH_SECONDS)
+            is_watched = self._is_needed_by_line() or (served is not None and self.tree.now < served + WATCH_SECONDS)
             return is_watched, is_watched
-        if not self._goes_on() or not (self._lost_a_child or self._is_named) or self._program.starts_nothing:
+        if not self._goes_on() or not (self._has_moved_on or self._is_named) or self._program.starts_nothing:
             return False, False
         is_watched = idle_seconds < WATCH_SECONDS
         if self._keeps_a_child or process.has_terminal or roster.has_bystanders(member, process):
@@ -128,7 +128,7 @@ class Launcher:
 
     def _goes_on(self) -> bool:
         """With its child still there it has nothing to go on with, and su would wake that child."""
-        return self._lost_a_child or not self._keeps_a_child
+        return self._has_moved_on or not self._keeps_a_child
 
     def _ends_by_itself(self) -> bool:
         if not self.may_repeat:
@@ -140,7 +140,7 @@ class Launcher:
         return self._is_job_of_a_loop()
 
     def actions(self, has_busy_child: bool) -> Iterator[Action]:
-        roster, member, process = self._roster, self._member, self._process
+        roster, member, process = self.roster, self._member, self._process
         branches = [each for each in self._children if any(map(self._is_exiting_worker, roster.family(each)))]
         if roster.step(member).only_waits or self._program.starts_nothing:
             return
@@ -158,15 +158,19 @@ class Launcher:
             yield from suspend(member, process, "which might end one worker when another exits", reads_output=True)
 
     def _is_exiting_worker(self, member: Member) -> bool:
-        return member.part is Part.WORKER and not member.has_ended and not self._roster.stays_up(member)
+        return member.part is Part.WORKER and not member.has_ended and not self.roster.stays_up(member)
 
     def _hold(self) -> Iterator[Action]:
-        roster, member, process = self._roster, self._member, self._process
+        roster, member, process = self.roster, self._member, self._process
         if member.program == "pm2" and (member.id, FAILED) not in roster.times:
             # pm2 reads its workers' output from sockets, so they would block if it were suspended.
             yield Action(Verb.DISARM, member.step, member.id, note=f"Told {member.name} to restart nothing")
+        elif self.tree.is_login_shell(process):
+            # tmux would wake it. On INT it gives up the loop that was typed into it, and leaves its program running.
+            if not roster.is_marked(member.id, "INT"):
+                yield Action(Verb.TELL, member.step, member.id, ("INT",))
         elif self._is_needed_by_line():
-            roster.times[member.id, "served"] = self._tree.now
+            roster.times[member.id, "served"] = self.tree.now
             if process.is_suspended:
                 yield Action(Verb.WAKE, member.step, member.id, note=f"Woke {member.name} for one of your lines")
         elif not process.is_suspended and not roster.rules.lets_run(process):
@@ -178,11 +182,11 @@ class Launcher:
 
         What it starts meanwhile is drained too.
         """
-        age = self._roster.situation.line_age
+        age = self.roster.situation.line_age
         if age is None or self._program.role in (Role.LAUNCHER, Role.RUNNER) or self._member.program == "pm2":
             return False
         if self._program.role is Role.SUPERVISOR:
-            return bool(self._tree.running(self._program.client))
+            return bool(self.tree.running(self._program.client))
         return age >= SLOW_LINE_SECONDS
 
 

@@ -17,7 +17,7 @@ from drain.plan.tree import COMPOSE_SERVICE
 from drain.plan.units import claim_unit
 from drain.plan.values import Action, Member, Part, Reach, Verb
 
-KNOWN_WORK, JOBS, UNKNOWN_WORK, FRONT_ENDS, SERVERS, UNKNOWN_LISTENERS = range(6)
+KNOWN_WORK, JOBS, UNKNOWN_WORK, FRONT_ENDS, SERVERS, UNKNOWN_LISTENERS, LOCAL_LISTENERS = range(7)
 
 
 class Leaving(Rules):
@@ -31,10 +31,11 @@ class Leaving(Rules):
         step = next((each for each in tree.settings.steps if each.type == "auto"), None)
         if not step:
             return
-        for name in census.timers():
+        for name in census.triggers():
             roster.found.setdefault(step.number, name)
             yield Action(Verb.STOP_UNIT, step.number, name)
-        for service in self.services:
+        # The jobs come first, so that no unit takes one for its own.
+        for service in sorted(self.services, key=lambda each: each.kind is not Kind.JOB):
             name, kind, _, (top, *_), is_drained = service
             if kind is Kind.SCHEDULER:
                 roster.found.setdefault(step.number, name)
@@ -47,7 +48,8 @@ class Leaving(Rules):
             elif kind is Kind.JOB:
                 roster.found.setdefault(step.number, name)
                 for each in service.tops:
-                    roster.follow_job(step, each, parent="")
+                    parent = tree.parent(each)
+                    roster.follow_job(step, each, parent.id if parent and parent.id in roster.members else "")
             elif name.endswith(".service"):
                 claim_unit(roster, step, tree.unit(name), Reach.SUPERVISED, runs_its_stop=kind is Kind.UNKNOWN)
             elif not tree.container(top):
@@ -85,16 +87,21 @@ class Leaving(Rules):
             return JOBS
         if program.role is Role.FRONT_END:
             return FRONT_ENDS
+        if member.is_web:
+            return SERVERS
         if member.is_server:
-            return SERVERS if member.is_web else UNKNOWN_LISTENERS
+            # A port may be a worker's, for its metrics. A Unix socket is there for the other programs.
+            return UNKNOWN_LISTENERS if any(map(str.isdigit, member.addresses)) else LOCAL_LISTENERS
         return KNOWN_WORK if is_known or program.takes_jobs else UNKNOWN_WORK
 
     def _needs(self, user: Member, used: Member) -> bool:
-        """An open connection, a unit's After= or Requires=, or Compose's depends_on says so."""
+        """An open connection, a unit's After= or Requires=, supervisord's priority or Compose's depends_on says so."""
         tree = self.roster.tree
         one, other = tree.by_id[user.id], tree.by_id[used.id]
         callers = {each.peer for each in tree.connections(other, used.addresses)}
         if callers and any(callers.intersection(each.files.sockets) for each in tree.family(one)):
+            return True
+        if one.parent == other.parent and tree.supervised(other).priority < tree.supervised(one).priority:
             return True
         wanted = re.findall(r"(?:^|,)([^,:]+)", self._label(one, "com.docker.compose.depends_on"))
         return self._label(other, COMPOSE_SERVICE) in wanted or (

@@ -18,18 +18,18 @@ WEB_PORTS = ("80", "443", "8080")
 
 class Parts:
     def __init__(self, tree: Tree, step: Step, marks: dict[str, str]) -> None:
-        self._tree = tree
-        self._step = step
-        self._marks = marks
+        self.tree = tree
+        self.step = step
+        self.marks = marks
 
     def part_of(self, process: Process, reach: Reach, leads_to_a_match: bool, is_restart: bool) -> Part:
-        tree = self._tree
+        tree = self.tree
         program = tree.program(process)
-        if self._step.only_waits or program.role is Role.JOB:
+        if self.step.only_waits or program.role is Role.JOB:
             return Part.JOB
         if program.is_workload:
             return Part.WORKER
-        if tree.has_inherited_work(process, self._step.finds_work_itself):
+        if tree.has_inherited_work(process, self.step.finds_work_itself):
             return Part.LAUNCHER
         if (
             leads_to_a_match
@@ -50,7 +50,7 @@ class Parts:
         parent = tree.parent(process)
         # What `auto` finds as the one program of a shell is as likely to run for ever as it would be by itself.
         is_main = (
-            self._step.guesses
+            self.step.guesses
             and parent
             and tree.program(parent).role is Role.LAUNCHER
             and started_together(parent, process)
@@ -60,7 +60,7 @@ class Parts:
 
     def treatment(self, process: Process, reach: Reach) -> tuple[str, Handler, bool]:
         """Returns a worker's signal, its handler for that, and whether it is told only with no request open."""
-        step, program = self._step, self._tree.program(process)
+        step, program = self.step, self.tree.program(process)
         is_server = step.finds_work_itself and self.is_server(process)
         if program.is_workload and (step.signal == "TERM" or program.idle_title):
             if program.signal == NO_SIGNAL and program.role is Role.SERVER:
@@ -73,7 +73,7 @@ class Parts:
 
     def is_web(self, process: Process) -> bool:
         """An unknown program that listens may be a queue worker with a port for metrics, unless requests lead to it."""
-        tree = self._tree
+        tree = self.tree
         if tree.program(process).is_workload or process.unit == "web.service":
             return True
         tree.ask(Topic.UPSTREAMS)
@@ -81,25 +81,25 @@ class Parts:
 
     def is_server(self, process: Process) -> bool:
         """A program that the catalog does not know is a server if it listens."""
-        program = self._tree.program(process)
-        return program.role is Role.SERVER if program.is_workload else bool(self._tree.listeners(process))
+        program = self.tree.program(process)
+        return program.role is Role.SERVER if program.is_workload else bool(self.tree.listeners(process))
 
     def is_behind_front_end(self) -> bool:
-        earlier = self._tree.settings.steps[: self._step.number - 1]
-        return self._step.finds_work_itself or any(each.takes_requests for each in earlier)
+        earlier = self.tree.settings.steps[: self.step.number - 1]
+        return self.step.finds_work_itself or any(each.takes_requests for each in earlier)
 
     def leads_to_work(self, process: Process) -> bool:
-        return self._tree.leads_to_work(process, heeds_ignore=self._step.finds_work_itself)
+        return self.tree.leads_to_work(process, heeds_ignore=self.step.finds_work_itself)
 
     def would_take_a_signal(self, process: Process) -> bool:
-        program = self._tree.program(process)
+        program = self.tree.program(process)
         if program.role is Role.LAUNCHER and not program.shell:
             return False
         return program.restarts_work or self._choose_signal(process, Reach.UNDER)[1] is not Handler.NONE
 
     def _is_wrapper(self, process: Process, reach: Reach) -> bool:
         """A wrapper is a program that cannot be trusted to pass its signal on to the worker under it."""
-        tree = self._tree
+        tree = self.tree
         program = tree.program(process)
         if program.restarts_work or (program.role is Role.LAUNCHER and not program.shell):
             return True
@@ -120,7 +120,7 @@ class Parts:
 
     def _is_wrapping_shell(self, shell: Process, programs: list[Process], signal: str) -> bool:
         """A trap runs only after the program in the foreground has ended, and at once beside one in the background."""
-        tree = self._tree
+        tree = self.tree
         script = tree.script(shell)
         background = [each for each in programs if runs_in_background(tree, each)]
         if background and script.sent:
@@ -133,7 +133,7 @@ class Parts:
         )
 
     def _has_worker(self, process: Process, signal: str, is_job_likely: bool = False) -> bool:
-        tree = self._tree
+        tree = self.tree
         for each in tree.family(process):
             program, handler = tree.program(each), tree.handler(each, signal)
             if program.does_no_work or (program.role is Role.LAUNCHER and not program.shell):
@@ -147,10 +147,10 @@ class Parts:
 
     def _choose_signal(self, process: Process, reach: Reach) -> tuple[str, Handler]:
         """TERM is every step's default, so it gives way to the signal that a plain stop of this program would send."""
-        tree, asked = self._tree, self._step.signal
+        tree, asked = self.tree, self.step.signal
         handler = tree.handler(process, asked)
         if asked == "TERM" and not (
-            self._step.type == "process" and reach is Reach.NAMED and handler is not Handler.NONE
+            self.step.type == "process" and reach is Reach.NAMED and handler is not Handler.NONE
         ):
             signal, is_built_in = self._stop_signal(process)
             # A supervisor's built-in signal may be one that the program never asked for, as INT is for Python.
@@ -160,18 +160,17 @@ class Parts:
 
     def _stop_signal(self, process: Process) -> tuple[str, bool]:
         """Returns the signal of the nearest supervisor, container or unit, and whether nobody has chosen it."""
-        tree = self._tree
+        tree = self.tree
         for each in tree.lineage(process):
             parent = tree.parent(each)
             if each.pid in tree.first_in_container:
                 return tree.first_in_container[each.pid].stop_signal, False
             if parent and tree.program(parent).role is Role.SUPERVISOR:
-                told = tree.snapshot.supervised.get(each.id)
-                chosen = told.stop_signal if told else ""
+                chosen = tree.supervised(each).stop_signal
                 return chosen or tree.program(parent).signal or "TERM", not chosen
         unit = tree.unit_of(process)
         # A drop-in of ours hides the unit's own signal, so that is marked beforehand.
-        return (self._marks.get(unit + ".signal") or tree.unit(unit).stop_signal) if unit else "TERM", False
+        return (self.marks.get(unit + ".signal") or tree.unit(unit).stop_signal) if unit else "TERM", False
 
 
 def programs_of(tree: Tree, process: Process) -> Iterator[Process]:

@@ -9,12 +9,12 @@ from drain.model.snapshot import Question, Snapshot, Topic, pid_of
 from drain.plan.follow import adopt_recorded, follow_others, follow_workers, note_exits
 from drain.plan.progress import Progress
 from drain.plan.roster import Roster, Rules
-from drain.plan.steps import STEP_TYPES, Finding, StepType
+from drain.plan.steps import STEP_TYPES, StepType
 from drain.plan.telling import Telling, protections
 from drain.plan.tree import Tree
 from drain.plan.uncovered import Uncovered, find_uncovered
 from drain.plan.units import finish_units
-from drain.plan.values import Action, Member, Memory, Part, Situation, Verb
+from drain.plan.values import Action, Member, Memory, Part, Reach, Situation, Verb
 
 # These are made whenever the process is found in the other state. Any other action is made once.
 REPEATED = (Verb.SUSPEND, Verb.WAKE, Verb.TELL)
@@ -27,13 +27,10 @@ class Plan(NamedTuple):
     actions: tuple[Action, ...]
     # This says what each busy step waits for, by its number.
     waiting: dict[int, str]
-    turns: set[int]
     ended: list[Member]
     uncovered: list[Uncovered]
-    findings: dict[int, list[Finding]]
     # The plan holds only if the snapshot has answered all of these.
     questions: frozenset[Question]
-    rules: Rules
 
     @property
     def is_unsettled(self) -> bool:
@@ -43,6 +40,11 @@ class Plan(NamedTuple):
             or self.progress.is_unsettled
             or any(each.topic is Topic.CHANGING_UNIT for each in self.questions)
         )
+
+    @property
+    def is_between_jobs(self) -> bool:
+        """A job has ended, and a login's shell or a unit may be about to run its next command."""
+        return any(each.part is Part.JOB and each.reach is Reach.INCIDENTAL and not each.parent for each in self.ended)
 
     def watched(self) -> list[str]:
         """Returns the processes whose exit calls for a new plan. A job may run thousands of short programs."""
@@ -88,10 +90,10 @@ def make_plan(
         *Telling(roster, progress, turns, has_open_front).actions(),
         *stops,
     ]
-    actions: dict[tuple[str, str], Action] = {}
-    for action in sorted(wanted, key=lambda each: list(Verb).index(each.verb)):
-        if action.verb in REPEATED or (action.subject, action.verb.value) not in roster.times:
-            actions.setdefault((action.subject, action.verb.value), action)
+    actions: dict[tuple[str, Verb], Action] = {}
+    for action in sorted(wanted, key=lambda each: each.verb.value):
+        if action.verb in REPEATED or (action.subject, action.verb) not in roster.times:
+            actions.setdefault((action.subject, action.verb), action)
     waiting = {
         number: progress.describe(number) or other or units.get(number, "")
         if number in turns
@@ -104,11 +106,8 @@ def make_plan(
         steps=steps,
         actions=tuple(actions.values()),
         waiting={number: text for number, text in waiting.items() if text},
-        turns=turns,
         ended=ended,
         uncovered=list(find_uncovered(roster)),
-        findings={each.step.number: list(each.findings()) for each in steps},
-        rules=roster.rules,
         questions=frozenset(tree.questions),
     )
 

@@ -14,12 +14,12 @@ MOST_NAMES = 5
 
 
 def told_at(roster: Roster, worker: Member) -> float | None:
-    return roster.times.get((worker.id, Verb.TELL.value))
+    return roster.times.get((worker.id, Verb.TELL))
 
 
 class Progress:
     def __init__(self, roster: Roster, turns: set[int]) -> None:
-        self._roster = roster
+        self.roster = roster
         self._turns = turns
         # These hold the instance themselves. A busy worker stands for its forks.
         self.busy: list[Member] = []
@@ -39,14 +39,14 @@ class Progress:
             self._visit(member, is_listed=True)
 
     def has_busy_child(self, member: Member) -> bool:
-        return any(each.id in self.active for each in self._roster.children(member.id))
+        return any(each.id in self.active for each in self.roster.children(member.id))
 
     @property
     def holds_a_restarter(self) -> bool:
         return any(each.is_held for each in self.launchers.values())
 
     def _visit(self, member: Member, is_listed: bool) -> None:
-        roster = self._roster
+        roster = self.roster
         process = roster.tree.by_id.get(member.id)
         is_worker = member.part is Part.WORKER
         for child in sorted(roster.children(member.id), key=roster.order_of):
@@ -61,7 +61,7 @@ class Progress:
             self.active.add(member.id)
 
     def _is_busy(self, member: Member, process: Process) -> bool:
-        roster, tree = self._roster, self._roster.tree
+        roster, tree = self.roster, self.roster.tree
         if member.part is Part.WORKER:
             self.is_unsettled |= tree.is_booting(process)
             told = told_at(roster, member)
@@ -87,8 +87,8 @@ class Progress:
 
     def _only_lingers(self, worker: Member, process: Process) -> bool:
         """Whether a server that has been told has nothing left to answer, and will not exit all the same."""
-        tree = self._roster.tree
-        if self._roster.program(worker).role is Role.FRONT_END:
+        tree = self.roster.tree
+        if self.roster.program(worker).role is Role.FRONT_END:
             # HAProxy keeps the connections that an idle worker has to its database.
             connections = tree.connections(process, worker.addresses)
             return bool(connections) and all(each.peer and not each.may_be_request for each in connections)
@@ -97,7 +97,7 @@ class Progress:
         return worker.is_web and is_deaf and not tree.requests_to(process, worker.addresses)
 
     def _job_is_busy(self, member: Member, process: Process) -> bool:
-        tree = self._roster.tree
+        tree = self.roster.tree
         parent = self.launchers.get(member.parent)
         # A sleep matters only for what its shell does next.
         is_left = member.parent not in tree.by_id and bool(member.parent or not tree.parent(process))
@@ -114,7 +114,7 @@ class Progress:
         return ", ".join(names[:MOST_NAMES]) + more
 
     def _describe(self, member: Member) -> str:
-        roster, process = self._roster, self._roster.tree.by_id[member.id]
+        roster, process = self.roster, self.roster.tree.by_id[member.id]
         text, requests = member.name + member.place, roster.tree.requests_to(process, member.addresses)
         if member.part is Part.WORKER and roster.tree.is_booting(process):
             return text + " to finish starting"

@@ -312,8 +312,7 @@ class Roster:
 
     def _may_follow(self, launcher: Member, process: Process) -> bool:
         """An unknown parent that has other children too may start anything, for any reason."""
-        has_moved_on = self.has_lost_a_child(launcher) or self.is_marked(launcher.id, "woken")
-        return has_moved_on and (
+        return self.has_moved_on(launcher) and (
             self.program(launcher).role is Role.LAUNCHER or not self.has_bystanders(launcher, process)
         )
 
@@ -325,8 +324,8 @@ class Roster:
     def leads_to_worker(self, member: Member) -> bool:
         return any(each.part is Part.WORKER for each in self.family(member))
 
-    def has_lost_a_child(self, launcher: Member) -> bool:
-        return any(child.has_ended for child in self.children(launcher.id))
+    def has_moved_on(self, launcher: Member) -> bool:
+        return any(child.has_ended for child in self.children(launcher.id)) or self.is_marked(launcher.id, "woken")
 
     def has_bystanders(self, launcher: Member, process: Process) -> bool:
         return any(

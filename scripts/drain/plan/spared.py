@@ -6,7 +6,7 @@ from typing import Collection, Iterable, NamedTuple
 
 from drain.model.catalog import Role
 from drain.model.regex import matches
-from drain.model.snapshot import Process, Supervised
+from drain.model.snapshot import Process
 from drain.plan.planner import Plan
 from drain.plan.roster import Roster, Rules
 from drain.plan.steps import PROCFILE_TARGET
@@ -112,7 +112,7 @@ class Sparing(Rules):
                 if name.endswith(".service") and not tree.ignores(name, name[:-8]):
                     claim_unit(roster, step, tree.unit(name), Reach.SUPERVISED)
             for child in (each for daemon in tree.running("pm2") for each in tree.children(daemon)):
-                name = tree.snapshot.supervised.get(child.id, Supervised()).name
+                name = tree.supervised(child).name
                 if not name.startswith("pm2-") and not tree.ignores(name):
                     roster.claim(step, child, Reach.SUPERVISED)
         return ()
@@ -154,11 +154,11 @@ class Resuming(Sparing):
 
 
 def ways_of(plan: Plan) -> dict[str, Way]:
-    return plan.rules.ways if isinstance(plan.rules, Sparing) else {}
+    return plan.roster.rules.ways if isinstance(plan.roster.rules, Sparing) else {}
 
 
 def left_running(plan: Plan) -> list[tuple[Process, Spared]]:
     """Returns the topmost of the processes that a step found and that were spared."""
-    tree, all_spared = plan.roster.tree, plan.rules.spared if isinstance(plan.rules, Sparing) else {}
+    tree, all_spared = plan.roster.tree, plan.roster.rules.spared if isinstance(plan.roster.rules, Sparing) else {}
     spared = [each for each in tree.processes if all_spared.get(each.id, Spared()).reason]
     return [(each, all_spared[each.id]) for each in spared if tree.parent(each) not in spared]

@@ -1,9 +1,9 @@
-"""The types of step. Each finds its work, and says what else it waits for and what a probe should add."""
+"""The types of step. Each finds its work, and says what else it waits for."""
 
 from __future__ import annotations
 
 import re
-from typing import Iterator, NamedTuple
+from typing import Iterator
 
 from drain.model.regex import compiled
 from drain.model.settings import Step
@@ -19,13 +19,6 @@ NO_SQSD = "found no sqsd; on a web server use the nginx step"
 SQSD_UNITS = ("sqsd.service", "aws-sqsd.service")
 # Beanstalk runs each line of a Procfile as a unit that is part of this.
 PROCFILE_TARGET = "eb-app.target"
-
-
-class Finding(NamedTuple):
-    severity: str
-    text: str
-    # A drain says it too.
-    is_logged: bool = False
 
 
 class StepType:
@@ -53,7 +46,8 @@ class StepType:
         """Yields what makes the step fail."""
         yield from ()
 
-    def findings(self) -> Iterator[Finding]:
+    def remarks(self) -> Iterator[str]:
+        """Yields what the log and a probe should add."""
         yield from ()
 
     def note_found(self, what: str) -> None:
@@ -66,9 +60,6 @@ class StepType:
     def waits_for_answer(self, source: str) -> str:
         fault = self.tree.snapshot.faults.get(source)
         return "" if fault is None else f"{source} to answer ({fault})"
-
-    def is_served(self, address: str) -> bool:
-        return bool(self.tree.connections_on(address)) | (address in self.tree.listeners_in("").values())
 
 
 def open_on(address: str, count: int) -> str:
@@ -165,11 +156,9 @@ class DockerStep(StepType):
     def waits_for(self) -> str:
         return self.waits_for_answer("Docker")
 
-    def findings(self) -> Iterator[Finding]:
+    def remarks(self) -> Iterator[str]:
         for each in filter(orchestrator_of, self._containers()):
-            yield Finding(
-                "ok", f"left container {each.name} alone, since {orchestrator_of(each)} drains it", is_logged=True
-            )
+            yield f"left container {each.name} alone, since {orchestrator_of(each)} drains it"
 
     def _filters(self) -> dict[str, str]:
         return {key: self.step.option(key) for key in ("name", "service", "label") if self.step.option(key)}
@@ -188,7 +177,7 @@ class PortStep(StepType):
 
     def find(self) -> None:
         port = self.step.option("port")
-        if self.step.number not in self.roster.found and self.is_served(port):
+        if self.step.number not in self.roster.found and self.tree.is_served(port):
             self.note_found(f"a server on port {port}, with {len(self.tree.connections_on(port))} open")
 
     def waits_for(self) -> str:
@@ -239,17 +228,6 @@ class BeanstalkWorkerStep(NginxStep):
             for address in self.roster.upstreams
         }
         return "" if is_closed else next(filter(None, map(open_on, counts, counts.values())), "")
-
-    def findings(self) -> Iterator[Finding]:
-        if self.roster.sqsd:
-            yield Finding("ok", f"found sqsd, pid {self.roster.sqsd.partition(':')[0]}")
-        elif not self.step.is_optional:
-            yield Finding("fail", NO_SQSD)
-        served = [each for each in self.roster.upstreams if self.is_served(each)]
-        if served:
-            yield Finding("ok", f"found the application on {served[0]}")
-        elif self.step.number in self.roster.found:
-            yield Finding("warn", "found no application, so a job whose caller has left is not waited for; set port")
 
 
 class AutoStep(StepType):

@@ -7,7 +7,6 @@ from typing import Iterator
 from drain.model.signals import NO_SIGNAL
 from drain.model.snapshot import Process
 from drain.plan.launchers import exposed_programs, is_protected, keep_from_killing
-from drain.plan.order import goes_before
 from drain.plan.progress import Progress, told_at
 from drain.plan.roster import Roster
 from drain.plan.tree import orchestrator_of
@@ -44,7 +43,7 @@ def protections(roster: Roster, turns: set[int]) -> Iterator[Action]:
 
 class Telling:
     def __init__(self, roster: Roster, progress: Progress, turns: set[int], has_open_front: bool) -> None:
-        self._roster = roster
+        self.roster = roster
         self._progress = progress
         self._turns = turns
         self._active = [roster.members[each] for each in progress.active]
@@ -52,7 +51,7 @@ class Telling:
         self._held_back = roster.rules.held_back(progress.busy)
 
     def actions(self) -> Iterator[Action]:
-        roster, last_call = self._roster, self._roster.situation.last_call
+        roster, last_call = self.roster, self.roster.situation.last_call
         for member, process in roster.live():
             told = told_at(roster, member)
             if member.part is Part.LAUNCHER:
@@ -75,7 +74,7 @@ class Telling:
                 yield from self._tell(member, NO_SIGNAL if has_had_a_stop_signal(roster, member.id) else member.signal)
 
     def _tell(self, worker: Member, signal: str) -> Iterator[Action]:
-        roster = self._roster
+        roster = self.roster
         if roster.is_told_by_its_unit(worker):
             signal = NO_SIGNAL
             yield Action(Verb.STOP_UNIT, worker.step, worker.unit, roster.tree.unit(worker.unit).triggers)
@@ -87,7 +86,7 @@ class Telling:
         yield Action(Verb.TELL, worker.step, worker.id, (signal,))
 
     def _is_ready(self, worker: Member, process: Process) -> bool:
-        roster = self._roster
+        roster = self.roster
         if worker.step not in self._turns or worker.id in self._held_back or roster.tree.is_booting(process):
             return False
         if any(goes_before(roster, each, worker) for each in self._active if each.id != worker.id):
@@ -102,7 +101,7 @@ class Telling:
         return may_be_a_worker and roster.seconds_since(worker.id, "requests") >= UNKNOWN_SERVER_SECONDS
 
     def _is_known_to_be_idle(self, worker: Member, process: Process) -> bool:
-        roster = self._roster
+        roster = self.roster
         step = roster.step(worker)
         if worker.is_web:
             return worker.handler is not Handler.SURE or roster.program(worker).is_workload
@@ -110,3 +109,26 @@ class Telling:
             return False
         addresses = roster.tree.listeners(process)
         return bool(addresses) and not roster.tree.requests_to(process, addresses)
+
+
+def goes_before(roster: Roster, first: Member, second: Member) -> bool:
+    """The second is a worker that still runs."""
+    if first.part is Part.WORKER and second.id in (each.id for each in roster.above(first)):
+        return True
+    if first.beside == second.id:
+        return not waits_for_its_neighbour(roster, first, second) and ends_its_container(roster, second)
+    return second.beside == first.id and waits_for_its_neighbour(roster, second, first)
+
+
+def ends_its_container(roster: Roster, worker: Member) -> bool:
+    process = roster.tree.by_id.get(worker.id)
+    return process is not None and process.pid in roster.tree.first_in_container and not roster.stays_up(worker)
+
+
+def waits_for_its_neighbour(roster: Roster, sibling: Member, worker: Member) -> bool:
+    """An unknown program may be a sidecar. But a server goes last under `auto`, and where its exit ends a container."""
+    own, other = roster.tree.by_id.get(sibling.id), roster.tree.by_id.get(worker.id)
+    if roster.program(sibling).takes_jobs or sibling.part is Part.LAUNCHER or not own or not other:
+        return False
+    goes_last = roster.step(worker).finds_work_itself or other.pid in roster.tree.first_in_container
+    return own.command != other.command and not (goes_last and roster.program(worker).answers_requests)

@@ -8,7 +8,7 @@ from drain.model.catalog import Catalog, Program, Role
 from drain.model.regex import matches
 from drain.model.settings import Settings
 from drain.model.signals import NO_SIGNAL, mask_has
-from drain.model.snapshot import Connection, Container, Process, Question, Snapshot, Topic, Unit
+from drain.model.snapshot import Connection, Container, Process, Question, Snapshot, Supervised, Topic, Unit
 from drain.plan.shell import Script, read_script
 from drain.plan.values import Handler
 
@@ -107,10 +107,16 @@ class Tree:
         """Init, a drain's own processes, and the SSM agent above this one are never work."""
         return process.belongs_to_a_drain or process.pid in self._own_pids
 
+    def is_login_shell(self, process: Process) -> bool:
+        return self.program(process).shell and process.has_terminal and not process.script
+
     def is_own_fork(self, process: Process) -> bool:
         """A subshell is a fork too, but after its shell's `exec` it no longer runs its parent's program."""
         parent = self.parent(process)
         return process.is_fork and parent is not None and process.files.program in ("", parent.files.program)
+
+    def supervised(self, process: Process) -> Supervised:
+        return self.snapshot.supervised.get(process.id, Supervised())
 
     def container(self, process: Process) -> Container | None:
         parent = self.parent(process)
@@ -190,8 +196,7 @@ class Tree:
     def listeners(self, process: Process) -> list[str]:
         """Returns the ports and paths that a process, or any under it, listens on."""
         holders = [process] if self.program(process).own_listeners else self.family(process)
-        parent, supervised = self.parent(process), self.snapshot.supervised.get(process.id)
-        holders += [parent] if parent and supervised and supervised.shares_sockets else []
+        holders += self.lineage(process)[1:2] if self.supervised(process).shares_sockets else []
         inodes = [inode for each in holders for inode in each.files.sockets]
         known = self.listeners_in(process.files.network) if inodes else {}
         return sorted({known[inode] for inode in inodes if inode in known})
@@ -203,6 +208,9 @@ class Tree:
     def listeners_in(self, network: str) -> dict[int, str]:
         self.ask(Topic.LISTENERS, network)
         return self.snapshot.listeners.get(network, {})
+
+    def is_served(self, address: str) -> bool:
+        return bool(self.connections_on(address)) | (address in self.listeners_in("").values())
 
     def connections_on(self, address: str, network: str = "") -> tuple[Connection, ...]:
         """Until they have been read, there is taken to be one request."""

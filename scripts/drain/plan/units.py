@@ -7,7 +7,7 @@ from typing import Iterator
 from drain.model.settings import Step
 from drain.model.snapshot import Topic, Unit
 from drain.plan.roster import Roster
-from drain.plan.values import FAILED, Action, Reach, UnitClaim, Verb
+from drain.plan.values import FAILED, Action, Part, Reach, UnitClaim, Verb
 
 NO_RESTART = ("Restart=no", "RestartForceExitStatus=")
 # A timeout of 0 means none, also to old versions of systemd.
@@ -32,7 +32,7 @@ def claim_unit(roster: Roster, step: Step, unit: Unit, reach: Reach, runs_its_st
         roster.units[unit.name] = UnitClaim(step.number, main.id if main else "", stops_itself, runs_its_stop)
     roster.found.setdefault(step.number, f"{unit.name}, which is {unit.state}")
     claim = roster.units[unit.name]
-    is_stopping = claim.stops_itself or (unit.name, Verb.STOP_UNIT.value) in roster.times
+    is_stopping = claim.stops_itself or (unit.name, Verb.STOP_UNIT) in roster.times
     for top in tops if claim.step == step.number else []:
         if (top is not main and tree.program(top).does_no_work) or not roster.may_touch(top):
             continue
@@ -40,7 +40,7 @@ def claim_unit(roster: Roster, step: Step, unit: Unit, reach: Reach, runs_its_st
         # was left behind by a worker. A oneshot unit runs a job that ends by itself.
         if is_stopping or not (top is main or is_new):
             roster.follow_job(step, top)
-        else:
+        elif top is main or top.id not in roster.members or roster.members[top.id].part is not Part.JOB:
             is_main = top is main and unit.type != "oneshot"
             roster.place(step, top, reach if is_main or (step.guesses and not main) else Reach.UNDER)
 
@@ -55,7 +55,11 @@ def protect_unit(roster: Roster, step: int, name: str) -> Iterator[Action]:
     settings = [*NO_RESTART, *NO_TIME_LIMIT]
     if claim and claim.stops_itself:
         settings += ["KillMode=none"] if claim.main else []
-    elif not (claim and claim.runs_its_stop):
+    elif claim and claim.runs_its_stop:
+        # After ExecStop, systemd signals all that is left. A worker's children would drop their work.
+        main = roster.members.get(claim.main)
+        settings += ["KillMode=process"] if main and main.part is Part.WORKER else []
+    else:
         # While the unit stays active, no socket or timer can start it again, and its exit status can still be read.
         settings += [*NO_KILL, "RemainAfterExit=yes"] if claim else NO_KILL
         # When a unit that it is bound to ends, systemd stops this one too, and that must not be a second signal.
@@ -75,7 +79,7 @@ def finish_units(roster: Roster, turns: set[int], is_all_idle: bool) -> tuple[li
         if not name.endswith(".service") or claim.step not in turns or (name, FAILED) in roster.times:
             continue
         unit = tree.unit(name)
-        if (name, Verb.STOP_UNIT.value) in roster.times:
+        if (name, Verb.STOP_UNIT) in roster.times:
             tree.ask(Topic.CHANGING_UNIT, name)
             if unit.is_running:
                 waiting[claim.step] = f"{name} to stop"
@@ -84,7 +88,7 @@ def finish_units(roster: Roster, turns: set[int], is_all_idle: bool) -> tuple[li
             # stop with it, or they would start it again.
             actions.append(Action(Verb.STOP_UNIT, claim.step, name, unit.triggers))
     for member in roster.members.values():
-        if member.has_ended and (member.unit, Verb.PROTECT_UNIT.value) in roster.times:
+        if member.has_ended and (member.unit, Verb.PROTECT_UNIT) in roster.times:
             unit = tree.unit(member.unit)
             if unit.state == "deactivating" and not unit.main_pid:
                 tree.ask(Topic.CHANGING_UNIT, unit.name)

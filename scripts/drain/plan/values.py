@@ -12,11 +12,11 @@ class Part(Enum):
     """Each process that matters plays one part. Every other process is a bystander."""
 
     # It is told once to finish, and is waited for.
-    WORKER = "worker"
+    WORKER = auto()
     # It is only waited for: a worker's fork, a program with no handler, or what a launcher runs afterwards.
-    JOB = "job"
+    JOB = auto()
     # It stands above the work, as a shell or a supervisor does, and is never told in a worker's place.
-    LAUNCHER = "launcher"
+    LAUNCHER = auto()
 
 
 class Reach(Enum):
@@ -88,7 +88,7 @@ class Memory(NamedTuple):
     found: dict[int, str] = {}
     units: dict[str, UnitClaim] = {}
     marks: dict[str, str] = {}
-    times: dict[tuple[str, str], float] = {}
+    times: dict[tuple[str, object], float] = {}
     sqsd: str = ""
     upstreams: tuple[str, ...] = ()
 
@@ -105,14 +105,14 @@ class Situation(NamedTuple):
 class Verb(Enum):
     """The changes that a plan can ask for, in the order in which they are made."""
 
-    PROTECT_UNIT = "protect the unit"
-    PROTECT_CONTAINER = "turn off the restarts of container"
-    DISARM = "disarm"
-    SUSPEND = "suspend"
-    READ_OUTPUT = "read the output of"
-    TELL = "tell"
-    WAKE = "wake"
-    STOP_UNIT = "stop"
+    PROTECT_UNIT = auto()
+    PROTECT_CONTAINER = auto()
+    DISARM = auto()
+    SUSPEND = auto()
+    READ_OUTPUT = auto()
+    TELL = auto()
+    WAKE = auto()
+    STOP_UNIT = auto()
 
 
 class Action(NamedTuple):
@@ -126,5 +126,5 @@ class Action(NamedTuple):
     note: str = ""
 
 
-# A time is kept for each action, under its subject and its verb's value. One that failed has a time under this too.
+# A time is kept for each action, under its subject and its verb. One that failed has a time under this too.
 FAILED = "failed"

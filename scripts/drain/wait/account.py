@@ -8,19 +8,19 @@ from drain.model.outcome import Outcome
 from drain.plan.planner import Plan
 from drain.plan.roster import Roster
 from drain.plan.values import Member, Part
-from drain.wait.endings import LOST, UNVERIFIED, Ending, in_doubt, judge, judge_idle
+from drain.wait.endings import LOST, UNVERIFIED, Ending, judge, judge_idle, judge_silent
 
 
 class Account:
     def __init__(self, state: State) -> None:
-        self._state = state
+        self.state = state
         self.problems: list[Outcome] = []
         self._endings: dict[str, str] = {}
         self._last_seen = 0.0
         self._oom_kills = 0
 
     def recall(self) -> None:
-        self.problems = [Outcome(*line.split(" ", 1)) for line in self._state.lines("problems") if " " in line]
+        self.problems = [Outcome(*line.split(" ", 1)) for line in self.state.lines("problems") if " " in line]
 
     def problem(self, name: str, text: str) -> None:
         """The drain goes on, but will not end clean."""
@@ -28,16 +28,15 @@ class Account:
         if problem not in self.problems:
             log.report(problem.detail)
             self.problems.append(problem)
-            self._state.append("problems", " ".join(problem))
+            self.state.append("problems", " ".join(problem))
 
     def note(self, plan: Plan) -> None:
         roster = plan.roster
         for each in plan.steps:
             for mistake in each.mistakes():
                 self.problem("step-failed", f"{each.step.label}: {mistake}")
-            for finding in plan.findings[each.step.number]:
-                if finding.is_logged:
-                    log.once(f"{each.step.label}: {finding.text}")
+            for remark in each.remarks():
+                log.once(f"{each.step.label}: {remark}")
         lacked_memory = bool(self._last_seen) and roster.tree.snapshot.oom_kills > self._oom_kills
         for member in plan.ended:
             self._record(roster, member, judge(roster, member, self._last_seen, lacked_memory))
@@ -45,14 +44,7 @@ class Account:
             self._record(roster, member, judge_idle(roster, member))
         for member, _ in roster.live():
             if roster.is_marked(member.id, "silent"):
-                self._record(
-                    roster,
-                    member,
-                    Ending(
-                        in_doubt(roster, member),
-                        "has no handler and starts no program, so nothing shows that it was idle",
-                    ),
-                )
+                self._record(roster, member, judge_silent(roster, member))
         self._last_seen, self._oom_kills = roster.tree.now, roster.tree.snapshot.oom_kills
 
     def _record(self, roster: Roster, member: Member, ending: Ending | None) -> None:
@@ -61,7 +53,7 @@ class Account:
         ending = Ending(*earlier.split(" ", 1)) if " " in earlier else ending
         if ending and member.id not in self._endings:
             self._endings[member.id] = f"{member.name} {ending.text}"
-            self._state.mark(member.id + ".ended", " ".join(ending))
+            self.state.mark(member.id + ".ended", " ".join(ending))
             if ending.kind in (LOST, UNVERIFIED):
                 self.problem(
                     "cut-short" if ending.kind == LOST else UNVERIFIED,

@@ -32,6 +32,10 @@ def judge_idle(roster: Roster, worker: Member) -> Ending:
     return Ending(UNVERIFIED, "has no handler for TERM, so nothing shows whether it has a job")
 
 
+def judge_silent(roster: Roster, member: Member) -> Ending:
+    return Ending(in_doubt(roster, member), "has no handler and starts no program, so nothing shows that it was idle")
+
+
 def in_doubt(roster: Roster, member: Member) -> str:
     """A worker that a step names, or that the catalog knows, is taken to have had a job."""
     return UNVERIFIED if roster.step(member).guesses and not roster.program(member).is_workload else LOST

@@ -12,7 +12,6 @@ from drain.host.clock import Clock, uptime
 from drain.host.sockets import count_unsent_bytes
 from drain.host.watch import await_change, read_signs
 from drain.model.log import log
-from drain.model.outcome import HandOverError
 from drain.plan.planner import Plan
 from drain.plan.progress import told_at
 from drain.plan.roster import Roster, Rules
@@ -29,6 +28,8 @@ LONGEST_REST_SECONDS = 30
 STALL_SECONDS = 30
 # A title is up to 10 s old, and a worker that a user's line has stopped may need a moment to exit.
 QUIET_SHOWS_SECONDS = 11
+# A shell or systemd has begun its next command by then.
+NEXT_JOB_SECONDS = 0.5
 WHOLE_DRAIN = "The drain"
 
 
@@ -51,10 +52,10 @@ class Loop:
         instance_stays: bool = False,
         observe: Callable[[Plan], None] = lambda _: None,
     ) -> None:
-        self._survey = survey
-        self._changer = changer
-        self._account = account
-        self._clock = clock
+        self.survey = survey
+        self.changer = changer
+        self.account = account
+        self.clock = clock
         self._memory = memory
         self._chores = chores
         self._rules = rules
@@ -85,9 +86,9 @@ class Loop:
             # A plan does not show what its own actions have changed.
             if not self._has_acted:
                 self._log_progress()
-            if not is_done and self._clock.time_left() <= 0:
+            if not is_done and self.clock.time_left() <= 0:
                 return End.DEADLINE
-            self.rest(lambda: is_interrupted() or self._clock.time_left() <= 0)
+            self.rest(lambda: is_interrupted() or self.clock.time_left() <= 0)
 
     def run_once(self) -> None:
         """A fault of our own is one more thing to wait for, since the work may still be running."""
@@ -96,37 +97,38 @@ class Loop:
             self._signs = self._read_signs()
             self._has_acted = False
             self.waiting = self._plan_and_act()
-        except HandOverError:
-            raise
         except Exception as error:
             self.waiting = {WHOLE_DRAIN: f"a fault in this script to pass ({log.fault(error)})"}
         self._cost = time.process_time() - started
 
     def _plan_and_act(self) -> dict[str, str]:
         running = [line.age for line in self._lines() if line.is_running and not line.status]
-        memory = self._memory._replace(marks={**self._memory.marks, **self._changer.state.marks()})
+        memory = self._memory._replace(marks={**self._memory.marks, **self.changer.state.marks()})
         situation = Situation(
             self.last_call, max(running, default=None), self._instance_stays, self._is_past_half_way()
         )
-        plan = self.plan = self._survey.plan(memory, situation, self._rules)
-        roster = plan.roster
+        plan = self.survey.plan(memory, situation, self._rules)
+        if plan.is_between_jobs:
+            time.sleep(NEXT_JOB_SECONDS)
+            plan = self.survey.plan(memory, situation, self._rules)
+        self.plan, roster = plan, plan.roster
         self._memory = roster.memory()
         self._records.keep(roster)
-        self._account.note(plan)
+        self.account.note(plan)
         self._observe(plan)
         self._chores_waiting = [each.advance(plan) for each in self._chores]
-        failures = self._changer.apply(plan)
+        failures = self.changer.apply(plan)
         for action in plan.actions:
-            self._has_acted |= (action.subject, action.verb.value) not in roster.times
-            roster.times[action.subject, action.verb.value] = uptime()
+            self._has_acted |= (action.subject, action.verb) not in roster.times
+            roster.times[action.subject, action.verb] = uptime()
         for action, reason in failures.items():
             roster.times[action.subject, FAILED] = uptime()
             if reason:
-                self._account.problem("step-failed", f"{roster.tree.settings.step(action.step).label}: {reason}")
+                self.account.problem("step-failed", f"{roster.tree.settings.step(action.step).label}: {reason}")
         return self._what_holds(plan)
 
     def _is_past_half_way(self) -> bool:
-        return uptime() - self._began >= self._clock.time_left()
+        return uptime() - self._began >= self.clock.time_left()
 
     def _what_holds(self, plan: Plan) -> dict[str, str]:
         """In the last call, only what was told just now, or has a last call of its own, is worth waiting for."""
@@ -198,8 +200,6 @@ class Loop:
 
         try:
             await_change(plan.watched(), seconds, has_changed)
-        except HandOverError:
-            raise
         except Exception as error:
             log.fault(error)
             time.sleep(1)
@@ -213,7 +213,7 @@ class Loop:
 
     def note_deadline(self) -> None:
         for label, text in self.waiting.items():
-            self._account.problem("timed-out", f"{label}: at the deadline, still waiting for {text}")
+            self.account.problem("timed-out", f"{label}: at the deadline, still waiting for {text}")
 
     def close(self) -> None:
         chores, self._chores = self._chores, []
@@ -223,11 +223,11 @@ class Loop:
 
     def report(self) -> None:
         until = uptime() + (
-            QUIET_SHOWS_SECONDS if self._survey.settings.has_step("command") and not self.last_call else 0
+            QUIET_SHOWS_SECONDS if self.survey.settings.has_step("command") and not self.last_call else 0
         )
         while self.plan and self.plan.uncovered and uptime() < until:
             time.sleep(0.25)
             self.run_once()
         if self.plan:
-            self._account.note_uncovered_work(self.plan)
-            self._account.report(self.plan)
+            self.account.note_uncovered_work(self.plan)
+            self.account.report(self.plan)

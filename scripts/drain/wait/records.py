@@ -21,7 +21,7 @@ from drain.wait.survey import Survey
 
 class Records:
     def __init__(self, state: State) -> None:
-        self._state = state
+        self.state = state
         self._written: set[tuple[str, str]] = set()
 
     def keep(self, roster: Roster) -> None:
@@ -31,7 +31,7 @@ class Records:
             if is_worth_recording(roster, member):
                 words = (
                     member.id,
-                    member.part.value,
+                    member.part.name.lower(),
                     member.program,
                     member.signal or "-",
                     member.name.replace("\n", " "),
@@ -42,9 +42,9 @@ class Records:
         for name, line in lines:
             if (name, line) not in self._written:
                 self._written.add((name, line))
-                self._state.write(name, line, "w" if name == "sqsd" else "a")
+                self.state.write(name, line, "w" if name == "sqsd" else "a")
         for name, text in roster.marks.items():
-            self._state.mark(name, text)
+            self.state.mark(name, text)
 
 
 def is_worth_recording(roster: Roster, member: Member) -> bool:
@@ -59,7 +59,7 @@ def recorded_members(folder: Folder, step: int, key: str = "") -> Iterator[Membe
     for line in folder.lines("plan"):
         found = re.fullmatch(r"(\S+) (\d+:\d+) (worker|job|launcher) (\S*) (\S*) (.*)", line)
         if found and key in ("", found[1]):
-            part = Part(found[3])
+            part = Part[found[3].upper()]
             reach = Reach.INCIDENTAL if part is Part.JOB else Reach.NAMED
             yield Member(found[2], step, part, reach, found[4], found[6], signal=found[5].strip("-"))
 

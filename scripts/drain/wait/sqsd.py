@@ -5,9 +5,9 @@ So it is paused while the jobs run, gets short turns to delete their messages, a
 
 from __future__ import annotations
 
-from drain.act import sqsd
 from drain.act.changes import Changer
 from drain.act.processes import ChangeError, send
+from drain.act.sqsd import guard_sqsd, stop_sqsd
 from drain.host.beanstalk import read_sqsd_patience
 from drain.host.clock import Clock, uptime
 from drain.host.processes import is_running
@@ -44,7 +44,7 @@ class SqsdChore(Chore):
     def advance(self, plan: Plan) -> str:
         if plan.roster.sqsd != self._sqsd and not self._stopped_at:
             self._sqsd = plan.roster.sqsd
-            sqsd.guard(self._sqsd)
+            guard_sqsd(self._sqsd)
             # Any sqsd may hold an answer that it has not deleted yet, so it must last until it is told to stop.
             self._first = self._first or self._sqsd
             self.state.write("paused-sqsd", self._first)
@@ -103,7 +103,7 @@ class SqsdChore(Chore):
     def _stop(self, plan: Plan) -> None:
         process = plan.roster.tree.by_id.get(self._sqsd)
         self._stopped_at = uptime()
-        sqsd.stop(self.changer, self._sqsd, plan.roster.tree.unit_of(process) if process else "", self.step.label)
+        stop_sqsd(self.changer, self._sqsd, plan.roster.tree.unit_of(process) if process else "", self.step.label)
 
     def close(self, plan: Plan) -> None:
         try:

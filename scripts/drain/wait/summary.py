@@ -16,7 +16,7 @@ MOST_NAMES = 10
 
 
 def services_of(plan: Plan) -> list[Service]:
-    return plan.rules.services if isinstance(plan.rules, Leaving) else []
+    return plan.roster.rules.services if isinstance(plan.roster.rules, Leaving) else []
 
 
 class Summary:
@@ -33,7 +33,7 @@ class Summary:
         self._left = {"the system's services"}
         for each in services_of(plan):
             if each.kind is not Kind.SYSTEM:
-                log.once(f"Service {each.name}: {each.kind.value}; {each.reason}")
+                log.once(f"Service {each.name}: {each.kind.name.lower()}; {each.reason}")
                 if each.kind is not Kind.SCHEDULER and not any(one.id in roster.members for one in each.processes):
                     self._left.add(each.name.replace(".service", ""))
         for member in plan.progress.busy:

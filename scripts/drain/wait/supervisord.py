@@ -33,11 +33,11 @@ class SupervisordChore(Chore):
             if each.id not in {*self._met, *self._journal.calls.open} and not ended_programs(self._journal, each.id):
                 self._journal.connect_to_suspended(plan, each.id)
             self._met.add(each.id)
-            if plan.rules.lets_run(each):
+            if plan.roster.rules.lets_run(each):
                 self._woken.add(each.id)
                 text = "supervisord to answer" if each.id in plan.progress.active else text
                 wake_supervisord(self._journal, self._undo, each.id)
                 # Its output needs a new reader if it is suspended again.
-                plan.roster.times.pop((each.id, Verb.READ_OUTPUT.value), None)
+                plan.roster.times.pop((each.id, Verb.READ_OUTPUT), None)
         self._last_plan = plan
         return text

@@ -47,7 +47,9 @@ final class Launchers {
             KnownProgram.of("user-systemd", SUPERVISOR, "systemd", " --user").with(CLIENT, "systemctl"),
             named("systemctl", HELPER, "systemctl"),
             named("host", HOST, "systemd init sshd sshd-session tmux SCREEN screen login ssm-session-worker"),
-            named("scheduler", SCHEDULER, "cron crond CRON CROND anacron atd supercronic monit"),
+            named("scheduler", SCHEDULER, "cron crond CRON CROND anacron atd supercronic"),
+            // What monit has started is a daemon, and what the others have started is a job.
+            named("monit", SCHEDULER, "monit"),
             named("container-host", HOST, "containerd-shim containerd-shim-runc-v conmon"),
             named("docker-client", HELPER, "docker docker-compose"),
             named("sleep", PAUSE, "sleep").with(STARTS_NOTHING));

@@ -1,7 +1,5 @@
 package dev.gracefuldrain.catalog;
 
-import java.util.Locale;
-
 /** What a program is to a drain. */
 public enum Role {
     /** It passes requests on to servers, and is told before them. */
@@ -27,10 +25,5 @@ public enum Role {
     /** It only lets time pass for the shell above it. */
     PAUSE,
     /** It is an interpreter, which says nothing about the program that it runs. */
-    RUNTIME;
-
-    /** Returns the word that the script uses. */
-    public String word() {
-        return name().toLowerCase(Locale.ROOT).replace('_', '-');
-    }
+    RUNTIME
 }

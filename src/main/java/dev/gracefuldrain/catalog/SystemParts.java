@@ -14,15 +14,16 @@ final class SystemParts {
                     "system-unit",
                     RUNTIME,
                     "",
-                    "^(systemd-|dbus|amazon-|aws-|snap\\.|eb-|ec2|(serial-)?getty@|(refresh-)?policy-routes@|graceful-drain-)"
+                    "^(systemd-|dbus|snap\\.|(serial-)?getty@|(refresh-)?policy-routes@|graceful-drain-)"
+                            + "|^(amazon|aws)-(ssm|cloudwatch|ec2|ecs|efs|sqsd|otel|.*agent)|^eb-docker|^ec2(net|-instance|-hib)"
                             + "|^(auditd|chronyd|gssproxy|acpid|rngd|irqbalance|libstoragemgmt|hibinit-agent|rsyslog"
                             + "|healthd|sqsd|xray|docker|containerd|ecs|kubelet)\\.service$"),
-            // What user data, a deploy, a login or cron has left behind stays in one of these.
+            // What user data, a deploy, a login or a scheduler has left behind stays in one of these.
             KnownProgram.of(
                     "starter-unit",
                     RUNTIME,
                     "",
-                    "^(cloud-.*(final|init|config)|cloud-init.*|cfn-hup|codedeploy-agent|.*ssm-agent|sshd?|rc-local|crond?|atd)\\.service$"),
+                    "^(cloud-.*(final|init|config)|cloud-init.*|cfn-hup|codedeploy-agent|.*ssm-agent|sshd?|rc-local|crond?|atd|monit)\\.service$"),
             KnownProgram.of(
                     "housekeeping",
                     JOB,

@@ -2,12 +2,13 @@ package dev.gracefuldrain.codegen;
 
 import static java.util.stream.Collectors.joining;
 
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.gracefuldrain.catalog.Catalog;
 import dev.gracefuldrain.catalog.KnownProgram;
 
-/** The catalog as the script reads it, with one entry on each line. */
+/** The catalog as the script reads it, with one entry on each line: its name, role, first words, regex and traits. */
 final class CatalogJson {
     private CatalogJson() {}
 
@@ -16,19 +17,20 @@ final class CatalogJson {
     }
 
     private static String entry(KnownProgram program) {
-        ObjectNode entry = JsonNodeFactory.instance
-                .objectNode()
-                .put("name", program.name())
-                .put("role", program.role().word())
-                .put("command", program.command())
-                .put("runs_as", program.runsAs());
+        ArrayNode entry = JsonNodeFactory.instance
+                .arrayNode()
+                .add(program.name())
+                .add(program.role().name())
+                .add(program.runsAs())
+                .add(program.command());
+        ObjectNode traits = entry.addObject();
         program.traits().forEach((trait, value) -> {
             if (value.equals(KnownProgram.YES)) {
-                entry.put(trait.word(), true);
+                traits.put(trait.word(), true);
             } else if (value.matches("\\d+")) {
-                entry.put(trait.word(), Integer.parseInt(value));
+                traits.put(trait.word(), Integer.parseInt(value));
             } else {
-                entry.put(trait.word(), value);
+                traits.put(trait.word(), value);
             }
         });
         return entry.toString();

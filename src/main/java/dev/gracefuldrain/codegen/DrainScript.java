@@ -1,7 +1,6 @@
 package dev.gracefuldrain.codegen;
 
 import dev.gracefuldrain.contract.CommandParameters;
-import dev.gracefuldrain.contract.ScriptExit;
 import dev.gracefuldrain.spec.DrainSpec;
 import java.util.List;
 import java.util.stream.Stream;

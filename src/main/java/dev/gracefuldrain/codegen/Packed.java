@@ -1,6 +1,7 @@
 package dev.gracefuldrain.codegen;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Splitter;
 import com.google.common.hash.Hashing;
@@ -12,19 +13,24 @@ import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.math.BigInteger;
 import java.util.Arrays;
+import java.util.stream.IntStream;
 import org.apache.commons.compress.compressors.bzip2.BZip2CompressorInputStream;
 import org.apache.commons.compress.compressors.bzip2.BZip2CompressorOutputStream;
 
 /**
- * Text in bzip2 and base 91, which is how it fits an SSM document. On Python source, bzip2 is 8% denser than xz.
+ * Text in bzip2 and base 92, which is how it fits an SSM document. On Python source, bzip2 is 8% denser than xz.
  *
- * @param digits 16 for each 13 bytes, the highest first. They run from {@code #} to the closing brace, with {@code !}
- *     for the backslash, which JSON would double, and {@code ~} for the opening brace, which SSM would expand
+ * @param digits 27 for each 22 bytes, the highest first. They are the visible characters of ASCII, but for the two that
+ *     JSON would escape. A space parts two opening braces, which SSM would expand
  */
 public record Packed(String digits) {
-    private static final BigInteger BASE = BigInteger.valueOf(91);
-    private static final int WORD_BYTES = 13;
-    private static final int WORD_DIGITS = 16;
+    private static final String DIGITS = IntStream.rangeClosed('!', '~')
+            .filter(each -> each != '"' && each != '\\')
+            .mapToObj(Character::toString)
+            .collect(joining());
+    private static final BigInteger BASE = BigInteger.valueOf(DIGITS.length());
+    private static final int WORD_BYTES = 22;
+    private static final int WORD_DIGITS = 27;
 
     /** One block of this many 100 KB holds the program, and a larger one would take more memory to unpack. */
     private static final int BLOCK_SIZE = 3;
@@ -43,10 +49,10 @@ public record Packed(String digits) {
             BigInteger word = new BigInteger(1, Arrays.copyOfRange(bytes, start, start + WORD_BYTES));
             for (int place = WORD_DIGITS - 1; place >= 0; place--) {
                 digits.append(
-                        (char) ('#' + word.divide(BASE.pow(place)).mod(BASE).intValue()));
+                        DIGITS.charAt(word.divide(BASE.pow(place)).mod(BASE).intValue()));
             }
         }
-        return new Packed(digits.toString().replace('\\', '!').replace('{', '~'));
+        return new Packed(digits.toString().replaceAll("\\{(?=\\{)", "{ "));
     }
 
     /** Returns the SHA-256 of the bytes that the digits stand for, which the script's log gives too. */
@@ -62,11 +68,10 @@ public record Packed(String digits) {
 
     private byte[] bytes() {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-        for (String text : Splitter.fixedLength(WORD_DIGITS)
-                .split(digits.replace('!', '\\').replace('~', '{'))) {
+        for (String text : Splitter.fixedLength(WORD_DIGITS).split(digits.replace(" ", ""))) {
             BigInteger word = BigInteger.ZERO;
             for (byte digit : text.getBytes(UTF_8)) {
-                word = word.multiply(BASE).add(BigInteger.valueOf(digit - '#'));
+                word = word.multiply(BASE).add(BigInteger.valueOf(DIGITS.indexOf(digit)));
             }
             for (int place = WORD_BYTES - 1; place >= 0; place--) {
                 bytes.write(word.shiftRight(Byte.SIZE * place).intValue());

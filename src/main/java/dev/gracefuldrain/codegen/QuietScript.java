@@ -101,8 +101,8 @@ public final class QuietScript {
     }
 
     private static ScriptFile script(DrainSpec spec, List<String> parameters, int failureCode, String library) {
-        String settings = ScriptSettings.of(
-                ScriptProgram.STAY, spec.withAfter(List.of(), Duration.ZERO), stepsOf(spec));
+        String settings =
+                ScriptSettings.of(ScriptProgram.STAY, spec.withAfter(List.of(), Duration.ZERO), stepsOf(spec));
         return new ScriptFile(PURPOSE, ScriptProgram.STAY, settings, parameters, failureCode, library);
     }
 }

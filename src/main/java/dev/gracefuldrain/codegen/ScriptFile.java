@@ -37,7 +37,6 @@ public record ScriptFile(
             # shellcheck disable=SC2317,SC2329
             data() {
             %s%s}
-            step_failed=%d probe_failed=%d
             %s%s%s""";
 
     public ScriptFile {
@@ -70,9 +69,9 @@ public record ScriptFile(
                 purpose,
                 settingsSection,
                 sectionOf("PARAMETERS", String.join("\n", parameters)),
-                failureCode,
-                ScriptExit.PROBE_FAILED.code(),
-                shell("drain/boot/start.sh"),
+                shell("drain/boot/start.sh")
+                        .replace("STEP_FAILED", Integer.toString(failureCode))
+                        .replace("PROBE_FAILED", Integer.toString(ScriptExit.PROBE_FAILED.code())),
                 library,
                 sectionOf(PROGRAM, chosen.packed().digits()));
     }

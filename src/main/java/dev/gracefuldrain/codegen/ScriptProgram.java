@@ -11,7 +11,6 @@ import dev.gracefuldrain.contract.QuietCommand;
 import dev.gracefuldrain.contract.ScriptExit;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.net.URL;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -29,7 +28,8 @@ public final class ScriptProgram {
             new ScriptProgram(List.of("drain.modes.terminate", "drain.modes.probe"), ScriptExit.all(), false);
 
     /** It drains in the same way. It is for a stack whose lines would not fit a document beside the probe. */
-    static final ScriptProgram TERMINATE_WITHOUT_PROBE = new ScriptProgram(List.of("drain.modes.terminate"), ScriptExit.all(), false);
+    static final ScriptProgram TERMINATE_WITHOUT_PROBE =
+            new ScriptProgram(List.of("drain.modes.terminate"), ScriptExit.all(), false);
 
     /** It quiets and resumes an instance that stays. It is too large for one document, so it has a library. */
     public static final ScriptProgram STAY = new ScriptProgram(List.of("drain.modes.stay"), QuietCommand.exits(), true);
@@ -37,11 +37,11 @@ public final class ScriptProgram {
     /** The lower layers make the larger part, which leaves the other document room for the user's lines. */
     private static final Pattern IN_LIBRARY = Pattern.compile("catalog\\.json|drain/(plan|host|model)/.*");
 
-    private static final Pattern IMPORT = Pattern.compile("(?m)^from (drain[\\w.]*) import (\\w*)");
+    private static final Pattern IMPORT = Pattern.compile("(?m)^from (drain[\\w.]*) import ");
 
     /** Strings are matched so that a hash or a quote inside one is passed over. */
     private static final Pattern DOCSTRING_COMMENT_OR_STRING = Pattern.compile(
-            "(?m)^( *)\"\"\"(?s:.*?)\"\"\"|( *#.*)|\"\"\"(?s:.*?)\"\"\"|\"(?:\\\\.|[^\"\\\\\n])*+\"|'(?:\\\\.|[^'\\\\\n])*+'");
+            "(?m)^( *)\"\"\"(?s:.*?)\"\"\"(?=(\n+\\1\\S)?)|( *#.*)|\"\"\"(?s:.*?)\"\"\"|\"(?:\\\\.|[^\"\\\\\n])*+\"|'(?:\\\\.|[^'\\\\\n])*+'");
 
     private final List<String> modes;
     private final List<ScriptExit> exits;
@@ -87,7 +87,9 @@ public final class ScriptProgram {
 
     private SortedMap<String, String> modules() {
         SortedMap<String, String> sources = new TreeMap<>(Map.of("catalog.json", CatalogJson.text()));
-        sources.put("exit-codes.json", JsonText.of(exits.stream().collect(toMap(ScriptExit::name, ScriptExit::code))));
+        sources.put(
+                entry() + ".exits.json",
+                JsonText.of(exits.stream().collect(toMap(ScriptExit::name, ScriptExit::code))));
         sources.put("drain/boot/loader.py", file("drain/boot/loader.py"));
         add("drain.modes.main", sources);
         modes.forEach(mode -> add(mode, sources));
@@ -96,7 +98,11 @@ public final class ScriptProgram {
 
     /** Returns a file of {@code scripts}, such as {@code drain/boot/verify.py}. */
     public static String file(String path) {
-        return find(path).orElseThrow(() -> new IllegalStateException(path + " is not on the class path"));
+        try {
+            return Resources.toString(Resources.getResource(ScriptProgram.class, "/dev/gracefuldrain/" + path), UTF_8);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     /** Returns the version of graceful-drain, which the build takes from {@code .mvn/maven.config}. */
@@ -104,32 +110,12 @@ public final class ScriptProgram {
         return file("version.txt").strip();
     }
 
+    /** A package's own file has only a docstring, and is left out. */
     private static void add(String module, Map<String, String> sources) {
-        String path = module.replace('.', '/');
-        if (module.contains(".")) {
-            add(module.substring(0, module.lastIndexOf('.')), sources);
-        }
-        for (String file : new String[] {path + "/__init__.py", path + ".py"}) {
-            if (!sources.containsKey(file)) {
-                find(file).ifPresent(text -> {
-                    sources.put(file, text);
-                    // What a line imports from a package may be a module. A class begins with a capital.
-                    IMPORT.matcher(text)
-                            .results()
-                            .forEach(line -> add(
-                                    line.group(1) + (line.group(2).matches("[a-z]\\w*") ? "." + line.group(2) : ""),
-                                    sources));
-                });
-            }
-        }
-    }
-
-    private static Optional<String> find(String path) {
-        URL resource = ScriptProgram.class.getResource("/dev/gracefuldrain/" + path);
-        try {
-            return resource == null ? Optional.empty() : Optional.of(Resources.toString(resource, UTF_8));
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
+        String path = module.replace('.', '/') + ".py";
+        if (!sources.containsKey(path)) {
+            sources.put(path, file(path));
+            IMPORT.matcher(file(path)).results().forEach(line -> add(line.group(1), sources));
         }
     }
 
@@ -147,8 +133,10 @@ public final class ScriptProgram {
 
     private static String blank(MatchResult found) {
         if (found.group(1) != null) {
-            return found.group(1) + "\"\"" + found.group().replaceAll("[^\n]", "");
+            // A body that has nothing but its docstring keeps an empty one.
+            return (found.group(2) == null ? found.group(1) + "\"\"" : "")
+                    + found.group().replaceAll("[^\n]", "");
         }
-        return found.group(2) != null ? "" : found.group();
+        return found.group(3) != null ? "" : found.group();
     }
 }

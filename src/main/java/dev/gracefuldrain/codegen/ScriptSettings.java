@@ -1,10 +1,8 @@
 package dev.gracefuldrain.codegen;
 
 import static java.util.stream.Collectors.joining;
-import static java.util.stream.Collectors.toMap;
 
 import dev.gracefuldrain.contract.Limits;
-import dev.gracefuldrain.contract.ScriptExit;
 import dev.gracefuldrain.spec.DrainSpec;
 import dev.gracefuldrain.spec.DrainStep;
 import dev.gracefuldrain.spec.StepType;

@@ -56,7 +56,7 @@ class DrainScriptTest {
                         exitCodesIn("docs/operating.md", "`(?<name>[a-z-]+)` \\| (?<code>\\d+) "),
                         exitCodesIn("scripts/drain/README.md", "(?<code>\\d+) \\| `(?<name>[a-z-]+)`"))
                 .toList();
-        JsonNode table = Stacks.json(ScriptProgram.TERMINATE.sources().get("exit-codes.json"));
+        JsonNode table = Stacks.json(ScriptProgram.TERMINATE.sources().get("drain.modes.terminate.exits.json"));
 
         assertThat(table.propertyStream().map(exit -> "[" + exit.getKey() + "]=" + exit.getValue()))
                 .containsExactlyInAnyOrderElementsOf(documented)

@@ -43,7 +43,7 @@ class ScriptProgramTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"' < ', ' <= '", "'class Part(', '\nclass Part('", "'\"worker\"', '\"walker\"'"})
+    @CsvSource({"' < ', ' <= '", "'class Part(', '\nclass Part('", "'\"failed\"', '\"foiled\"'"})
     void oneChangedOperatorLineOrWordIsFound(String text, String other) {
         writeSourceAndDocuments();
         String name = text.contains("<") ? "drain/plan/tree.py" : "drain/plan/values.py";
@@ -58,7 +58,7 @@ class ScriptProgramTest {
         Path scripts = Engine.CHECKOUT.resolve("scripts");
         try (Stream<Path> files = Files.walk(scripts.resolve("drain"))) {
             assertThat(files.map(file -> scripts.relativize(file).toString()))
-                    .filteredOn(name -> name.endsWith(".py") && !name.endsWith("verify.py"))
+                    .filteredOn(name -> name.endsWith(".py") && !name.matches(".*/(verify|__init__).py"))
                     .isNotEmpty()
                     .allMatch(name -> ScriptProgram.TERMINATE.sources().containsKey(name)
                             || ScriptProgram.STAY.sources().containsKey(name));

@@ -16,6 +16,7 @@ import dev.gracefuldrain.testing.Programs;
 import dev.gracefuldrain.workloads.App;
 import java.net.URI;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -39,7 +40,7 @@ final class Machine implements AutoCloseable {
     final Application app;
     final Records records;
     private final String realServices;
-    private boolean daysOld;
+    private Duration age = Duration.ZERO;
 
     Machine(Platform platform) {
         NEEDED.forEach(Programs::require);
@@ -272,9 +273,9 @@ final class Machine implements AutoCloseable {
         return this;
     }
 
-    /** To the script, all that runs was started two days ago. */
-    Machine twoDaysAgo() {
-        daysOld = true;
+    /** To the script, all that runs was started this long ago. */
+    Machine ago(Duration age) {
+        this.age = age;
         return this;
     }
 
@@ -291,7 +292,10 @@ final class Machine implements AutoCloseable {
     private RunningCommand send(DrainSpec spec, Map<String, String> parameters) {
         Command script = scene.command(spec, parameters);
         return scene.machine.start(
-                daysOld ? scene.withPrelude(script, TextFiles.read(Path.of(app.file("two-days-later.py")))) : script);
+                age.isZero()
+                        ? script
+                        : scene.withPrelude(script, TextFiles.read(Path.of(app.file("later.py"))))
+                                .with("DRAIN_LATER", Long.toString(age.toSeconds())));
     }
 
     /** Stops every unit, as the shutdown does. It prints those that had to be killed. */

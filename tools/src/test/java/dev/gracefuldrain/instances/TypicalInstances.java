@@ -17,22 +17,24 @@ import static dev.gracefuldrain.instances.TypicalInstance.ec2;
 
 import dev.gracefuldrain.shapes.Application;
 import dev.gracefuldrain.testing.Programs;
+import java.time.Duration;
 import java.util.List;
+import java.util.stream.Stream;
 
-/** The instances that {@code auto} is measured on. The list was written before any was run, without reading the plans. */
+/** The instances that {@code auto} is measured on. Each was listed before it was run. */
 public final class TypicalInstances {
     private static final String GEMS = "/usr/share/rubygems-integration/all/gems/";
 
     private static final Load RAKE_BY_CRON =
             startedBy((m, job) -> m.cron(Programs.require("rake") + " -f nightly.rake report JOB=" + job));
 
-    public static final List<TypicalInstance> ALL = List.of(
+    private static final List<TypicalInstance> COMMON = List.of(
             ec2("nginx and gunicorn", TypicalInstances::site, REQUEST),
             ec2("a poller alone", m -> m.unit("orders", m.poller()), QUEUE),
             ec2("a poller beside a site", m -> site(m).unit("orders", m.poller()), REQUEST, QUEUE),
             ec2("a pool of pollers", m -> m.unit("orders", m.app.worker("pool")), QUEUE),
             ec2("a poller left by user data", m -> site(m).userData(m.poller()), QUEUE),
-            ec2("a poller that cron started days ago", m -> m.cron(m.poller()).twoDaysAgo(), QUEUE),
+            ec2("a poller that cron started days ago", m -> m.cron(m.poller()).ago(Duration.ofDays(2)), QUEUE),
             ec2("a poller in a container", m -> m.container("orders", m.poller()), QUEUE),
             ec2("Horizon under supervisord", m -> site(m).supervisord("horizon: " + horizon(m)), QUEUE),
             ec2(
@@ -144,6 +146,9 @@ public final class TypicalInstances {
                     .busyOrIdle("drained", "unverified")
                     .cannotBeJudged("the job has no process and no connection, and the server exits 0 without it"));
 
+    public static final List<TypicalInstance> ALL =
+            Stream.concat(COMMON.stream(), HomeMadeInstances.ALL.stream()).toList();
+
     private TypicalInstances() {}
 
     static TypicalInstance named(String name) {
@@ -154,11 +159,11 @@ public final class TypicalInstances {
         return machine.unit("gunicorn", gunicorn()).nginx();
     }
 
-    private static Machine web(Machine machine) {
+    static Machine web(Machine machine) {
         return machine.procfile("web", gunicorn()).nginx();
     }
 
-    private static Machine phpFpm(Machine machine) {
+    static Machine phpFpm(Machine machine) {
         machine.after("mkdir -p /run/php")
                 .packaged(
                         "php-fpm",
@@ -205,7 +210,7 @@ public final class TypicalInstances {
                 .packaged("vendor-agent", machine.app.python("bystander.py system"));
     }
 
-    private static String gunicorn() {
+    static String gunicorn() {
         return Programs.require("gunicorn") + " --timeout 0 jobs:web";
     }
 
@@ -240,11 +245,11 @@ public final class TypicalInstances {
         return Programs.require("npm") + " start";
     }
 
-    private static String node(String file) {
+    static String node(String file) {
         return Programs.require("node") + " " + file;
     }
 
-    private static String ruby(String file) {
+    static String ruby(String file) {
         Programs.require("ruby");
         return "ruby " + file;
     }

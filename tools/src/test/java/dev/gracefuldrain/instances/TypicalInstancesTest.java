@@ -27,7 +27,12 @@ class TypicalInstancesTest {
                 "ec2: a poller beside a site",
                 "ec2: a poller that cron started days ago",
                 "ec2: Horizon under supervisord",
-                "ec2: a poller and Celery under supervisord"
+                "ec2: a poller and Celery under supervisord",
+                "ec2: a poller under monit",
+                "ec2: a Ruby poller that cron started at boot, 20 minutes ago",
+                "ec2: a restart loop in tmux",
+                "ec2: a path unit that empties a folder",
+                "ec2: a poller whose unit is named for AWS"
             })
     void aWorkerFinishesItsJobWhoeverStartedIt(String name) {
         assertLosesNothing(InstanceTrial.busy(named(name)));
@@ -39,7 +44,12 @@ class TypicalInstancesTest {
                 "ec2: a rake task from cron",
                 "ec2: a task that outlives cron's shell",
                 "ec2: a timer's task",
-                "ec2: a migration in tmux"
+                "ec2: a migration in tmux",
+                "ec2: a timer with two commands",
+                "ec2: a task under nohup after a logout",
+                "ec2: a backfill from systemd-run",
+                "ec2: a socket with a service for each connection",
+                "beanstalk: a task that PHP left behind"
             })
     void aTaskWithNoHandlerRunsToItsEnd(String name) {
         assertLosesNothing(InstanceTrial.busy(named(name)));
@@ -78,10 +88,28 @@ class TypicalInstancesTest {
             strings = {
                 "ec2: Sidekiq whose database is behind HAProxy",
                 "ec2: Sidekiq that calls its own nginx",
-                "ec2: GitLab's runner with a service container"
+                "ec2: GitLab's runner with a service container",
+                "ec2: a poller with metrics that calls a sidecar",
+                "ec2: supervisord whose priorities put a sidecar last"
             })
     void whatAJobNeedsRunsUntilTheJobHasEnded(String name) {
         assertLosesNothing(InstanceTrial.busy(named(name)));
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "ec2: a shell poller whose ExecStop is a bare kill",
+                "ec2: a shell poller whose ExecStop is pkill",
+                "ec2: a user's unit with a KillSignal"
+            })
+    void aUnitsOwnStopReachesItsWorkerAndNotThatWorkersJob(String name) {
+        assertLosesNothing(InstanceTrial.busy(named(name)));
+    }
+
+    @Test
+    void aLogThatSomeoneFollowsHoldsNothing() {
+        assertLosesNothing(InstanceTrial.idle(named("ec2: a log that is followed through grep in tmux")));
     }
 
     @Test
