@@ -5,7 +5,6 @@ A deploy's hook holds the library itself. For a quiet, another document has writ
 
 from __future__ import annotations
 
-import bz2
 import hashlib
 import os
 import sys
@@ -19,12 +18,13 @@ files: dict[str, str]
 settings: dict[str, Any]
 arguments: list[str]
 decode: Callable[[str], bytes]
+unpack: Callable[[bytes], str]
 
 
 def read_library(checksum: str) -> bytes | None:
     try:
         digits = sections.get("LIBRARY") or Path("/run/graceful-drain/@program", checksum).read_text()
-        library = decode(digits)
+        library = decode(digits.strip())
     except (OSError, ValueError, OverflowError):
         return None
     return library if hashlib.sha256(library).hexdigest() == checksum else None
@@ -48,4 +48,4 @@ def end_without_library() -> NoReturn:
 
 
 library = read_library(files["library.sha256"].strip()) or end_without_library()
-files.update(dict(each.split("\n", 1) for each in bz2.decompress(library).decode().split("\f")))
+files.update(dict(each.split("\n", 1) for each in unpack(library).split("\f")))

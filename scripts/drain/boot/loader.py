@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import bz2
 import hashlib
 import json
 import sys
@@ -15,6 +14,7 @@ sections: dict[str, str]
 files: dict[str, str]
 packed: bytes
 decode: Callable[[str], bytes]
+unpack: Callable[[bytes], str]
 
 
 def run_file(path: str, variables: dict[str, Any]) -> None:
@@ -33,7 +33,7 @@ class Importer:
         run_file(module.__name__.replace(".", "/") + ".py", vars(module))
 
 
-settings = json.loads(sections.get("SETTINGS") or bz2.decompress(decode(sections["PACKED_SETTINGS"])))
+settings = json.loads(sections.get("SETTINGS") or unpack(decode(sections["PACKED_SETTINGS"])))
 settings.update(exit_codes=json.loads(files[settings["entry"] + ".exits.json"]))
 arguments = sys.argv[2:] or sections["PARAMETERS"].split("\n")
 run_file("drain/boot/library.py", vars())

@@ -1,7 +1,7 @@
 # shellcheck shell=bash disable=SC2242
 # Descriptor 9 marks this command, and all that it starts, as no part of the work.
 exec 9</proc/sys/kernel/random/boot_id
-# Packed.java describes the digits that `decode` reads. It works out all the words at once, side by side in one number.
+# Packed.java describes what `decode` and `unpack` read. `decode` works out all the words at once, side by side in one number.
 export DRAIN_START='import bz2, re, sys
 def decode(text):
  digits = text.encode().translate(bytes((c - 33 - (c > 34) - (c > 92)) % 92 for c in range(256)), b" ")
@@ -10,9 +10,11 @@ def decode(text):
   words[21::22] = digits[place::27]
   number = number * 92 + int.from_bytes(words, "big")
  return number.to_bytes(len(words), "big")
+def unpack(packed):
+ return re.sub("\1.|\2[a-z_]+", lambda m: m[0][1:].upper(), bz2.decompress(packed).decode())
 sections = dict(re.findall(r"(?ms)^: <<.END\t(\w+).\n(.*?)\nEND\t\1$", open(sys.argv[1], errors="replace").read()))
 packed = decode(sections["PROGRAM"])
-files = dict(each.split("\n", 1) for each in bz2.decompress(packed).decode().split("\f"))
+files = dict(each.split("\n", 1) for each in unpack(packed).split("\f"))
 exec(files["drain/boot/loader.py"])'
 # Neither PATH nor any other of the application's variables may choose what runs as root.
 unset "${!LD_@}"

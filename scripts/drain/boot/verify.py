@@ -30,6 +30,11 @@ def decode(text: str) -> bytes:
     return b"".join(word.to_bytes(22, "big") for word in words)
 
 
+def unpack(packed: bytes) -> str:
+    """Byte 1 stands before a capital letter, and byte 2 before a word in capitals."""
+    return re.sub("\1.|\2[a-z_]+", lambda marked: marked[0][1:].upper(), bz2.decompress(packed).decode())
+
+
 def shape(text: str) -> list[object]:
     tree = ast.parse(text)
     for node in ast.walk(tree):
@@ -57,7 +62,7 @@ def verify(path: Path) -> bool:
 def verify_part(path: Path, part: str, digits: str) -> bool:
     packed = decode(digits)
     checksum = hashlib.sha256(packed).hexdigest()
-    files = dict(each.split("\n", 1) for each in bz2.decompress(packed).decode().split("\f"))
+    files = dict(each.split("\n", 1) for each in unpack(packed).split("\f"))
     different = [name for name, text in files.items() if not agrees(name, text)]
     if part == "LIBRARY" and not agrees("library.sha256", checksum + "\n"):
         different.append("library.sha256")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 from contextlib import suppress
+from itertools import groupby
 from typing import Iterable
 
 from drain.host.beanstalk import SQSD_SETTINGS, read_upstreams
@@ -18,7 +19,18 @@ from drain.host.supervisors import SUPERVISORS, read_exit_under_pm2
 from drain.host.systemd import Systemd, SystemdError, has_systemd
 from drain.model.catalog import Catalog
 from drain.model.log import log
-from drain.model.snapshot import Container, Exit, PidFile, Process, Question, Snapshot, Topic, Unit, pid_of
+from drain.model.snapshot import (
+    PENDING_UNITS,
+    Container,
+    Exit,
+    PidFile,
+    Process,
+    Question,
+    Snapshot,
+    Topic,
+    Unit,
+    pid_of,
+)
 
 # Docker shows a container only a moment after its first process has started.
 CONTAINER_START_SECONDS = 10
@@ -118,8 +130,9 @@ class Reader:
             )
         ]
         try:
-            for name, units in (self.systemd.show(stale) if stale else {}).items():
-                self._units[name] = signs[name], units
+            for _, together in groupby(stale, PENDING_UNITS.__eq__):
+                for name, units in self.systemd.show(list(together)).items():
+                    self._units[name] = signs[name], units
         except SystemdError as error:
             snapshot = with_fault(snapshot, "systemd", error)
         answers = {name: self._units[name][1] for name in names if name in self._units}

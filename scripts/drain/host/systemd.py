@@ -8,8 +8,9 @@ import subprocess
 from fnmatch import fnmatchcase
 
 from drain.host.clock import Clock
+from drain.host.files import read_text
 from drain.model.signals import signal_name
-from drain.model.snapshot import Exit, Unit
+from drain.model.snapshot import PENDING_UNITS, Exit, Unit
 
 # A deploy's hook has the application's PATH, which must not choose what runs as root.
 SYSTEM_PATH = "/usr/bin:/bin:/usr/sbin:/sbin"
@@ -59,12 +60,12 @@ class Systemd:
 
     def show(self, names: list[str]) -> dict[str, tuple[Unit, ...]]:
         """Returns the units of each name or pattern."""
-        shown = []
-        for block in self.run("systemctl", "show", "--property=" + PROPERTIES, "--", *names).split("\n\n"):
+        shown, states = [], ["--state=waiting,auto-restart"] * (names == [PENDING_UNITS])
+        for block in self.run("systemctl", "show", "--property=" + PROPERTIES, *states, "--", *names).split("\n\n"):
             values = dict.fromkeys(PROPERTIES.split(","), "")
             for name, value in re.findall(r"(?m)^(\w+)=(.*)", block):
                 values[name] += value
-            shown.append(([values["Id"], *values["Names"].split()], read_unit(values)))
+            shown.append((values["Names"].split(), read_unit(values)))
         return {
             name: tuple(
                 {unit.name: unit for own, unit in shown if any(fnmatchcase(each, name) for each in own)}.values()
@@ -78,6 +79,7 @@ class Systemd:
 
 def read_unit(values: dict[str, str]) -> Unit:
     signal = signal_name(next(iter(re.findall(KILL_COMMAND, values["ExecStop"])), values["KillSignal"]))
+    script = "".join(read_text(path, limit=1 << 16) for path in re.findall(r"path=(\S+)", values["ExecStop"]))
     return Unit(
         name=values["Id"],
         state=values["ActiveState"],
@@ -88,6 +90,8 @@ def read_unit(values: dict[str, str]) -> Unit:
         main_pid=int(values["MainPID"] or 0),
         stop_signal="TERM" if signal in ("", "KILL", "CONT") else signal,
         has_stop_command=bool(values["ExecStop"]) and not re.search(KILL_COMMAND, values["ExecStop"]),
+        stop_kills=bool(re.search(r"KILL|kill -9|killproc|--retry", script))
+        and not re.search(r"USR|QUIT|\bINT", script),
         needs=tuple(" ".join(values[name] for name in ("After", "Requires", "BindsTo", "Wants")).split()),
         is_bound=bool(values["BindsTo"]),
         triggers=tuple(values["TriggeredBy"].split()),

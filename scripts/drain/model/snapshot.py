@@ -8,6 +8,9 @@ from __future__ import annotations
 from enum import Enum, auto
 from typing import NamedTuple
 
+# This stands for the units that wait to start something.
+PENDING_UNITS = "*"
+
 
 class Files(NamedTuple):
     """What a process has open. An open file is known by the text of its link, such as `pipe:[7]`."""
@@ -81,6 +84,8 @@ class Unit(NamedTuple):
     main_pid: int = 0
     stop_signal: str = "TERM"
     has_stop_command: bool = False
+    # Its stop command is a script that sends TERM, and soon kills.
+    stop_kills: bool = False
     is_bound: bool = False
     triggers: tuple[str, ...] = ()
     parts: tuple[str, ...] = ()

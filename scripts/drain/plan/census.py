@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from drain.model.catalog import Role
 from drain.model.regex import matches
-from drain.model.snapshot import Process, Topic
+from drain.model.snapshot import PENDING_UNITS, Process, Topic
 from drain.plan.roster import Roster
 from drain.plan.shell import Loop
 from drain.plan.steps import PROCFILE_TARGET
@@ -41,6 +41,10 @@ class Service(NamedTuple):
     processes: list[Process]
     # It is the application's, so `auto` drains whatever runs in it.
     is_drained: bool = False
+
+    @property
+    def is_unit(self) -> bool:
+        return self.name.endswith(".service")
 
     @property
     def tops(self) -> list[Process]:
@@ -88,29 +92,44 @@ class Census:
             return "", Kind.JOB, f"{parent.name} started it"
         if self._is_login(process) != self._is_login(parent):
             return "", Kind.SYSTEM if self._is_login(process) else Kind.JOB, "it is in a login session"
+        # These are a task from `docker exec`, and a script of SSM's, CodeDeploy's or cloud-init's.
+        is_script = process.script and self._is_one_of("starter-unit", process.unit)
+        if (
+            above
+            and above.kind is Kind.SYSTEM
+            and (is_script or tree.container(process))
+            and not self._is_login(process)
+        ):
+            return "", Kind.JOB, f"{parent.name} started it"
         return None
 
     def _is_login(self, process: Process) -> bool:
-        return self.tree.program(process).name == "host" or self.tree.is_login_shell(process)
+        """sudo and su are a part of the login that they lead to."""
+        tree, program = self.tree, self.tree.program(process)
+        if program.role is Role.LAUNCHER and not program.shell:
+            return any(map(self._is_login, tree.children(process)))
+        return program.name == "host" or tree.is_login_shell(process)
 
     def _begins_alone(self, process: Process) -> tuple[str, Kind, str]:
         tree = self.tree
         name, is_session = tree.unit_of(process), "/session-" in process.control_group
         if self._is_login(process):
             return "", Kind.SYSTEM, "it holds login sessions"
-        if is_session or (self._is_one_of("starter-unit", name) and tree.unit(name).main_pid != process.pid):
+        is_starter = self._is_one_of("starter-unit", name)
+        if is_session or (is_starter and tree.unit(name).main_pid != process.pid):
             is_job = any(each.unit == name for each in tree.running("scheduler")) if name else self._is_task(process)
             return "", Kind.JOB if is_job else Kind.UNKNOWN, f"{name or 'a login'} left it behind"
         if not name:
             return "", Kind.UNPLACED, "it runs in no unit"
         if name in self._services and self._is_left_by(self._services[name], process):
             return "", Kind.JOB, f"{name} left it behind"
-        if self._is_systems(name):
+        # A oneshot starter is still running the user data.
+        if self._is_systems(name) and not (is_starter and tree.unit(name).type == "oneshot"):
             return name, Kind.SYSTEM, "it is the platform's, or a package installed it"
         unit = tree.unit(name)
         # A socket starts an instance of a template for each connection.
         is_triggered = any(each.endswith(".timer") or re.search(r"@\d+-", name) for each in unit.triggers)
-        is_oneshot = unit.state == "activating" and unit.type == "oneshot"
+        is_oneshot = unit.sub_state == "start-pre" or (unit.state == "activating" and unit.type == "oneshot")
         if is_triggered or is_oneshot or (unit.is_transient and self._is_task(process)):
             return name, Kind.JOB, "its unit runs one job"
         return name, Kind.UNKNOWN, "no package installed its unit"
@@ -144,11 +163,20 @@ class Census:
         packaged = self.tree.snapshot.packaged_units
         return packaged is None or re.sub(r"@.*\.", "@.", unit) in packaged
 
-    def triggers(self) -> list[str]:
-        """Returns the application's units that start jobs."""
+    def pending_units(self) -> list[str]:
+        """Returns the application's timers and paths, and its units that are about to be restarted."""
         tree = self.tree
-        running = (each.name for each in (*tree.units("*.timer"), *tree.units("*.path")) if each.is_running)
-        return [each for each in running if not self._is_systems(each) and not tree.ignores(each.rpartition(".")[0])]
+        pending = (each.name for each in tree.units(PENDING_UNITS) if each.sub_state in ("waiting", "auto-restart"))
+        names = [each for each in pending if not each.endswith("mount")]
+        names += [
+            name
+            for each in self.services
+            if each.kind is Kind.JOB and each.is_unit
+            for name in tree.unit(each.name).triggers
+        ]
+        return [
+            each for each in names if not self._is_systems(each) and not tree.ignores(each, each.rpartition(".")[0])
+        ]
 
     def _refine(self, service: Service) -> Service:
         """Where it runs gave the service its kind. What runs in it may give it another."""
@@ -192,10 +220,11 @@ class Census:
         return service._replace(is_drained=True)
 
     def _waits_for_its_user(self, process: Process) -> bool:
-        """So does the far end of a pipeline such as `tail -f log | grep ERROR`."""
+        """So does the far end of `tail -f log | grep ERROR`. sudo takes every key, whatever it runs."""
         leader = self.tree.by_pid.get(process.group, process)
         follows_a_helper = process.waits_for_input and self.tree.program(leader).role is Role.HELPER
-        return process.is_interactive or process.is_suspended or follows_a_helper
+        is_interactive = process.is_interactive and self.tree.program(process).role is not Role.LAUNCHER
+        return is_interactive or process.is_suspended or follows_a_helper
 
     def _is_daemon(self, process: Process) -> bool:
         tree = self.tree

@@ -31,7 +31,7 @@ class Leaving(Rules):
         step = next((each for each in tree.settings.steps if each.type == "auto"), None)
         if not step:
             return
-        for name in census.triggers():
+        for name in census.pending_units():
             roster.found.setdefault(step.number, name)
             yield Action(Verb.STOP_UNIT, step.number, name)
         # The jobs come first, so that no unit takes one for its own.
@@ -43,6 +43,9 @@ class Leaving(Rules):
                     yield Action(
                         Verb.SUSPEND, step.number, top.id, note=f"Suspended {name}, which would start more work"
                     )
+            elif tree.program(top).role is Role.SUPERVISOR and kind is not Kind.IGNORED and not tree.children(top):
+                # Its programs may be between two starts.
+                roster.claim(step, top, Reach.SUPERVISED)
             elif not is_drained or roster.is_marked(top.id, "fork"):
                 continue
             elif kind is Kind.JOB:
@@ -50,7 +53,7 @@ class Leaving(Rules):
                 for each in service.tops:
                     parent = tree.parent(each)
                     roster.follow_job(step, each, parent.id if parent and parent.id in roster.members else "")
-            elif name.endswith(".service"):
+            elif service.is_unit:
                 claim_unit(roster, step, tree.unit(name), Reach.SUPERVISED, runs_its_stop=kind is Kind.UNKNOWN)
             elif not tree.container(top):
                 roster.claim(step, top, Reach.SUPERVISED)

@@ -99,6 +99,9 @@ class Progress:
     def _job_is_busy(self, member: Member, process: Process) -> bool:
         tree = self.roster.tree
         parent = self.launchers.get(member.parent)
+        # A job may end by becoming a shell, and one that has called a drain's command waits for this drain.
+        if tree.is_login_shell(process) or any(each.belongs_to_a_drain for each in tree.family(process)):
+            return False
         # A sleep matters only for what its shell does next.
         is_left = member.parent not in tree.by_id and bool(member.parent or not tree.parent(process))
         if tree.program(process).role is Role.PAUSE and (is_left or (parent and parent.is_held)):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Iterator
 
 from drain.model.signals import NO_SIGNAL
-from drain.model.snapshot import Process
+from drain.model.snapshot import Process, pid_of
 from drain.plan.launchers import exposed_programs, is_protected, keep_from_killing
 from drain.plan.progress import Progress, told_at
 from drain.plan.roster import Roster
@@ -115,6 +115,10 @@ def goes_before(roster: Roster, first: Member, second: Member) -> bool:
     """The second is a worker that still runs."""
     if first.part is Part.WORKER and second.id in (each.id for each in roster.above(first)):
         return True
+    job, container = roster.tree.by_id.get(first.id), roster.tree.first_in_container.get(pid_of(second.id))
+    if job and container and first.part is Part.JOB and not first.parent:
+        # Its exit would end what `docker exec` has started.
+        return roster.tree.container(job) is container
     if first.beside == second.id:
         return not waits_for_its_neighbour(roster, first, second) and ends_its_container(roster, second)
     return second.beside == first.id and waits_for_its_neighbour(roster, second, first)

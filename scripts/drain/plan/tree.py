@@ -46,6 +46,7 @@ class Tree:
         self.by_id = {each.id: each for each in self.processes}
         self.by_pid = {each.pid: each for each in self.processes}
         self.first_in_container = {each.pid: each for each in snapshot.containers}
+        self._by_shim = {self.by_pid[each.pid].parent: each for each in snapshot.containers}
         self._children: dict[int, list[Process]] = {}
         self._programs = {each.pid: recognise(settings.catalog, each) for each in self.processes}
         self._by_program: dict[str, list[Process]] = {}
@@ -119,8 +120,9 @@ class Tree:
         return self.snapshot.supervised.get(process.id, Supervised())
 
     def container(self, process: Process) -> Container | None:
+        """What `docker exec` has started is a sibling of the container's first process."""
         parent = self.parent(process)
-        return self.first_in_container.get(process.pid) or (self.container(parent) if parent else None)
+        return self._by_shim.get(process.parent) or (self.container(parent) if parent else None)
 
     def is_orchestrated(self, process: Process) -> bool:
         container, path = self.container(process), process.control_group

@@ -28,7 +28,8 @@ def claim_unit(roster: Roster, step: Step, unit: Unit, reach: Reach, runs_its_st
             return
         takes_a_signal = any(parts.would_take_a_signal(each) for top in tops for each in tree.family(top))
         stops_itself = reach is Reach.NAMED and unit.has_stop_command and not takes_a_signal
-        runs_its_stop &= unit.has_stop_command and not any(each.id in roster.members for each in tops)
+        runs_its_stop &= unit.has_stop_command and not (unit.stop_kills and takes_a_signal)
+        runs_its_stop &= not any(each.id in roster.members for each in tops)
         roster.units[unit.name] = UnitClaim(step.number, main.id if main else "", stops_itself, runs_its_stop)
     roster.found.setdefault(step.number, f"{unit.name}, which is {unit.state}")
     claim = roster.units[unit.name]

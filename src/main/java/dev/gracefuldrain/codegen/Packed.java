@@ -3,6 +3,7 @@ package dev.gracefuldrain.codegen;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
+import com.google.common.base.Ascii;
 import com.google.common.base.Splitter;
 import com.google.common.hash.Hashing;
 import java.io.ByteArrayInputStream;
@@ -13,12 +14,14 @@ import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.math.BigInteger;
 import java.util.Arrays;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.apache.commons.compress.compressors.bzip2.BZip2CompressorInputStream;
 import org.apache.commons.compress.compressors.bzip2.BZip2CompressorOutputStream;
 
 /**
  * Text in bzip2 and base 92, which is how it fits an SSM document. On Python source, bzip2 is 8% denser than xz.
+ * Capitals are written as small letters after a mark, so that it takes Process, PROCESS and process for one word.
  *
  * @param digits 27 for each 22 bytes, the highest first. They are the visible characters of ASCII, but for the two that
  *     JSON would escape. A space parts two opening braces, which SSM would expand
@@ -35,10 +38,16 @@ public record Packed(String digits) {
     /** One block of this many 100 KB holds the program, and a larger one would take more memory to unpack. */
     private static final int BLOCK_SIZE = 3;
 
+    private static final Pattern CAPITALS = Pattern.compile("([A-Z](?=[a-z]))|[A-Z][A-Z_]+(?![a-z_])");
+    private static final Pattern MARKED = Pattern.compile("\1[a-z]|\2[a-z_]+");
+
+    /** The text must not hold the two marks, which are the bytes 1 and 2. */
     static Packed of(String text) {
+        String marked = CAPITALS.matcher(text)
+                .replaceAll(found -> (found.group(1) != null ? "\1" : "\2") + Ascii.toLowerCase(found.group()));
         ByteArrayOutputStream compressed = new ByteArrayOutputStream();
         try (OutputStream bzip2 = new BZip2CompressorOutputStream(compressed, BLOCK_SIZE)) {
-            bzip2.write(text.getBytes(UTF_8));
+            bzip2.write(marked.getBytes(UTF_8));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -62,7 +71,8 @@ public record Packed(String digits) {
 
     public String text() throws IOException {
         try (InputStream bzip2 = new BZip2CompressorInputStream(new ByteArrayInputStream(bytes()))) {
-            return new String(bzip2.readAllBytes(), UTF_8);
+            return MARKED.matcher(new String(bzip2.readAllBytes(), UTF_8))
+                    .replaceAll(found -> Ascii.toUpperCase(found.group().substring(1)));
         }
     }
 

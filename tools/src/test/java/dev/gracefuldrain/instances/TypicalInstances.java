@@ -146,8 +146,9 @@ public final class TypicalInstances {
                     .busyOrIdle("drained", "unverified")
                     .cannotBeJudged("the job has no process and no connection, and the server exits 0 without it"));
 
-    public static final List<TypicalInstance> ALL =
-            Stream.concat(COMMON.stream(), HomeMadeInstances.ALL.stream()).toList();
+    public static final List<TypicalInstance> ALL = Stream.of(COMMON, HomeMadeInstances.ALL, OperatedInstances.ALL)
+            .flatMap(List::stream)
+            .toList();
 
     private TypicalInstances() {}
 

@@ -32,7 +32,8 @@ class TypicalInstancesTest {
                 "ec2: a Ruby poller that cron started at boot, 20 minutes ago",
                 "ec2: a restart loop in tmux",
                 "ec2: a path unit that empties a folder",
-                "ec2: a poller whose unit is named for AWS"
+                "ec2: a poller whose unit is named for AWS",
+                "ec2: rpm that owns one unit of two"
             })
     void aWorkerFinishesItsJobWhoeverStartedIt(String name) {
         assertLosesNothing(InstanceTrial.busy(named(name)));
@@ -49,7 +50,13 @@ class TypicalInstancesTest {
                 "ec2: a task under nohup after a logout",
                 "ec2: a backfill from systemd-run",
                 "ec2: a socket with a service for each connection",
-                "beanstalk: a task that PHP left behind"
+                "beanstalk: a task that PHP left behind",
+                "ec2: a task under sudo in a login",
+                "ec2: a task in screen that leaves a shell",
+                "ec2: a task under docker exec -d",
+                "ec2: Run Command at work",
+                "ec2: user data that still runs",
+                "ec2: an ExecStartPre that migrates"
             })
     void aTaskWithNoHandlerRunsToItsEnd(String name) {
         assertLosesNothing(InstanceTrial.busy(named(name)));
@@ -101,15 +108,26 @@ class TypicalInstancesTest {
             strings = {
                 "ec2: a shell poller whose ExecStop is a bare kill",
                 "ec2: a shell poller whose ExecStop is pkill",
-                "ec2: a user's unit with a KillSignal"
+                "ec2: a user's unit with a KillSignal",
+                "ec2: a SysV init script"
             })
     void aUnitsOwnStopReachesItsWorkerAndNotThatWorkersJob(String name) {
         assertLosesNothing(InstanceTrial.busy(named(name)));
     }
 
-    @Test
-    void aLogThatSomeoneFollowsHoldsNothing() {
-        assertLosesNothing(InstanceTrial.idle(named("ec2: a log that is followed through grep in tmux")));
+    @ParameterizedTest
+    @ValueSource(
+            strings = {"ec2: a log that is followed through grep in tmux", "ec2: an idle login with sudo and no use_pty"
+            })
+    void anIdleLoginHoldsNothing(String name) {
+        assertLosesNothing(InstanceTrial.idle(named(name)));
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {"ec2: a worker that exits when it has no job", "ec2: a supervisord program between two starts"})
+    void aWorkerThatIsBetweenTwoStartsIsNotStarted(String name) {
+        assertLosesNothing(InstanceTrial.idle(named(name)));
     }
 
     @Test
