@@ -43,9 +43,6 @@ class Leaving(Rules):
                     yield Action(
                         Verb.SUSPEND, step.number, top.id, note=f"Suspended {name}, which would start more work"
                     )
-            elif tree.program(top).role is Role.SUPERVISOR and kind is not Kind.IGNORED and not tree.children(top):
-                # Its programs may be between two starts.
-                roster.claim(step, top, Reach.SUPERVISED)
             elif not is_drained or roster.is_marked(top.id, "fork"):
                 continue
             elif kind is Kind.JOB:

@@ -200,14 +200,7 @@ final class OperatedInstances {
                     .withJobsOf(8),
             ec2("an ExecStartPre that migrates", m -> {}, startedBy(OperatedInstances::migrationBeforeStart))
                     .withJobsOf(8),
-            ec2("an ExecStop that kills after a wait", OperatedInstances::impatientStop, QUEUE),
-            ec2(
-                            "a supervisord program between two starts",
-                            m -> m.supervisord("orders: " + others(m, "one-job-or-none") + "\nstartretries=1000")
-                                    .after(
-                                            "sed -i s/startsecs=0/startsecs=1/ /etc/supervisor/conf.d/programs.conf && systemctl restart supervisor"),
-                            QUEUE)
-                    .replacesAWorkerWithin(7));
+            ec2("an ExecStop that kills after a wait", OperatedInstances::impatientStop, QUEUE));
 
     private OperatedInstances() {}
 

@@ -123,11 +123,9 @@ class TypicalInstancesTest {
         assertLosesNothing(InstanceTrial.idle(named(name)));
     }
 
-    @ParameterizedTest
-    @ValueSource(
-            strings = {"ec2: a worker that exits when it has no job", "ec2: a supervisord program between two starts"})
-    void aWorkerThatIsBetweenTwoStartsIsNotStarted(String name) {
-        assertLosesNothing(InstanceTrial.idle(named(name)));
+    @Test
+    void aUnitThatIsBetweenTwoStartsIsNotStarted() {
+        assertLosesNothing(InstanceTrial.idle(named("ec2: a worker that exits when it has no job")));
     }
 
     @Test
