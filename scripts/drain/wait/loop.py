@@ -15,7 +15,7 @@ from drain.model.log import log
 from drain.plan.planner import Plan
 from drain.plan.progress import told_at
 from drain.plan.roster import Roster, Rules
-from drain.plan.values import FAILED, Memory, Part, Situation
+from drain.plan.values import FAILED, Memory, Part, Situation, Verb
 from drain.wait.account import Account
 from drain.wait.chores import Chore
 from drain.wait.records import Records
@@ -23,6 +23,7 @@ from drain.wait.survey import Survey
 
 # With no sign of a change, rounds use no more than this share of a core, and come at least this often.
 SHARE_OF_A_CORE = 0.003
+SHORTEST_REST_SECONDS = 0.05
 LONGEST_REST_SECONDS = 30
 # A client that has taken nothing of its reply for this long has stalled for good.
 STALL_SECONDS = 30
@@ -177,7 +178,8 @@ class Loop:
     def rest(self, must_end: Callable[[], bool]) -> None:
         """Returns when another round is due."""
         plan, began = self.plan, uptime()
-        if self._has_acted:
+        # A worker needs a moment to act on its signal. Any other change shows at once.
+        if self._has_acted and not (plan and any(each.verb is Verb.TELL for each in plan.actions)):
             return
         if not plan or WHOLE_DRAIN in self.waiting:
             time.sleep(max(0.25, 10 * self._cost))
@@ -185,12 +187,12 @@ class Loop:
         serves_a_line = plan.progress.holds_a_restarter and any(
             line.is_running and line.age < 15 for line in self._lines()
         )
-        is_unsettled = plan.is_unsettled or serves_a_line
-        seconds = (
-            max(0.05, 3 * self._cost)
-            if is_unsettled
-            else min(max(1, self._cost / SHARE_OF_A_CORE), LONGEST_REST_SECONDS)
-        )
+        if self._has_acted:
+            seconds = SHORTEST_REST_SECONDS
+        elif plan.is_unsettled or serves_a_line:
+            seconds = max(SHORTEST_REST_SECONDS, 3 * self._cost)
+        else:
+            seconds = min(max(1, self._cost / SHARE_OF_A_CORE), LONGEST_REST_SECONDS)
         signs = plan.signs()
 
         def has_changed() -> bool:

@@ -6,7 +6,7 @@ from typing import Callable
 
 from drain.host.reader import Reader
 from drain.model.settings import Settings
-from drain.model.snapshot import Question, Topic
+from drain.model.snapshot import PENDING_UNITS, Question, Topic
 from drain.plan.planner import Plan, make_plan
 from drain.plan.roster import Roster, Rules
 from drain.plan.values import Memory, Situation
@@ -16,7 +16,7 @@ class Survey:
     def __init__(self, settings: Settings, reader: Reader) -> None:
         self.settings = settings
         self.reader = reader
-        self._questions: frozenset[Question] = frozenset()
+        self._questions = frozenset([Question(Topic.UNIT, PENDING_UNITS)] if settings.has_step("auto") else [])
 
     def plan(self, memory: Memory, situation: Situation, rules: Callable[[Roster], Rules]) -> Plan:
         """The last plan's questions are answered at once, since the next has mostly the same."""
