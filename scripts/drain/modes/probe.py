@@ -176,4 +176,4 @@ def about_work(plan: Plan, member: Member, process: Process, treatment: str) -> 
             facts.append(f"{above.name} {kept if launcher.may_repeat else 'launched it, and is not signalled'}")
     facts += [f"{member.unit} {kept}"] if member.unit else []
     facts += ["Docker could restart its container, and is kept from that"] if roster.tree.container(process) else []
-    return "work", re.sub("[: ]", "-", member.name.partition("(")[2][:-1]), "; ".join(facts)
+    return "work", re.sub("[: ]", "-", member.short_name), "; ".join(facts)

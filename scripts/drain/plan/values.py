@@ -68,6 +68,10 @@ class Member(NamedTuple):
     exit: Exit | None = None
 
     @property
+    def short_name(self) -> str:
+        return self.name.partition("(")[2][:-1]
+
+    @property
     def place(self) -> str:
         return self.unit and f" (in {self.unit})"
 

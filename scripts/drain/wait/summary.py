@@ -36,16 +36,18 @@ class Summary:
                 log.once(f"Service {each.name}: {each.kind.name.lower()}; {each.reason}")
                 if each.kind is not Kind.SCHEDULER and not any(one.id in roster.members for one in each.processes):
                     self._left.add(each.name.replace(".service", ""))
-        for member in plan.progress.busy:
-            process, program, told = tree.by_id[member.id], roster.program(member), told_at(roster, member)
-            name = member.unit[:-8] if member.unit in roster.units else process.name
+        # A worker may have been told in one round, and have ended by the next.
+        for member in [*plan.progress.busy, *(each for each in plan.ended if each.part is Part.WORKER)]:
+            process, program, told = tree.by_id.get(member.id), roster.program(member), told_at(roster, member)
+            name = member.unit[:-8] if member.unit in roster.units and not program.is_workload else member.short_name
             has_lingered = member.part is Part.JOB or (told is not None and tree.now - told >= HANDLING_SECONDS)
-            if program.idle_title:
-                count, word = sum(map(int, re.findall(r"\[(\d+) of ", process.command))), "job"
-            else:
-                count, word = tree.requests_to(process, member.addresses), "request"
+            word, count = "job" if program.idle_title else "request", 0
+            if process and program.idle_title:
+                count = sum(map(int, re.findall(r"\[(\d+) of ", process.command)))
+            elif process:
+                count = tree.requests_to(process, member.addresses)
             if count or (has_lingered and not program.idle_title):
-                counts = self._seen.setdefault((program.name if program.is_workload else name, word), {})
+                counts = self._seen.setdefault((name, word), {})
                 counts[member.id] = max(count, counts.get(member.id, 0))
 
     def waited(self, seconds: float) -> str:
