@@ -24,7 +24,8 @@ def run_file(path: str, variables: dict[str, Any]) -> None:
 
 class Importer:
     def find_spec(self, name: str, *_: object) -> ModuleSpec | None:
-        return ModuleSpec(name, self, is_package=True) if name.startswith("drain") else None  # type: ignore[arg-type]
+        is_package = name.count(".") < 2
+        return ModuleSpec(name, self, is_package=is_package) if name.startswith("drain") else None  # type: ignore[arg-type]
 
     def create_module(self, spec: ModuleSpec) -> None:
         return None

@@ -22,7 +22,8 @@ def under_supervisord(supervisor: Process, child: Process) -> Supervised:
     names = (variables.get("SUPERVISOR_GROUP_NAME", ""), name, re.sub(r"[_-]\d+$", "", name))
     sections = read_supervisord_sections(supervisor.pid, supervisor.command)
     options = next(filter(None, (sections.get("program:" + each) for each in names)), {})
-    return Supervised(name, signal_name(options.get("stopsignal", "")), priority=int(options.get("priority", 999)))
+    supervised, priority = Supervised(name, signal_name(options.get("stopsignal", ""))), options.get("priority", "")
+    return supervised._replace(priority=int(priority)) if priority.isdigit() else supervised
 
 
 def under_user_systemd(manager: Process, child: Process) -> Supervised:

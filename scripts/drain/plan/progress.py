@@ -118,7 +118,8 @@ class Progress:
 
     def _describe(self, member: Member) -> str:
         roster, process = self.roster, self.roster.tree.by_id[member.id]
-        text, requests = member.name + member.place, roster.tree.requests_to(process, member.addresses)
+        text = f"{member.unit}'s {member.name}" if member.unit in roster.units else member.name
+        requests = roster.tree.requests_to(process, member.addresses)
         if member.part is Part.WORKER and roster.tree.is_booting(process):
             return text + " to finish starting"
         if roster.program(member).idle_title:

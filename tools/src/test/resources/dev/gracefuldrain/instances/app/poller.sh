@@ -3,6 +3,6 @@
 stopping=
 trap 'stopping=1' TERM
 while [[ -z $stopping ]]; do
-  name=$(ls queue | head -n 1)
+  name=$(find queue -type f -printf '%f\n' | sort | head -n 1)
   if [[ -n $name ]] && rm "queue/$name"; then python3 -S program.py task "$name"; else sleep 1; fi
 done
