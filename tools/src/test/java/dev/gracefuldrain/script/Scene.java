@@ -3,6 +3,7 @@ package dev.gracefuldrain.script;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.util.concurrent.Uninterruptibles;
+import dev.gracefuldrain.engine.Run;
 import dev.gracefuldrain.rehearsal.aws.LocalAws;
 import dev.gracefuldrain.rehearsal.aws.autoscaling.Group;
 import dev.gracefuldrain.rehearsal.aws.autoscaling.Hook;
@@ -20,11 +21,7 @@ import dev.gracefuldrain.spec.DrainSpec;
 import dev.gracefuldrain.spec.DrainStep;
 import dev.gracefuldrain.spec.Timing;
 import dev.gracefuldrain.testing.Instances;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
@@ -185,14 +182,12 @@ public final class Scene implements AutoCloseable {
         return executable(edit.apply(text)).with(environment);
     }
 
+    /** Another thread's child may briefly hold a file that this JVM has written, and Linux would then not run it. */
     private Command executable(String text) {
         Path script = file("script-" + ++scripts + ".sh");
-        try {
-            Files.writeString(script, text);
-            Files.setPosixFilePermissions(script, PosixFilePermissions.fromString("rwx------"));
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        Path source = TextFiles.write(Path.of(script + ".txt"), text);
+        Run.in(machine.folder(), "install", "-m", "700", source.toString(), script.toString())
+                .succeeded();
         return Command.of(script.toString());
     }
 
