@@ -221,9 +221,11 @@ class Census:
 
     def _waits_for_its_user(self, process: Process) -> bool:
         """So does the far end of `tail -f log | grep ERROR`. sudo takes every key, whatever it runs."""
-        leader = self.tree.by_pid.get(process.group, process)
-        follows_a_helper = process.waits_for_input and self.tree.program(leader).role is Role.HELPER
-        is_interactive = process.is_interactive and self.tree.program(process).role is not Role.LAUNCHER
+        tree, leader = self.tree, self.tree.by_pid.get(process.group, process)
+        # A program that has a child may be waiting for that child's output, and not for the pipeline's.
+        is_far_end = process.waits_for_input and process.parent == leader.parent and not tree.children(process)
+        follows_a_helper = is_far_end and tree.program(leader).role is Role.HELPER
+        is_interactive = process.is_interactive and tree.program(process).role is not Role.LAUNCHER
         return is_interactive or process.is_suspended or follows_a_helper
 
     def _is_daemon(self, process: Process) -> bool:

@@ -163,6 +163,11 @@ final class OperatedInstances {
             ec2("rpm that owns one unit of two", OperatedInstances::rpm, QUEUE),
             // The rows from here on were written with the plans at hand.
             ec2(
+                    "an import that tail feeds in a login",
+                    m -> m.after("seq 1000000 >rows.csv"),
+                    startedBy((m, job) -> m.tmux("tail -n +2 rows.csv | "
+                            + m.app.write("import.sh", "#!/bin/bash\nresult=$(" + m.program("task " + job) + ")")))),
+            ec2(
                     "a task under sudo in a login",
                     m -> {},
                     startedBy((m, job) -> m.tmux("sudo -u nobody " + m.program("task " + job)))),

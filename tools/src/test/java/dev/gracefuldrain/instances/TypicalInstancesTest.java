@@ -52,6 +52,7 @@ class TypicalInstancesTest {
                 "ec2: a socket with a service for each connection",
                 "beanstalk: a task that PHP left behind",
                 "ec2: a task under sudo in a login",
+                "ec2: an import that tail feeds in a login",
                 "ec2: a task in screen that leaves a shell",
                 "ec2: a task under docker exec -d",
                 "ec2: Run Command at work",
