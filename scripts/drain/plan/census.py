@@ -9,9 +9,9 @@ from typing import NamedTuple
 from drain.model.catalog import Role
 from drain.model.regex import matches
 from drain.model.snapshot import PENDING_UNITS, Process, Topic
-from drain.plan.roster import Roster
 from drain.plan.shell import Loop
 from drain.plan.steps import PROCFILE_TARGET
+from drain.plan.tree import Tree
 from drain.plan.values import Handler
 
 # A job that has run for this long is a daemon. One with a handler of its own is taken for that sooner.
@@ -53,9 +53,8 @@ class Service(NamedTuple):
 
 
 class Census:
-    def __init__(self, roster: Roster) -> None:
-        self.roster = roster
-        self.tree = roster.tree
+    def __init__(self, tree: Tree) -> None:
+        self.tree = tree
         self._services: dict[str, Service] = {}
         for each in self.tree.processes:
             if not self.tree.parent(each):
@@ -167,6 +166,7 @@ class Census:
         """Returns the application's timers and paths, and its units that are about to be restarted."""
         tree = self.tree
         pending = (each.name for each in tree.units(PENDING_UNITS) if each.sub_state in ("waiting", "auto-restart"))
+        # An automount waits too, and the work may need it.
         names = [each for each in pending if not each.endswith("mount")]
         names += [
             name

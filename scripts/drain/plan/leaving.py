@@ -26,7 +26,7 @@ class Leaving(Rules):
         self.services: list[Service] = []
 
     def claim_the_rest(self) -> Iterator[Action]:
-        roster, tree, census = self.roster, self.roster.tree, Census(self.roster)
+        roster, tree, census = self.roster, self.roster.tree, Census(self.roster.tree)
         self.services = census.services
         step = next((each for each in tree.settings.steps if each.type == "auto"), None)
         if not step:

@@ -114,8 +114,9 @@ public final class ScriptProgram {
     private static void add(String module, Map<String, String> sources) {
         String path = module.replace('.', '/') + ".py";
         if (!sources.containsKey(path)) {
-            sources.put(path, file(path));
-            IMPORT.matcher(file(path)).results().forEach(line -> add(line.group(1), sources));
+            String text = file(path);
+            sources.put(path, text);
+            IMPORT.matcher(text).results().forEach(line -> add(line.group(1), sources));
         }
     }
 

@@ -7,27 +7,19 @@ import sys
 import threading
 import time
 
+import pollers
 import records
-
-stopping = False
-
-
-def stop(*_):
-    global stopping
-    stopping = True
 
 
 def exits_with(status):
-    signal.signal(signal.SIGTERM, stop)
-    while not stopping:
-        name = records.take()
-        records.run(name) if name else records.idle()
+    signal.signal(signal.SIGTERM, pollers.stop)
+    pollers.poll()
     sys.exit(int(status))
 
 
 def one_job_or_none():
     """It exits after one job, or at once if there is none."""
-    signal.signal(signal.SIGTERM, stop)
+    signal.signal(signal.SIGTERM, pollers.stop)
     name = records.take()
     if name:
         records.run(name)
@@ -47,10 +39,10 @@ def graceful_server():
             self.wfile.write(b"HTTP/1.1 200 OK\r\nContent-Length: 4\r\n\r\ndone")
             busy.remove(self)
 
-    signal.signal(signal.SIGTERM, stop)
+    signal.signal(signal.SIGTERM, pollers.stop)
     server = http.server.ThreadingHTTPServer(("127.0.0.1", 8000), Handler)
     threading.Thread(target=server.serve_forever, daemon=True).start()
-    while not stopping:
+    while not pollers.stopping:
         records.idle()
     server.shutdown()
     server.server_close()
