@@ -36,7 +36,7 @@ public record InstanceTrial(String outcome, List<String> begun, Set<String> lost
     /** This is well short of the 90 s that systemd gives a unit that does not stop. */
     private static final Duration SHUTDOWN = Duration.ofSeconds(30);
 
-    private static final String HELD = "held";
+    static final String HELD = "held";
     private static final Map<String, Integer> WITHOUT_ALARM = Map.of("drained", 0, "unverified", 19);
     private static final Pattern OUTCOME = Pattern.compile("(?m)^outcome: ([a-z-]+)");
 
@@ -93,7 +93,9 @@ public record InstanceTrial(String outcome, List<String> begun, Set<String> lost
         List<String> faults = new ArrayList<>();
         machine.harmToTheSystem().forEach(harm -> faults.add("a service of the system's was signalled: " + harm));
         if (!ended) {
-            faults.add("the instance was held with no work left");
+            if (!allowed.contains(HELD)) {
+                faults.add("the instance was held with no work left");
+            }
             return new InstanceTrial(HELD, machine.records.started(), Set.of(), faults, log);
         }
         String outcome = OUTCOME.matcher(log)

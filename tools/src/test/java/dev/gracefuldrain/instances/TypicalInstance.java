@@ -70,7 +70,7 @@ public final class TypicalInstance {
         return this;
     }
 
-    /** Why nothing outside the program shows its job, if that is so. */
+    /** Why nothing outside its programs shows what a drain should do, if that is so. */
     public Optional<String> whyUnseen() {
         return whyUnseen;
     }

@@ -146,7 +146,8 @@ public final class TypicalInstances {
                     .busyOrIdle("drained", "unverified")
                     .cannotBeJudged("the job has no process and no connection, and the server exits 0 without it"));
 
-    public static final List<TypicalInstance> ALL = Stream.of(COMMON, HomeMadeInstances.ALL, OperatedInstances.ALL)
+    public static final List<TypicalInstance> ALL = Stream.of(
+                    COMMON, HomeMadeInstances.ALL, OperatedInstances.ALL, AmbiguousInstances.ALL)
             .flatMap(List::stream)
             .toList();
 

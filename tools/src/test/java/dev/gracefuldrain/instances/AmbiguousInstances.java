@@ -1,0 +1,40 @@
+package dev.gracefuldrain.instances;
+
+import static dev.gracefuldrain.instances.InstanceTrial.HELD;
+import static dev.gracefuldrain.instances.Load.QUEUE;
+import static dev.gracefuldrain.instances.Load.startedBy;
+import static dev.gracefuldrain.instances.TypicalInstance.ec2;
+
+import java.time.Duration;
+import java.util.List;
+
+/** From outside, each of these looks like another instance that needs the opposite, so a drain gets it wrong. */
+final class AmbiguousInstances {
+    static final List<TypicalInstance> ALL = List.of(
+            ec2(
+                            "a poller with no handler in the team's own package",
+                            m -> m.packaged("orders", m.app.worker("no-handler")),
+                            QUEUE)
+                    .cannotBeJudged("it looks like a vendor's agent, which must never be signalled"),
+            ec2("a poller that cron has just started", m -> m.cron(m.poller()), QUEUE)
+                    .busyOrIdle(HELD)
+                    .cannotBeJudged("it looks like a job that cleans up on TERM, which must run to its end"),
+            ec2("a poller that was just typed into tmux", m -> m.tmux(m.poller()), QUEUE)
+                    .busyOrIdle(HELD)
+                    .cannotBeJudged("it looks like a migration that cleans up on TERM, which must run to its end"),
+            ec2(
+                            "a loop in tmux that mostly sleeps",
+                            m -> m.tmux("while true; do date; sleep 2; done").unit("orders", m.poller()),
+                            QUEUE)
+                    .busyOrIdle(HELD)
+                    .cannotBeJudged("it looks like a backfill that rests between its rows"),
+            ec2(
+                            "a task that began at boot, 20 minutes ago",
+                            m -> {},
+                            startedBy(
+                                    (m, job) -> m.cron(m.program("task " + job)).ago(Duration.ofMinutes(20))))
+                    .busy("unverified")
+                    .cannotBeJudged("it looks like a poller that cron started at boot, which would never end"));
+
+    private AmbiguousInstances() {}
+}
