@@ -30,6 +30,7 @@ def from_json(data):
     return build(model.Snapshot, data)._replace(
         processes=tuple(build(model.Process, each) for each in data["processes"]),
         containers=tuple(build(model.Container, each) for each in data.get("containers", [])),
+        restarting=tuple(build(model.Container, each) for each in data.get("restarting", [])),
         supervised=each_value("supervised", lambda each: build(model.Supervised, each)),
         exits=each_value("exits", lambda each: build(model.Exit, each)),
         pid_files=each_value("pid_files", lambda each: build(model.PidFile, each)),

@@ -52,6 +52,7 @@ class Changer:
             Verb.TELL: self._tell,
             Verb.WAKE: lambda action, _: self._pass_on(action, "CONT"),
             Verb.STOP_UNIT: self._stop_unit,
+            Verb.STOP_CONTAINER: self._stop_container,
         }
         failures = {}
         for verb in Verb:
@@ -82,6 +83,12 @@ class Changer:
             ask_docker("POST", action.subject + "/update", '{"RestartPolicy":{"Name":"no"}}')
         except OSError as error:
             raise ChangeError(f"could not turn off the restarts of container {action.words[0]}: {error}") from None
+
+    def _stop_container(self, action: Action, plan: Plan) -> None:
+        """A new restart policy would not cancel a start that is due. One that has just begun is drained as usual."""
+        with suppress(OSError):
+            ask_docker("POST", action.subject + "/stop?t=-1")
+            log.progress(f"{plan.roster.tree.settings.step(action.step).label}: stopping {action.subject}")
 
     def _disarm_pm2(self, action: Action, plan: Plan) -> None:
         """pm2 gets the notice that `pm2 kill` begins with. The reply to a second call shows that it has arrived."""
@@ -136,7 +143,8 @@ class Changer:
         hang.
 
         A suspended supervisor cannot answer its ExecStop, and would restart its programs if it were woken for that. So
-        it gets systemd's own signal, which it reads before it starts anything.
+        it gets systemd's own signal, which it reads before it sees their exits. supervisord would still start a program
+        that was between two starts, so one that has nothing left to stop is killed.
         """
         tree = plan.roster.tree
         running = {name: tree.tops_of(name) for name in self.protected_units if tree.tops_of(name)}
@@ -145,6 +153,8 @@ class Changer:
             is_held = any(
                 plan.roster.is_marked(each.id, "restarter") and each not in tree.running("pm2") for each in tops
             )
-            write_drop_in(name, [*NO_RESTART, "ExecStop="] if is_held else NO_RESTART)
+            is_empty = all(each in tree.running("supervisord") and not tree.children(each) for each in tops)
+            kill = ["KillSignal=SIGKILL"] if is_empty else []
+            write_drop_in(name, [*NO_RESTART, "ExecStop=", *kill] if is_held else NO_RESTART)
         if running:
             systemctl(self.systemd, "daemon-reload")

@@ -78,21 +78,20 @@ class Reader:
         return [each for each in snapshot.processes if self.catalog.recognise(each.command).name == name]
 
     def _add_containers(self, snapshot: Snapshot) -> Snapshot:
-        """Connecting to its socket can start Docker, so it is asked only when a container has started."""
+        """Connecting to its socket can start Docker, so it is asked only when it or a container has started."""
         shims = {each.pid for each in self._running(snapshot, "container-host")}
         first = {each.pid: each for each in snapshot.processes if each.parent in shims}
-        known = {each.pid for each in self._containers}
-        if any(
-            each.id not in self._asked_docker_about
-            or (pid not in known and snapshot.now < each.started + CONTAINER_START_SECONDS)
-            for pid, each in first.items()
-        ):
+        started = {each.id for each in [*first.values(), *self._running(snapshot, "dockerd")]}
+        young = {each.pid for each in first.values() if snapshot.now < each.started + CONTAINER_START_SECONDS}
+        if started - self._asked_docker_about or young - {each.pid for each in self._containers}:
             try:
-                self._containers = read_containers()
-                self._asked_docker_about = {each.id for each in first.values()}
+                self._containers, self._asked_docker_about = read_containers(), started
             except (OSError, ValueError, LookupError) as error:
                 snapshot = with_fault(snapshot, "Docker", error)
-        return snapshot._replace(containers=tuple(each for each in self._containers if each.pid in first))
+        return snapshot._replace(
+            containers=tuple(each for each in self._containers if each.pid in first),
+            restarting=tuple(each for each in self._containers if not each.pid),
+        )
 
     def _add_supervised(self, snapshot: Snapshot) -> Snapshot:
         parents = {

@@ -174,6 +174,8 @@ class Snapshot(NamedTuple):
     has_systemd: bool = False
     has_sqsd_settings: bool = False
     containers: tuple[Container, ...] = ()
+    # These containers have no process, since Docker is about to start them again.
+    restarting: tuple[Container, ...] = ()
     supervised: dict[str, Supervised] = {}
     units: dict[str, tuple[Unit, ...]] = {}
     pid_files: dict[str, PidFile] = {}

@@ -11,7 +11,7 @@ from drain.model.regex import matches
 from drain.model.snapshot import PENDING_UNITS, Process, Topic
 from drain.plan.shell import Loop
 from drain.plan.steps import PROCFILE_TARGET
-from drain.plan.tree import Tree
+from drain.plan.tree import Tree, names_of, orchestrator_of
 from drain.plan.values import Handler
 
 # A job that has run for this long is a daemon. One with a handler of its own is taken for that sooner.
@@ -177,6 +177,19 @@ class Census:
         return [
             each for each in names if not self._is_systems(each) and not tree.ignores(each, each.rpartition(".")[0])
         ]
+
+    def pending_containers(self) -> list[str]:
+        tree = self.tree
+        return [
+            each.name
+            for each in tree.snapshot.restarting
+            if not (orchestrator_of(each) or tree.ignores(*names_of(each)))
+        ]
+
+    def supervisors(self) -> list[Process]:
+        tree = self.tree
+        supervisors = (each for each in tree.processes if tree.program(each).role is Role.SUPERVISOR)
+        return [each for each in supervisors if not (tree.is_managed(each) or tree.is_ignored(each))]
 
     def _refine(self, service: Service) -> Service:
         """Where it runs gave the service its kind. What runs in it may give it another."""

@@ -29,7 +29,8 @@ def is_protected(roster: Roster, member: Member) -> bool:
     """Whether its exit must be kept from starting new work, or from killing other work."""
     if member.part is Part.WORKER:
         return not roster.stays_up(member)
-    return member.reach is not Reach.INCIDENTAL and not roster.step(member).only_waits
+    is_named = member.reach is not Reach.INCIDENTAL and not roster.step(member).only_waits
+    return is_named or roster.is_marked(member.id, "restarter")
 
 
 class Launcher:
@@ -109,7 +110,7 @@ class Launcher:
         roster, member, process = self.roster, self._member, self._process
         if self.is_held:
             served = roster.times.get((member.id, "served"))
-            is_watched = self._is_needed_by_line() or (served is not None and self.tree.now < served + WATCH_SECONDS)
+            is_watched = self._is_needed() or (served is not None and self.tree.now < served + WATCH_SECONDS)
             return is_watched, is_watched
         if not self._goes_on() or not (self._has_moved_on or self._is_named) or self._program.starts_nothing:
             return False, False
@@ -169,25 +170,29 @@ class Launcher:
             # tmux would wake it. On INT it gives up the loop that was typed into it, and leaves its program running.
             if not roster.is_marked(member.id, "INT"):
                 yield Action(Verb.TELL, member.step, member.id, ("INT",))
-        elif self._is_needed_by_line():
+        elif self._is_needed():
             roster.times[member.id, "served"] = self.tree.now
             if process.is_suspended:
-                yield Action(Verb.WAKE, member.step, member.id, note=f"Woke {member.name} for one of your lines")
+                yield Action(Verb.WAKE, member.step, member.id, note=f"Woke {member.name} for a caller")
         elif not process.is_suspended and not roster.rules.lets_run(process):
             reads_output = self._program.relays_output or self._program.role is not Role.SUPERVISOR
             yield from suspend(member, process, "which would start more work", reads_output)
 
-    def _is_needed_by_line(self) -> bool:
-        """A suspended supervisor runs while one of the user's lines needs it.
+    def _is_needed(self) -> bool:
+        """A suspended supervisor runs while a job or one of the user's lines needs it.
 
         What it starts meanwhile is drained too.
         """
-        age = self.roster.situation.line_age
-        if age is None or self._program.role in (Role.LAUNCHER, Role.RUNNER) or self._member.program == "pm2":
+        roster, age = self.roster, self.roster.situation.line_age
+        if self._program.role in (Role.LAUNCHER, Role.RUNNER) or self._member.program == "pm2":
             return False
-        if self._program.role is Role.SUPERVISOR:
-            return bool(self.tree.running(self._program.client))
-        return age >= SLOW_LINE_SECONDS
+        if self._program.role is not Role.SUPERVISOR:
+            return age is not None and age >= SLOW_LINE_SECONDS
+        clients = self.tree.running(self._program.client)
+        if age is not None or roster.situation.instance_stays:
+            return bool(clients) and age is not None
+        callers = (roster.members.get(each.id) for client in clients for each in self.tree.lineage(client))
+        return any(each and each.part is not Part.LAUNCHER for each in callers)
 
 
 def suspend(member: Member, process: Process, reason: str, reads_output: bool) -> Iterator[Action]:

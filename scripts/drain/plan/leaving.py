@@ -31,9 +31,14 @@ class Leaving(Rules):
         step = next((each for each in tree.settings.steps if each.type == "auto"), None)
         if not step:
             return
-        for name in census.pending_units():
-            roster.found.setdefault(step.number, name)
-            yield Action(Verb.STOP_UNIT, step.number, name)
+        for verb, names in (Verb.STOP_UNIT, census.pending_units()), (Verb.STOP_CONTAINER, census.pending_containers()):
+            for name in names:
+                roster.found.setdefault(step.number, name)
+                yield Action(verb, step.number, name)
+        # A supervisor may be between two starts of a program.
+        for each in census.supervisors():
+            if roster.add_parent(step, each):
+                roster.mark(each.id, "restarter")
         # The jobs come first, so that no unit takes one for its own.
         for service in sorted(self.services, key=lambda each: each.kind is not Kind.JOB):
             name, kind, _, (top, *_), is_drained = service

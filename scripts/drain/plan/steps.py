@@ -54,7 +54,7 @@ class StepType:
         self.roster.found.setdefault(self.step.number, what)
 
     def claim_program(self, name: str) -> None:
-        for process in self.tree.main_processes(name):
+        for process in filter(self.tree.is_main, self.tree.running(name)):
             self.roster.claim(self.step, process)
 
     def waits_for_answer(self, source: str) -> str:
@@ -243,17 +243,10 @@ class AutoStep(StepType):
         if roster.sqsd:
             self.note_found("sqsd")
         # The oldest comes first, so that a pool's master has claimed its forks before they are looked at.
-        known = {
-            each.id
-            for program in tree.known_programs()
-            if program.is_work
-            for each in tree.main_processes(program.name)
-        }
-        for process in tree.processes:
-            if process.id in known and not (
-                tree.is_orchestrated(process) or tree.is_in_ci_job(process) or roster.is_marked(process.id, "fork")
-            ):
-                roster.claim(self.step, process, Reach.SUPERVISED)
+        for each in tree.processes:
+            is_known = tree.program(each).is_work and tree.is_main(each)
+            if is_known and not (tree.is_managed(each) or roster.is_marked(each.id, "fork")):
+                roster.claim(self.step, each, Reach.SUPERVISED)
 
     def waits_for(self) -> str:
         return self.waits_for_answer("systemd")

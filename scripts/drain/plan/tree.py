@@ -30,6 +30,10 @@ def orchestrator_of(container: Container) -> str:
     return "Kubernetes" if any(each.startswith("io.kubernetes.") for each in container.labels) else ""
 
 
+def names_of(container: Container) -> tuple[str, str]:
+    return container.name, container.labels.get(COMPOSE_SERVICE, "")
+
+
 def recognise(catalog: Catalog, process: Process) -> Program:
     program = catalog.recognise(process.command)
     # A job's fork keeps the title that its worker had, but not the worker's threads.
@@ -53,6 +57,7 @@ class Tree:
         for each in self.processes:
             self._children.setdefault(each.parent, []).append(each)
             self._by_program.setdefault(self._programs[each.pid].name, []).append(each)
+        self._runners = [each for each in self.processes if self.program(each).starts_containers]
         own = self.by_pid.get(snapshot.own_pid)
         self.own_unit = own.unit if own else ""
         self.own_line = self.lineage(own) if own else []
@@ -87,14 +92,10 @@ class Tree:
     def running(self, name: str) -> list[Process]:
         return self._by_program.get(name, [])
 
-    def main_processes(self, name: str) -> list[Process]:
+    def is_main(self, process: Process) -> bool:
         """A pool's children often have their parent's command line."""
-        pids = {each.pid for each in self.running(name)}
-        mains = (each for each in self.running(name) if each.parent not in pids)
-        return [each for each in mains if not self.is_booting(each) or self.age(each) < LONGEST_BOOT_SECONDS]
-
-    def known_programs(self) -> list[Program]:
-        return [self.settings.catalog.named(name) for name in sorted(self._by_program)]
+        is_ready = not self.is_booting(process) or self.age(process) < LONGEST_BOOT_SECONDS
+        return is_ready and self._programs.get(process.parent) != self.program(process)
 
     def is_booting(self, process: Process) -> bool:
         """Some programs set their handlers only once the application has loaded, and show a title just after."""
@@ -132,14 +133,12 @@ class Tree:
     def is_in_ci_job(self, process: Process) -> bool:
         """A CI job's containers look like any other, and its runner removes them."""
         container = self.container(process)
-        runners = [
-            self.container(each)
-            for program in (self.known_programs() if container else [])
-            if program.starts_containers
-            for each in self.running(program.name)
-            if program.signal != NO_SIGNAL or self.children(each)
-        ]
-        return bool(runners) and container not in runners
+        runners = [each for each in self._runners if self.program(each).signal != NO_SIGNAL or self.children(each)]
+        return bool(container and runners) and container not in map(self.container, runners)
+
+    def is_managed(self, process: Process) -> bool:
+        """An orchestrator or a CI runner decides when it ends."""
+        return self.is_orchestrated(process) or self.is_in_ci_job(process)
 
     def unit_of(self, process: Process) -> str:
         return process.unit if self.snapshot.has_systemd else ""
@@ -163,7 +162,7 @@ class Tree:
         if not self.settings.ignore:
             return False
         container, program, unit = self.container(process), self.program(process), self.unit_of(process)
-        names = (container.name, container.labels.get(COMPOSE_SERVICE, "")) if container else (unit, unit[:-8])
+        names = names_of(container) if container else (unit, unit[:-8])
         return self.ignores(process.command, program.runs_as and program.name, *names)
 
     def script(self, shell: Process) -> Script:

@@ -24,8 +24,9 @@ def find_uncovered(roster: Roster) -> Iterator[Uncovered]:
         """Another hook's drain leaves a mark on what it has told, and holds the instance for it."""
         return process.id not in roster.members and not any(name.startswith(process.id + ".") for name in roster.marks)
 
-    for program in tree.known_programs():
-        for each in tree.main_processes(program.name) if program.takes_jobs else []:
+    for each in tree.processes:
+        program = tree.program(each)
+        if program.takes_jobs and tree.is_main(each):
             tree.ask(Topic.PROCESS, each.id)
             is_excused = tree.is_ignored(each) or tree.is_orchestrated(each) or tree.shows_idle(each)
             if is_left(each) and roster.may_touch(each) and not is_excused:

@@ -117,6 +117,7 @@ class Verb(Enum):
     TELL = auto()
     WAKE = auto()
     STOP_UNIT = auto()
+    STOP_CONTAINER = auto()
 
 
 class Action(NamedTuple):

@@ -51,6 +51,7 @@ final class Launchers {
             // What monit has started is a daemon, and what the others have started is a job.
             named("monit", SCHEDULER, "monit"),
             named("container-host", HOST, "containerd-shim containerd-shim-runc-v conmon"),
+            named("dockerd", HELPER, "dockerd"),
             named("docker-client", HELPER, "docker docker-compose"),
             named("sleep", PAUSE, "sleep").with(STARTS_NOTHING));
 

@@ -149,6 +149,16 @@ final class OperatedInstances {
                             QUEUE)
                     .replacesAWorkerWithin(7),
             ec2(
+                            "a supervisord program that exits when it has no job",
+                            m -> m.supervisord("orders: " + others(m, "one-job-or-none")),
+                            QUEUE)
+                    .replacesAWorkerWithin(3),
+            ec2(
+                            "a container that exits when it has no job",
+                            m -> m.container("orders", others(m, "one-job-or-none")),
+                            QUEUE)
+                    .replacesAWorkerWithin(7),
+            ec2(
                             "a shell loop around a one-job worker",
                             m -> m.unit(
                                     "orders",
@@ -205,7 +215,13 @@ final class OperatedInstances {
                     .withJobsOf(8),
             ec2("an ExecStartPre that migrates", m -> {}, startedBy(OperatedInstances::migrationBeforeStart))
                     .withJobsOf(8),
-            ec2("an ExecStop that kills after a wait", OperatedInstances::impatientStop, QUEUE));
+            ec2("an ExecStop that kills after a wait", OperatedInstances::impatientStop, QUEUE),
+            ec2(
+                    "a cron job that ends by asking supervisord",
+                    m -> m.supervisord("orders: " + m.poller()),
+                    startedBy((m, job) -> m.cron(
+                            m.program("task " + job) + " && supervisorctl -c /etc/supervisor/supervisord.conf pid && "
+                                    + m.program("tick report")))));
 
     private OperatedInstances() {}
 

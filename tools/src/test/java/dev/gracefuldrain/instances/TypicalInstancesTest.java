@@ -98,7 +98,8 @@ class TypicalInstancesTest {
                 "ec2: Sidekiq that calls its own nginx",
                 "ec2: GitLab's runner with a service container",
                 "ec2: a poller with metrics that calls a sidecar",
-                "ec2: supervisord whose priorities put a sidecar last"
+                "ec2: supervisord whose priorities put a sidecar last",
+                "ec2: a cron job that ends by asking supervisord"
             })
     void whatAJobNeedsRunsUntilTheJobHasEnded(String name) {
         assertLosesNothing(InstanceTrial.busy(named(name)));
@@ -124,9 +125,10 @@ class TypicalInstancesTest {
         assertLosesNothing(InstanceTrial.idle(named(name)));
     }
 
-    @Test
-    void aUnitThatIsBetweenTwoStartsIsNotStarted() {
-        assertLosesNothing(InstanceTrial.idle(named("ec2: a worker that exits when it has no job")));
+    @ParameterizedTest
+    @ValueSource(strings = {"a worker", "a supervisord program", "a container"})
+    void aWorkerThatIsBetweenTwoStartsIsNotStarted(String kind) {
+        assertLosesNothing(InstanceTrial.idle(named("ec2: " + kind + " that exits when it has no job")));
     }
 
     @Test
