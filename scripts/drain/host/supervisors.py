@@ -60,7 +60,8 @@ def read_supervisord_sections(pid: int, command: str) -> dict[str, dict[str, str
 
 
 def pm2_home(daemon: Process) -> str:
-    return f"/proc/{daemon.pid}/root" + "".join(re.findall(r"Daemon \((.*)\)", daemon.command))
+    variables = read_variables(daemon.pid)
+    return f"/proc/{daemon.pid}/root" + variables.get("PM2_HOME", variables.get("HOME", "") + "/.pm2")
 
 
 def under_pm2(daemon: Process, child: Process) -> Supervised:

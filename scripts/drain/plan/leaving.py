@@ -78,13 +78,12 @@ class Leaving(Rules):
         if roster.situation.is_past_half_way:
             return needed
         first = min((rank for member_id, rank in ranks.items() if member_id not in needed), default=0)
-        # An unknown program may be an agent that the requests count on.
+        # An unknown program, or another server, may be one that the requests count on.
         has_requests = any(
             ranks[each.id] == SERVERS and tree.requests_to(tree.by_id[each.id], each.addresses) for each in work
         )
-        return needed | {
-            each.id for each in untold if ranks[each.id] > first or (has_requests and ranks[each.id] == UNKNOWN_WORK)
-        }
+        called = (UNKNOWN_WORK, SERVERS) if has_requests else ()
+        return needed | {each.id for each in untold if ranks[each.id] > first or ranks[each.id] in called}
 
     def _rank(self, member: Member, is_known: bool) -> int:
         program = self.roster.program(member)
@@ -94,9 +93,11 @@ class Leaving(Rules):
             return FRONT_ENDS
         if member.is_web:
             return SERVERS
+        # A port may be a worker's, for its metrics, and more so in the Procfile. A Unix socket is for other programs.
+        if any(map(str.isdigit, member.addresses)):
+            return UNKNOWN_WORK if is_known else UNKNOWN_LISTENERS
         if member.is_server:
-            # A port may be a worker's, for its metrics. A Unix socket is there for the other programs.
-            return UNKNOWN_LISTENERS if any(map(str.isdigit, member.addresses)) else LOCAL_LISTENERS
+            return LOCAL_LISTENERS
         return KNOWN_WORK if is_known or program.takes_jobs else UNKNOWN_WORK
 
     def _needs(self, user: Member, used: Member) -> bool:

@@ -177,13 +177,14 @@ def programs_of(tree: Tree, process: Process) -> Iterator[Process]:
     """Yields the other programs that a process runs: neither its pool, nor helpers, nor what a shell left beside it."""
     is_shell = tree.program(process).shell
     for child in tree.children(process):
-        if child.is_fork or child.command == process.command:
+        program = tree.program(child)
+        if child.is_fork or child.command == process.command or program.name == "pool-member":
             if is_shell:
                 yield from programs_of(tree, child)
+        elif program.does_no_work and not (program.starts_nothing and tree.children(child)):
+            continue
         elif is_shell or not was_put_in_background(tree, child, process):
-            program = tree.program(child)
-            if not program.does_no_work or (program.starts_nothing and tree.children(child)):
-                yield child
+            yield child
 
 
 def talks_to_a_queue(tree: Tree, process: Process) -> bool:
@@ -244,4 +245,5 @@ def was_started_beside(tree: Tree, child: Process, worker: Process, stays_up: bo
     if ignores_keyboard(tree, child) and not ignores_keyboard(tree, worker):
         return True
     is_master = any(map(tree.is_own_fork, tree.children(worker)))
-    return child.files.program != worker.files.program and (is_master or started_together(worker, child))
+    is_apart = child.files.program != worker.files.program or child.session != worker.session
+    return is_apart and (is_master or started_together(worker, child))

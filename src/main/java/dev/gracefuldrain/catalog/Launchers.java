@@ -35,7 +35,7 @@ final class Launchers {
             script("supervisorctl", HELPER, "python", "supervisorctl"),
             named("runit", SUPERVISOR, "runsv runsvdir supervise svscan").with(CLIENT, "sv"),
             named("sv", HELPER, "sv svc"),
-            KnownProgram.of("pm2", SUPERVISOR, "PM", "^PM2 v.*God Daemon")
+            KnownProgram.of("pm2", SUPERVISOR, "PM node", "^PM2 v.*God Daemon|/pm2(-runtime|-docker| .*--no-daemon)")
                     .with(SIGNAL, "INT")
                     .with(RELAYS_OUTPUT)
                     .with(CLIENT, "pm2-client"),
@@ -55,9 +55,14 @@ final class Launchers {
             named("docker-client", HELPER, "docker docker-compose"),
             named("sleep", PAUSE, "sleep").with(STARTS_NOTHING));
 
+    private static final String PYTHON_SIGNALS = "TERM QUIT HUP USR1 USR2";
+
     /** Ruby, Node, PHP, Go and Java catch TERM even when the program has no handler, so they are not here. */
     static final List<KnownProgram> RUNTIMES = List.of(
-            named("python", RUNTIME, "python").with(HONEST_SIGNALS, "TERM QUIT HUP USR1 USR2"),
+            // A pool's members are usually forks, but Python can start them afresh.
+            KnownProgram.of("pool-member", RUNTIME, "python", " -c from multiprocessing")
+                    .with(HONEST_SIGNALS, PYTHON_SIGNALS),
+            named("python", RUNTIME, "python").with(HONEST_SIGNALS, PYTHON_SIGNALS),
             named("perl", RUNTIME, "perl").with(HONEST_SIGNALS, "TERM INT QUIT HUP USR1 USR2"));
 
     private Launchers() {}

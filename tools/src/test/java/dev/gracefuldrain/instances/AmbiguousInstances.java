@@ -1,9 +1,14 @@
 package dev.gracefuldrain.instances;
 
+import static dev.gracefuldrain.instances.HomeMadeInstances.pollers;
 import static dev.gracefuldrain.instances.InstanceTrial.HELD;
 import static dev.gracefuldrain.instances.Load.QUEUE;
+import static dev.gracefuldrain.instances.Load.REQUEST;
 import static dev.gracefuldrain.instances.Load.startedBy;
+import static dev.gracefuldrain.instances.ServingInstances.behindNginx;
+import static dev.gracefuldrain.instances.ServingInstances.serving;
 import static dev.gracefuldrain.instances.TypicalInstance.ec2;
+import static dev.gracefuldrain.instances.TypicalInstances.gunicorn;
 
 import java.time.Duration;
 import java.util.List;
@@ -34,7 +39,20 @@ final class AmbiguousInstances {
                             startedBy(
                                     (m, job) -> m.cron(m.program("task " + job)).ago(Duration.ofMinutes(20))))
                     .busy("unverified")
-                    .cannotBeJudged("it looks like a poller that cron started at boot, which would never end"));
+                    .cannotBeJudged("it looks like a poller that cron started at boot, which would never end"),
+            ec2(
+                            "a unit with a port for metrics that calls the site",
+                            m -> m.nginx("return 200;").unit("orders", pollers(m, "calls-a-sidecar 80")),
+                            QUEUE)
+                    .cannotBeJudged("it looks like a sidecar that the site calls, which must be stopped last"),
+            ec2(
+                            "a proxy that keeps a Unix socket open",
+                            m -> behindNginx(m.unit(
+                                            "web", gunicorn() + " --threads 4 --keep-alive 600 -b unix:/run/web.sock"))
+                                    .packaged("tunnel", serving(m, "keep-open /run/web.sock"), "RestartSec=60"),
+                            REQUEST)
+                    .busyOrIdle(HELD)
+                    .cannotBeJudged("it looks like a request, since a Unix socket does not show who spoke last"));
 
     private AmbiguousInstances() {}
 }

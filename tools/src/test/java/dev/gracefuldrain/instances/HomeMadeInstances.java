@@ -199,7 +199,7 @@ final class HomeMadeInstances {
 
     private HomeMadeInstances() {}
 
-    private static String pollers(Machine machine, String arguments) {
+    static String pollers(Machine machine, String arguments) {
         return machine.app.python("pollers.py " + arguments);
     }
 

@@ -233,11 +233,11 @@ final class OperatedInstances {
         return Programs.require("celery") + " -A tasks " + arguments;
     }
 
-    private static String jvm(Machine machine) {
+    static String jvm(Machine machine) {
         return Programs.require("java") + " -Xshare:auto -XX:TieredStopAtLevel=1 " + machine.app.file("Orders.java");
     }
 
-    private static Machine engine(Machine machine) {
+    static Machine engine(Machine machine) {
         Docker.start(machine.scene.machine);
         return machine;
     }
@@ -246,7 +246,7 @@ final class OperatedInstances {
         return Docker.CLIENT.require() + " --host unix:///run/docker.sock --config /run/docker-client " + arguments;
     }
 
-    private static String dockerRun(Machine machine, String options, String line) {
+    static String dockerRun(Machine machine, String options, String line) {
         return docker("run %1$s --network=host -v %2$s:%2$s -w %2$s %3$s %4$s %5$s"
                 .formatted(
                         options, machine.app.file(""), String.join(" ", Docker.MACHINE_PROGRAMS), Docker.IMAGE, line));

@@ -147,7 +147,7 @@ public final class TypicalInstances {
                     .cannotBeJudged("the job has no process and no connection, and the server exits 0 without it"));
 
     public static final List<TypicalInstance> ALL = Stream.of(
-                    COMMON, HomeMadeInstances.ALL, OperatedInstances.ALL, AmbiguousInstances.ALL)
+                    COMMON, HomeMadeInstances.ALL, OperatedInstances.ALL, ServingInstances.ALL, AmbiguousInstances.ALL)
             .flatMap(List::stream)
             .toList();
 
@@ -220,11 +220,11 @@ public final class TypicalInstances {
         return Programs.require("puma") + " --bind tcp://127.0.0.1:8000 " + options;
     }
 
-    private static String sidekiq() {
+    static String sidekiq() {
         return Programs.require("sidekiq") + " --require ./calling-jobs.rb --concurrency 1";
     }
 
-    private static String celery() {
+    static String celery() {
         return Programs.require("celery") + " -A tasks worker --concurrency 1 --without-mingle --without-gossip";
     }
 
