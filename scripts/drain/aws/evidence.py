@@ -8,7 +8,7 @@ import time
 from datetime import datetime
 from typing import Callable, NamedTuple
 
-from drain.aws.autoscaling import Answer, LifecycleAction, Reply
+from drain.aws.autoscaling import NO_ACTION, OK, LifecycleAction
 from drain.aws.metadata import GOING_STATES, Metadata
 
 GOING = "going"
@@ -20,7 +20,6 @@ class Evidence(NamedTuple):
     # This is GOING, or the outcome to leave with.
     fate: str
     reason: str
-    heartbeat: Reply = Reply(Answer.FAILED)
     # EC2 takes a spot instance at this time, in epoch seconds, whatever the hook does.
     taken_at: float = math.inf
 
@@ -41,17 +40,17 @@ def seek(ask: Callable[[], Evidence]) -> Evidence:
 
 def ask_about_termination(action: LifecycleAction) -> Evidence:
     state = Metadata().target_state()
-    reply = action.send_heartbeat()
-    if reply.answer is Answer.NO_ACTION:
-        return Evidence(NOT_TERMINATING, f"hook {action.hook} holds no lifecycle action for this instance", reply)
+    answer = action.send_heartbeat()
+    if answer == NO_ACTION:
+        return Evidence(NOT_TERMINATING, f"hook {action.hook} holds no lifecycle action for this instance")
     if state in ("Warmed:Running", "Warmed:Hibernated"):
-        return Evidence("skipped", f"this instance is bound for {state}, and would come back quiet", reply)
-    if reply.answer is Answer.OK:
-        return Evidence(GOING, "Auto Scaling holds this instance", reply)
-    unasked = f"Auto Scaling could not be asked ({reply.reason})"
+        return Evidence("skipped", f"this instance is bound for {state}, and would come back quiet")
+    if answer == OK:
+        return Evidence(GOING, "Auto Scaling holds this instance")
+    unasked = f"Auto Scaling could not be asked ({answer})"
     if state in GOING_STATES:
-        return Evidence(GOING, f"{unasked}, but instance metadata says {state}", reply)
-    return Evidence(NO_WITNESS, f"{unasked}, and instance metadata says {state or 'nothing'}", reply)
+        return Evidence(GOING, f"{unasked}, but instance metadata says {state}")
+    return Evidence(NO_WITNESS, f"{unasked}, and instance metadata says {state or 'nothing'}")
 
 
 def ask_about_spot() -> Evidence:
@@ -63,4 +62,4 @@ def ask_about_spot() -> Evidence:
     if notice["action"] == "hibernate":
         return Evidence(NOT_TERMINATING, "this spot instance will hibernate, and would come back quiet")
     taken_at = datetime.fromisoformat(notice["time"][:19] + "+00:00").timestamp()
-    return Evidence(GOING, f"EC2 takes this spot instance at {notice['time']}", taken_at=taken_at)
+    return Evidence(GOING, f"EC2 takes this spot instance at {notice['time']}", taken_at)

@@ -6,17 +6,10 @@ import json
 import os
 from contextlib import closing
 from http.client import HTTPConnection, HTTPException
-from typing import NamedTuple
 from urllib.parse import urlsplit
 
 TIME_LIMIT = 3
 GOING_STATES = ("Terminated", "Warmed:Stopped", "Warmed:Terminated")
-
-
-class Credentials(NamedTuple):
-    key: str
-    secret: str
-    token: str
 
 
 class Metadata:
@@ -26,11 +19,7 @@ class Metadata:
         self._is_disabled = os.environ.get("AWS_EC2_METADATA_DISABLED", "").lower() == "true"
         self._address = urlsplit(os.environ.get("AWS_EC2_METADATA_SERVICE_ENDPOINT") or "http://169.254.169.254").netloc
         lifetime = {"X-aws-ec2-metadata-token-ttl-seconds": "21600"}
-        self._token = None if self._is_disabled else self._ask("PUT", "api/token", lifetime)
-
-    @property
-    def answers(self) -> bool:
-        return bool(self._token)
+        self.token = None if self._is_disabled else self._ask("PUT", "api/token", lifetime)
 
     def target_state(self) -> str:
         return self._read("autoscaling/target-lifecycle-state") or ""
@@ -39,7 +28,8 @@ class Metadata:
         text = self._read("spot/instance-action")
         return None if text is None else json.loads(text or "{}")
 
-    def credentials(self) -> Credentials | None:
+    def credentials(self) -> list[str]:
+        """Returns the key, the secret and the session token, or nothing."""
         if self._is_disabled:
             names = ("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN")
             values = [os.environ.get(name, "") for name in names]
@@ -47,10 +37,10 @@ class Metadata:
             role = self._read("iam/security-credentials/")
             fields = json.loads((role and self._read("iam/security-credentials/" + role)) or "{}")
             values = [fields.get(name, "") for name in ("AccessKeyId", "SecretAccessKey", "Token")]
-        return Credentials(*values) if values[0] else None
+        return values if values[0] else []
 
     def _read(self, path: str) -> str | None:
-        return self._ask("GET", "meta-data/" + path, {"X-aws-ec2-metadata-token": self._token}) if self._token else None
+        return self._ask("GET", "meta-data/" + path, {"X-aws-ec2-metadata-token": self.token}) if self.token else None
 
     def _ask(self, method: str, path: str, headers: dict[str, str]) -> str | None:
         try:

@@ -6,7 +6,7 @@ import re
 from typing import Iterator, Tuple
 
 from drain.act.lines import find_user
-from drain.aws.autoscaling import Answer, LifecycleAction
+from drain.aws.autoscaling import DENIED, LifecycleAction, is_worth_retrying
 from drain.aws.metadata import Metadata
 from drain.host.clock import Clock
 from drain.host.reader import Reader
@@ -42,19 +42,19 @@ def probe(settings: Settings, action: LifecycleAction) -> Outcome:
 
 def about_aws(action: LifecycleAction) -> Lines:
     metadata = Metadata()
-    state, reply = metadata.target_state(), action.send_heartbeat()
+    state, answer = metadata.target_state(), action.send_heartbeat()
     if state:
         yield "ok", "metadata", f"the target lifecycle state is {state}"
-    elif metadata.answers:
+    elif metadata.token:
         yield "warn", "metadata", "it gives no target lifecycle state, so a drain depends on reaching Auto Scaling"
     else:
         yield "fail", "metadata", "IMDSv2 does not answer; enable the instance's metadata endpoint"
     severity = "warn" if state else "fail"
-    if reply.answer is Answer.DENIED:
+    if answer.startswith(DENIED):
         yield severity, "autoscaling", "a heartbeat was denied; attach the instance policy to the instance's role"
-    elif reply.answer is Answer.FAILED:
+    elif is_worth_retrying(answer):
         cure = f"check the instance's role, and its route to {action.endpoint}"
-        yield severity, "autoscaling", f"a heartbeat failed ({reply.reason}); {cure}"
+        yield severity, "autoscaling", f"a heartbeat failed ({answer}); {cure}"
     else:
         yield "ok", "autoscaling", "this instance may send heartbeats"
 

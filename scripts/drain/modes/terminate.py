@@ -5,16 +5,16 @@ from __future__ import annotations
 import base64
 import os
 import re
-import threading
 from contextlib import suppress
+from threading import Thread
 
 from drain.act.changes import Changer
 from drain.act.lines import Line
 from drain.act.processes import ChangeError
 from drain.act.state import State
-from drain.aws.autoscaling import Answer, LifecycleAction
+from drain.aws.autoscaling import NO_ACTION, OK, LifecycleAction
 from drain.aws.evidence import GOING, NO_WITNESS, NOT_TERMINATING, Evidence, ask_about_spot, ask_about_termination, seek
-from drain.aws.heartbeats import complete, start_heartbeats
+from drain.aws.heartbeats import complete, keep_beating
 from drain.host.clock import Clock, uptime
 from drain.host.processes import is_running
 from drain.host.reader import Reader
@@ -66,14 +66,13 @@ class Termination:
         self.survey = Survey(settings, Reader(settings.catalog, self.clock))
         self.changer = Changer(self.state, self.survey.reader.systemd)
         self.account = Account(self.state)
-        self._has_ended = threading.Event()
         self._loop: Loop | None = None
 
     def run(self, given_deadline: int) -> Outcome:
         settings, state, clock = self.settings, self.state, self.clock
         was_completed = state.has("completed")
         evidence = seek(ask_about_spot if self._is_spot else lambda: ask_about_termination(self._action))
-        if was_completed and evidence.heartbeat.answer is Answer.OK:
+        if was_completed and self._action.heartbeat == OK:
             # A completed action takes no heartbeat, so this is another hold.
             state.write("expires", 0)
         # `timeout` may have been lowered since a drain began. Only a given deadline can shorten that drain.
@@ -88,7 +87,7 @@ class Termination:
         elif not state.has_drain(clock.now()):
             return Outcome(evidence.fate, f"{evidence.reason}; nothing was touched")
         if not self._is_spot:
-            self._has_ended = start_heartbeats(self._action, settings.heartbeat_interval, evidence.heartbeat)
+            Thread(target=keep_beating, args=(self._action, settings.heartbeat_interval), daemon=True).start()
         if not await_turn(state, clock.time_left() + settings.last_call + settings.after_timeout + 60):
             return Outcome("timed-out", "an earlier command never ended its drain")
         if state.has("expires") and not state.has_drain(clock.now()):
@@ -153,7 +152,7 @@ class Termination:
     def _follow_deadline(self) -> bool:
         """The earliest deadline of any command holds. Returns whether someone else has ended the lifecycle action."""
         self.clock.shorten_deadline(min([self.clock.deadline, *map(int, self.state.lines("deadlines"))]))
-        return self._has_ended.is_set()
+        return self._action.heartbeat == NO_ACTION
 
     def _wait_for_work(self, loop: Loop) -> bool:
         end = loop.wait_for_work(self._follow_deadline)
