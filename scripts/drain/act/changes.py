@@ -5,7 +5,6 @@ from __future__ import annotations
 import json
 import os
 from contextlib import suppress
-from typing import Callable
 
 from drain.act.processes import BASH, ChangeError, send, start
 from drain.act.state import State
@@ -16,7 +15,7 @@ from drain.host.systemd import Systemd
 from drain.host.unix_socket import connect
 from drain.model.log import log
 from drain.model.signals import NO_SIGNAL
-from drain.model.snapshot import pid_of
+from drain.model.snapshot import Process, pid_of
 from drain.plan.planner import Plan
 from drain.plan.units import NO_RESTART
 from drain.plan.values import Action, Verb
@@ -30,10 +29,7 @@ class Changer:
     def __init__(self, state: State, systemd: Systemd) -> None:
         self.state = state
         self.systemd = systemd
-        self.protected_units: list[str] = []
-
-    def allows(self, action: Action, plan: Plan) -> bool:
-        return True
+        self._protected_units: list[str] = []
 
     def allows_line(self, quiet: str, resume: str, user: str) -> bool:
         return True
@@ -43,87 +39,60 @@ class Changer:
 
     def apply(self, plan: Plan) -> dict[Action, str]:
         """Returns the actions that failed, each with the reason."""
-        makers: dict[Verb, Callable[[Action, Plan], None]] = {
-            Verb.PROTECT_UNIT: lambda action, _: write_drop_in(action.subject, action.words),
-            Verb.PROTECT_CONTAINER: self._protect_container,
-            Verb.DISARM: self._disarm_pm2,
-            Verb.SUSPEND: lambda action, _: self._pass_on(action, "STOP"),
-            Verb.READ_OUTPUT: self._read_output,
-            Verb.TELL: self._tell,
-            Verb.WAKE: lambda action, _: self._pass_on(action, "CONT"),
-            Verb.STOP_UNIT: self._stop_unit,
-            Verb.STOP_CONTAINER: self._stop_container,
-        }
         failures = {}
         for verb in Verb:
             made = []
-            for action in (each for each in plan.actions if each.verb is verb):
+            for action in plan.actions:
                 try:
-                    if self.allows(action, plan):
-                        makers[verb](action, plan)
+                    if action.verb is verb:
+                        self.make(action, plan)
                         made.append(action)
                 except ChangeError as error:
                     failures[action] = str(error)
             if verb is Verb.PROTECT_UNIT and made:
-                failures.update(self._reload(made))
+                try:
+                    systemctl(self.systemd, "daemon-reload")
+                    log.progress("Turned off the restarts and kills of " + " ".join(each.subject for each in made))
+                except ChangeError as error:
+                    failures[made[0]] = str(error)
         return failures
 
-    def _reload(self, actions: list[Action]) -> dict[Action, str]:
-        units = [each.subject for each in actions]
-        self.protected_units += units
-        try:
-            systemctl(self.systemd, "daemon-reload")
-        except ChangeError as error:
-            return {actions[0]: str(error)}
-        log.progress("Turned off the restarts and kills of " + " ".join(units))
-        return {}
+    def make(self, action: Action, plan: Plan) -> None:
+        verb, number, subject, words, note = action
+        tree, step = plan.roster.tree, plan.roster.tree.settings.step(number)
+        if verb is Verb.PROTECT_UNIT:
+            write_drop_in(subject, words)
+            self._protected_units.append(subject)
+        elif verb is Verb.PROTECT_CONTAINER:
+            try:
+                ask_docker("POST", subject + "/update", '{"RestartPolicy":{"Name":"no"}}')
+            except OSError as error:
+                raise ChangeError(f"could not turn off the restarts of container {words[0]}: {error}") from None
+        elif verb is Verb.DISARM:
+            disarm_pm2(tree.by_id[subject])
+            log.progress(note)
+        elif verb is Verb.READ_OUTPUT:
+            self._read_output(subject, words)
+        elif verb is Verb.TELL:
+            self.tell_once(subject, words[0], step.label, tree.by_id[subject].is_suspended)
+        elif verb is Verb.STOP_UNIT:
+            alone = ["--job-mode=ignore-requirements"] if plan.roster.situation.instance_stays or step.guesses else []
+            systemctl(self.systemd, "stop", "--no-block", *alone, "--", subject, *words)
+            log.progress(f"{step.label}: stopping {subject}")
+        elif verb in (Verb.SUSPEND, Verb.WAKE) and send(subject, "STOP" if verb is Verb.SUSPEND else "CONT") and note:
+            log.once(note)
 
-    def _protect_container(self, action: Action, plan: Plan) -> None:
-        try:
-            ask_docker("POST", action.subject + "/update", '{"RestartPolicy":{"Name":"no"}}')
-        except OSError as error:
-            raise ChangeError(f"could not turn off the restarts of container {action.words[0]}: {error}") from None
-
-    def _stop_container(self, action: Action, plan: Plan) -> None:
-        """A new restart policy would not cancel a start that is due. One that has just begun is drained as usual."""
-        with suppress(OSError):
-            ask_docker("POST", action.subject + "/stop?t=-1")
-            log.progress(f"{plan.roster.tree.settings.step(action.step).label}: stopping {action.subject}")
-
-    def _disarm_pm2(self, action: Action, plan: Plan) -> None:
-        """pm2 gets the notice that `pm2 kill` begins with. The reply to a second call shows that it has arrived."""
-        daemon = plan.roster.tree.by_id[action.subject]
-        message = b""
-        for method in ("notifyKillPM2", "getVersion"):
-            parts = ("j:" + json.dumps({"type": "call", "method": method, "args": [{}]}), "s:drain")
-            message += b"\x12" + b"".join(len(part).to_bytes(4, "big") + part.encode() for part in parts)
-        with suppress(OSError), connect(pm2_home(daemon) + "/rpc.sock", daemon.user) as connection:
-            connection.sendall(message)
-            if connection.recv(1):
-                log.progress(action.note)
-                return
-        # The plan then suspends it, so this is no fault.
-        raise ChangeError("")
-
-    def _pass_on(self, action: Action, signal: str) -> None:
-        if send(action.subject, signal) and action.note:
-            log.once(action.note)
-
-    def _read_output(self, action: Action, plan: Plan) -> None:
+    def _read_output(self, process_id: str, descriptors: tuple[str, ...]) -> None:
         """tee goes on reading when the log cannot be written."""
-        for descriptor in action.words:
+        for descriptor in descriptors:
             with suppress(OSError):
-                pipe = os.open(f"/proc/{pid_of(action.subject)}/fd/{descriptor}", os.O_RDONLY | os.O_NONBLOCK)
+                pipe = os.open(f"/proc/{pid_of(process_id)}/fd/{descriptor}", os.O_RDONLY | os.O_NONBLOCK)
                 try:
                     os.set_blocking(pipe, True)
                     reader = start([BASH, "-c", 'umask 077; exec tee -a "$0"', OUTPUT_LOG], source=pipe)
                 finally:
                     os.close(pipe)
-                self.note_reader(reader, action.subject)
-
-    def _tell(self, action: Action, plan: Plan) -> None:
-        is_suspended = plan.roster.tree.by_id[action.subject].is_suspended
-        self.tell_once(action.subject, action.words[0], plan.roster.tree.settings.step(action.step).label, is_suspended)
+                self.note_reader(reader, process_id)
 
     def tell_once(self, process_id: str, signal: str, label: str, is_suspended: bool) -> None:
         """A second TERM makes Celery and others drop their work. A suspended process would never act on the first."""
@@ -132,29 +101,32 @@ class Changer:
             if is_suspended and signal != "STOP":
                 send(process_id, "CONT")
 
-    def _stop_unit(self, action: Action, plan: Plan) -> None:
-        is_named = not plan.roster.situation.instance_stays and not plan.roster.tree.settings.step(action.step).guesses
-        alone = [] if is_named else ["--job-mode=ignore-requirements"]
-        systemctl(self.systemd, "stop", "--no-block", *alone, "--", action.subject, *action.words)
-        log.progress(f"{plan.roster.tree.settings.step(action.step).label}: stopping {action.subject}")
-
     def give_stops_back(self, plan: Plan) -> None:
         """A unit that still has an idle process gets its own stop back, or the shutdown and the user's lines would
         hang.
 
         A suspended supervisor cannot answer its ExecStop, and would restart its programs if it were woken for that. So
-        it gets systemd's own signal, which it reads before it sees their exits. supervisord would still start a program
-        that was between two starts, so one that has nothing left to stop is killed.
+        it gets systemd's own signal, which it reads before it starts anything.
         """
         tree = plan.roster.tree
-        running = {name: tree.tops_of(name) for name in self.protected_units if tree.tops_of(name)}
-        self.protected_units = []
-        for name, tops in running.items():
-            is_held = any(
-                plan.roster.is_marked(each.id, "restarter") and each not in tree.running("pm2") for each in tops
-            )
-            is_empty = all(each in tree.running("supervisord") and not tree.children(each) for each in tops)
-            kill = ["KillSignal=SIGKILL"] if is_empty else []
-            write_drop_in(name, [*NO_RESTART, "ExecStop=", *kill] if is_held else NO_RESTART)
-        if running:
+        units, self._protected_units = [each for each in self._protected_units if tree.tops_of(each)], []
+        for unit in units:
+            tops = [each for each in tree.tops_of(unit) if each not in tree.running("pm2")]
+            is_held = any(plan.roster.is_marked(each.id, "restarter") for each in tops)
+            write_drop_in(unit, [*NO_RESTART, "ExecStop="] if is_held else NO_RESTART)
+        if units:
             systemctl(self.systemd, "daemon-reload")
+
+
+def disarm_pm2(daemon: Process) -> None:
+    """pm2 gets the notice that `pm2 kill` begins with. The reply to a second call shows that it has arrived."""
+    message = b""
+    for method in ("notifyKillPM2", "getVersion"):
+        parts = ("j:" + json.dumps({"type": "call", "method": method, "args": [{}]}), "s:drain")
+        message += b"\x12" + b"".join(len(part).to_bytes(4, "big") + part.encode() for part in parts)
+    with suppress(OSError), connect(pm2_home(daemon) + "/rpc.sock", daemon.user) as connection:
+        connection.sendall(message)
+        if connection.recv(1):
+            return
+    # The plan then suspends it, so this is no fault.
+    raise ChangeError("")

@@ -103,7 +103,7 @@ class Journal(Changer):
         finally:
             self.state.write("changing", "none")
 
-    def allows(self, action: Action, plan: Plan) -> bool:
+    def make(self, action: Action, plan: Plan) -> None:
         if self.is_terminating():
             raise HandOver
         roster, subject = plan.roster, action.subject
@@ -126,7 +126,8 @@ class Journal(Changer):
             for trigger in action.words:
                 if self.systemd.unit(trigger).is_running:
                     self.write_down("trigger", trigger)
-        return action.verb is not Verb.DISARM
+        if action.verb is not Verb.DISARM:
+            super().make(action, plan)
 
     def connect_to_suspended(self, plan: Plan, supervisor_id: str) -> None:
         """A supervisord that an earlier command suspended runs for just as long as it takes to accept a connection."""
