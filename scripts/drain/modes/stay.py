@@ -39,7 +39,7 @@ from drain.plan.values import Part, Situation
 from drain.plan.ways import find_refusals, units_of_workers
 from drain.wait.account import Account
 from drain.wait.chores import Chore, CommandChore
-from drain.wait.loop import End, Loop
+from drain.wait.loop import Loop
 from drain.wait.records import recall
 from drain.wait.resume import await_told_work, look
 from drain.wait.supervisord import SupervisordChore
@@ -262,10 +262,10 @@ class Command:
         memory = recall(self._state, self._survey, clock.now())
         loop = self._loop = Loop(self._survey, journal, account, clock, memory, chores, sparing, instance_stays=True)
         # With no journal nothing has been told, so no wait would end.
-        end = loop.wait_for_work(lambda: self._is_taken_over() or (journal.has_failed and not journal.roots()))
-        if end is End.INTERRUPTED and not journal.has_failed:
+        has_waited = loop.wait_for_work(lambda: self._is_taken_over() or (journal.has_failed and not journal.roots()))
+        if not has_waited and not journal.has_failed:
             return TAKEN_OVER
-        if end is End.DEADLINE:
+        if has_waited and loop.waiting:
             loop.note_deadline()
             if self._mode == "predeploy":
                 loop.last_call, clock.deadline = uptime(), int(clock.now()) + self._settings.last_call
@@ -314,14 +314,12 @@ class Command:
 
     def _resume_work(self) -> Outcome:
         account, self._journal.has_timer = self._account, True
-        end, waiting = await_told_work(
-            self._survey, self._journal, self._undo, account, self._clock, self._is_taken_over
-        )
-        if end is End.INTERRUPTED:
+        waiting = await_told_work(self._survey, self._journal, self._undo, account, self._clock, self._is_taken_over)
+        if waiting is None:
             return TAKEN_OVER
-        if end is End.DEADLINE and self._mode == "postdeploy":
+        if waiting and self._mode == "postdeploy":
             return Outcome("timed-out", f"still waiting for {waiting}; the timer resumes when that has ended")
-        if end is End.DEADLINE:
+        if waiting:
             account.problem(
                 "cut-short",
                 f"After {self._settings.timeout}s more, {waiting} still had work, and was restarted all the same",

@@ -25,7 +25,7 @@ from drain.model.settings import Settings
 from drain.plan.leaving import Leaving
 from drain.wait.account import Account
 from drain.wait.chores import CommandChore
-from drain.wait.loop import End, Loop
+from drain.wait.loop import Loop
 from drain.wait.records import recall
 from drain.wait.sqsd import SqsdChore
 from drain.wait.summary import Summary
@@ -155,8 +155,9 @@ class Termination:
         return self._action.heartbeat == NO_ACTION
 
     def _wait_for_work(self, loop: Loop) -> bool:
-        end = loop.wait_for_work(self._follow_deadline)
-        if end is End.DEADLINE:
+        if not loop.wait_for_work(self._follow_deadline):
+            return False
+        if loop.waiting:
             loop.note_deadline()
             loop.last_call = uptime()
             # Two seconds are left for the report, since the dispatcher releases the instance when the time is up.
@@ -165,7 +166,7 @@ class Termination:
             )
             self.state.write("last-call-ends", self.clock.deadline)
             loop.wait_for_work(lambda: False)
-        return end is not End.INTERRUPTED
+        return True
 
     def _give_stops_back(self) -> None:
         with suppress(ChangeError):
@@ -193,7 +194,7 @@ class Termination:
         def has_ended() -> bool:
             return not line.is_running or self.clock.now() >= ends
 
-        loop.other_lines = [line]
+        loop.other_line = line
         while loop.plan and loop.plan.progress.holds_a_restarter and not has_ended():
             loop.run_once()
             loop.rest(has_ended)

@@ -65,14 +65,12 @@ class Account:
             if each.step.number not in plan.roster.found and not each.step.is_optional:
                 self.problem("nothing-found", f"{each.step.label}: found no {each.sought()}")
 
-    def note_uncovered_work(self, plan: Plan) -> None:
+    def report(self, plan: Plan) -> None:
         for name in sorted({each.name for each in plan.uncovered}):
             first, *others = [each for each in plan.uncovered if each.name == name]
             pids = f"{first.pid} and {len(others)} more" if others else first.pid
             cure = f"add {first.step} to steps, or set ignore: ['^{name}$']"
             self.problem("uncovered", f"No step covers {name} (pid {pids}), which may lose a job: {cure}")
-
-    def report(self, plan: Plan) -> None:
         for text in self._endings.values():
             log.report(f"End: {text}")
         for member in plan.progress.busy:

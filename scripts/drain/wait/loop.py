@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import time
-from enum import Enum, auto
 from typing import Callable
 
 from drain.act.changes import Changer
@@ -34,12 +33,6 @@ NEXT_JOB_SECONDS = 0.5
 WHOLE_DRAIN = "The drain"
 
 
-class End(Enum):
-    IDLE = auto()
-    DEADLINE = auto()
-    INTERRUPTED = auto()
-
-
 class Loop:
     def __init__(
         self,
@@ -67,7 +60,7 @@ class Loop:
         # This says what each busy step waits for, by its label.
         self.waiting: dict[str, str] = {}
         self.last_call = 0.0
-        self.other_lines: list[Line] = []
+        self.other_line: Line | None = None
         self._chores_waiting: list[str] = []
         self._has_acted = False
         self._signs: list[str] = []
@@ -76,26 +69,26 @@ class Loop:
         self._logged: tuple[list[str], float] = ([], 0)
         self._unsent = 0, 0.0
 
-    def wait_for_work(self, is_interrupted: Callable[[], bool]) -> End:
+    def wait_for_work(self, is_interrupted: Callable[[], bool]) -> bool:
+        """Returns false if it was interrupted. Otherwise `waiting` has what has outlasted the deadline."""
         while True:
             self.run_once()
-            is_done = not self.waiting
-            if is_done and not self._has_acted:
-                return End.IDLE
+            if not self.waiting and not self._has_acted:
+                return True
             if is_interrupted():
-                return End.INTERRUPTED
+                return False
             # A plan does not show what its own actions have changed.
             if not self._has_acted:
                 self._log_progress()
-            if not is_done and self.clock.time_left() <= 0:
-                return End.DEADLINE
+            if self.waiting and self.clock.time_left() <= 0:
+                return True
             self.rest(lambda: is_interrupted() or self.clock.time_left() <= 0)
 
     def run_once(self) -> None:
         """A fault of our own is one more thing to wait for, since the work may still be running."""
         started = time.process_time()
         try:
-            self._signs = self._read_signs()
+            self._signs = read_signs(*self.plan.signs()) if self.plan else []
             self._has_acted = False
             self.waiting = self._plan_and_act()
         except Exception as error:
@@ -103,11 +96,10 @@ class Loop:
         self._cost = time.process_time() - started
 
     def _plan_and_act(self) -> dict[str, str]:
-        running = [line.age for line in self._lines() if line.is_running and not line.status]
+        line_age = max((line.age for line in self._running_lines() if not line.status), default=None)
+        is_past_half_way = uptime() - self._began >= self.clock.time_left()
+        situation = Situation(self.last_call, line_age, self._instance_stays, is_past_half_way)
         memory = self._memory._replace(marks={**self._memory.marks, **self.changer.state.marks()})
-        situation = Situation(
-            self.last_call, max(running, default=None), self._instance_stays, self._is_past_half_way()
-        )
         plan = self.survey.plan(memory, situation, self._rules)
         if plan.is_between_jobs:
             time.sleep(NEXT_JOB_SECONDS)
@@ -127,9 +119,6 @@ class Loop:
             if reason:
                 self.account.problem("step-failed", f"{roster.tree.settings.step(action.step).label}: {reason}")
         return self._what_holds(plan)
-
-    def _is_past_half_way(self) -> bool:
-        return uptime() - self._began >= self.clock.time_left()
 
     def _what_holds(self, plan: Plan) -> dict[str, str]:
         """In the last call, only what was told just now, or has a last call of its own, is worth waiting for."""
@@ -154,26 +143,20 @@ class Loop:
         for source, fault in roster.tree.snapshot.faults.items():
             if source not in ("systemd", "Docker"):
                 return {WHOLE_DRAIN: f"a way to read {source} ({fault})"}
-        return (
-            {WHOLE_DRAIN: "replies to reach their clients"}
-            if not self._instance_stays and self._has_unsent_replies()
-            else {}
-        )
-
-    def _has_unsent_replies(self) -> bool:
+        if self._instance_stays:
+            return {}
         count = count_unsent_bytes()
         if count != self._unsent[0]:
             self._unsent = count, uptime()
-        if count and uptime() >= self._unsent[1] + STALL_SECONDS:
+        if count and uptime() < self._unsent[1] + STALL_SECONDS:
+            return {WHOLE_DRAIN: "replies to reach their clients"}
+        if count:
             log.once(f"Gave up on {count} bytes of replies, whose clients have stopped reading")
-            return False
-        return count > 0
+        return {}
 
-    def _lines(self) -> list[Line]:
-        return [*self.other_lines, *(line for chore in self._chores for line in chore.lines())]
-
-    def _read_signs(self) -> list[str]:
-        return read_signs(*self.plan.signs()) if self.plan else []
+    def _running_lines(self) -> list[Line]:
+        lines = [self.other_line, *(chore.line for chore in self._chores)]
+        return [each for each in lines if each and each.is_running]
 
     def rest(self, must_end: Callable[[], bool]) -> None:
         """Returns when another round is due."""
@@ -184,9 +167,7 @@ class Loop:
         if not plan or WHOLE_DRAIN in self.waiting:
             time.sleep(max(0.25, 10 * self._cost))
             return
-        serves_a_line = plan.progress.holds_a_restarter and any(
-            line.is_running and line.age < 15 for line in self._lines()
-        )
+        serves_a_line = plan.progress.holds_a_restarter and any(line.age < 15 for line in self._running_lines())
         if self._has_acted:
             seconds = SHORTEST_REST_SECONDS
         elif plan.is_unsettled or serves_a_line:
@@ -218,18 +199,16 @@ class Loop:
             self.account.problem("timed-out", f"{label}: at the deadline, still waiting for {text}")
 
     def close(self) -> None:
-        chores, self._chores = self._chores, []
-        for chore in chores:
-            if self.plan:
+        if self.plan:
+            for chore in self._chores:
                 chore.close(self.plan)
+        self._chores = []
 
     def report(self) -> None:
-        until = uptime() + (
-            QUIET_SHOWS_SECONDS if self.survey.settings.has_step("command") and not self.last_call else 0
-        )
-        while self.plan and self.plan.uncovered and uptime() < until:
-            time.sleep(0.25)
-            self.run_once()
+        if self.survey.settings.has_step("command") and not self.last_call:
+            until = uptime() + QUIET_SHOWS_SECONDS
+            while self.plan and self.plan.uncovered and uptime() < until:
+                time.sleep(0.25)
+                self.run_once()
         if self.plan:
-            self.account.note_uncovered_work(self.plan)
             self.account.report(self.plan)

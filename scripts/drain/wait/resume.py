@@ -16,7 +16,7 @@ from drain.plan.tree import Tree
 from drain.plan.values import Member, Memory, Part
 from drain.wait.account import Account
 from drain.wait.chores import Chore
-from drain.wait.loop import End, Loop
+from drain.wait.loop import Loop
 from drain.wait.records import recorded_members
 from drain.wait.survey import Survey
 
@@ -61,7 +61,8 @@ class EarlyReturn(Chore):
 
 def await_told_work(
     survey: Survey, journal: Journal, undo: Undo, account: Account, clock: Clock, is_interrupted: Callable[[], bool]
-) -> tuple[End, str]:
+) -> str | None:
+    """Returns what has outlasted the deadline, or None if the wait was interrupted."""
     survey = Survey(survey.settings._replace(steps=(STEP,)), survey.reader)
     tree, marks = look(survey), journal.state.marks()
     units = {each[2] for each in journal.entries() if each[0] == "restart_unit"}
@@ -81,7 +82,7 @@ def await_told_work(
         partial(Resuming, roots=roots),
         instance_stays=True,
     )
-    return loop.wait_for_work(is_interrupted), ", ".join(loop.waiting.values())
+    return ", ".join(loop.waiting.values()) if loop.wait_for_work(is_interrupted) else None
 
 
 def is_under_a_root(tree: Tree, member: Member, roots: frozenset[str]) -> bool:
