@@ -50,15 +50,13 @@ class Account:
     def _record(self, roster: Roster, member: Member, ending: Ending | None) -> None:
         """The first ending that any command has seen holds."""
         earlier = roster.marks.get(member.id + ".ended", "")
-        ending = Ending(*earlier.split(" ", 1)) if " " in earlier else ending
-        if ending and member.id not in self._endings:
-            self._endings[member.id] = f"{member.name} {ending.text}"
-            self.state.mark(member.id + ".ended", " ".join(ending))
-            if ending.kind in (LOST, UNVERIFIED):
-                self.problem(
-                    "cut-short" if ending.kind == LOST else UNVERIFIED,
-                    f"{roster.step(member).label}: {self._endings[member.id]}{member.place}",
-                )
+        kind, text = earlier.split(" ", 1) if " " in earlier else ending or ("", "")
+        if kind and member.id not in self._endings:
+            self._endings[member.id] = f"{member.name} {text}"
+            self.state.mark(member.id + ".ended", f"{kind} {text}")
+            if kind in (LOST, UNVERIFIED):
+                name = "cut-short" if kind == LOST else UNVERIFIED
+                self.problem(name, f"{roster.step(member).label}: {member.name} {text}{member.place}")
 
     def note_missing_work(self, plan: Plan) -> None:
         for each in plan.steps:

@@ -25,26 +25,24 @@ class Records:
         self._written: set[tuple[str, str]] = set()
 
     def keep(self, roster: Roster) -> None:
-        steps = roster.tree.settings.steps
-        lines = [("plan", f"{steps[number - 1].key} - found") for number in roster.found]
+        for number in roster.found:
+            self._write("plan", f"{roster.tree.settings.step(number).key} - found")
         for member, _ in roster.live():
             if is_worth_recording(roster, member):
-                words = (
-                    member.id,
-                    member.part.name.lower(),
-                    member.program,
-                    member.signal or "-",
-                    member.name.replace("\n", " "),
-                )
-                lines.append(("plan", " ".join([roster.step(member).key, *words])))
-        lines += [("upstreams", each) for each in roster.upstreams]
-        lines += [("sqsd", roster.sqsd)] if roster.sqsd else []
-        for name, line in lines:
-            if (name, line) not in self._written:
-                self._written.add((name, line))
-                self.state.write(name, line, "w" if name == "sqsd" else "a")
+                name = member.name.replace("\n", " ")
+                words = f"{member.id} {member.part.name.lower()} {member.program} {member.signal or '-'} {name}"
+                self._write("plan", f"{roster.step(member).key} {words}")
+        for each in roster.upstreams:
+            self._write("upstreams", each)
+        if roster.sqsd:
+            self._write("sqsd", roster.sqsd, "w")
         for name, text in roster.marks.items():
             self.state.mark(name, text)
+
+    def _write(self, name: str, line: str, mode: str = "a") -> None:
+        if (name, line) not in self._written:
+            self._written.add((name, line))
+            self.state.write(name, line, mode)
 
 
 def is_worth_recording(roster: Roster, member: Member) -> bool:
