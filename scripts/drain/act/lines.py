@@ -11,6 +11,7 @@ from drain.host.clock import uptime
 from drain.host.files import read_text
 from drain.host.processes import is_running
 from drain.host.systemd import SYSTEM_PATH
+from drain.model.log import log
 
 # This gets the line's files in $1, and then the words that change its user. The line itself is in no command line, or
 # `pkill -f` and `pgrep -f` would find it. split keeps only the last part of what it prints, since /run is small.
@@ -40,17 +41,13 @@ class Line:
 
     def start(self, text: str, seconds: float, user: str = "") -> None:
         variables = {key: value for key, value in os.environ.items() if not key.startswith(LEFT_OUT)}
-        region, own, account = (
-            variables.get("AWS_SSM_REGION_NAME"),
-            find_user(str(os.getuid())),
-            user and find_user(user),
-        )
+        region = variables.get("AWS_SSM_REGION_NAME")
         if region:
             variables.update(AWS_REGION=region, AWS_DEFAULT_REGION=region)
+        own, account = find_user(str(os.getuid())), user and find_user(user)
         variables["HOME"] = variables.get("HOME") or (own.pw_dir if own else "/")
-        variables.update(
-            DRAIN_LINE=" " + text, DRAIN_PATH=f"{variables.get('PATH', SYSTEM_PATH)}:{SYSTEM_PATH}", PATH=SYSTEM_PATH
-        )
+        path = f"{variables.get('PATH', SYSTEM_PATH)}:{SYSTEM_PATH}"
+        variables.update(DRAIN_LINE=" " + text, DRAIN_PATH=path, PATH=SYSTEM_PATH)
         as_user = ["false"] if user else []
         if account:
             groups = ",".join(map(str, os.getgrouplist(account.pw_name, account.pw_gid)))
@@ -59,7 +56,6 @@ class Line:
         self._folder.remove(self._name + ".status", self._name + ".out")
         limit = ["timeout", "--signal=KILL", str(max(1, int(seconds)))]
         self.id = start([*limit, BASH, "-c", RUNNER, "line", self._folder.file(self._name), *as_user], variables)
-        self._ended_at = 0
         self._folder.write(self._name + ".id", self.id)
 
     def start_once(self, text: str, seconds: float, user: str = "") -> None:
@@ -93,3 +89,7 @@ class Line:
         path = self._folder.file(self._name + ".out")
         size = os.path.getsize(path) if os.path.exists(path) else 0
         return ["  | " + line for line in read_text(path, max(0, size - 1000)).splitlines()[-8:]]
+
+    def log_output(self) -> None:
+        for each in self.output():
+            (log.progress if self.status == "0" else log.report)(each)

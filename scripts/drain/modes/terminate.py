@@ -63,9 +63,6 @@ class Termination:
         self._is_spot = is_spot
         self.state = State(action.hook)
         self.clock = Clock(self.state.read("clock"))
-        self.survey = Survey(settings, Reader(settings.catalog, self.clock))
-        self.changer = Changer(self.state, self.survey.reader.systemd)
-        self.account = Account(self.state)
         self._loop: Loop | None = None
 
     def run(self, given_deadline: int) -> Outcome:
@@ -77,10 +74,9 @@ class Termination:
             state.write("expires", 0)
         # `timeout` may have been lowered since a drain began. Only a given deadline can shorten that drain.
         earlier = state.has_drain(clock.now()) and state.number("deadlines")
-        clock.deadline = earlier or int(clock.now()) + 1 + settings.timeout
-        clock.shorten_deadline(
-            min(given_deadline or clock.deadline, evidence.taken_at - settings.last_call - settings.spot_slack)
-        )
+        usual = earlier or int(clock.now()) + 1 + settings.timeout
+        before_taken = evidence.taken_at - settings.last_call - settings.spot_slack
+        clock.deadline = int(min(usual, given_deadline or usual, before_taken))
         # A command with no evidence may join a drain that had some, but never starts a drain or moves its deadline.
         if evidence.fate == GOING:
             state.append("deadlines", clock.deadline)
@@ -118,7 +114,9 @@ class Termination:
         return outcome
 
     def _drain(self, evidence: Evidence) -> Outcome:
-        settings, state, clock, account = self.settings, self.state, self.clock, self.account
+        settings, state, clock = self.settings, self.state, self.clock
+        survey = Survey(settings, Reader(settings.catalog, clock))
+        changer, account, summary = Changer(state, survey.reader.systemd), Account(state), Summary()
         account.recall()
         self._follow_deadline()
         state.write("clock", clock.offset)
@@ -126,16 +124,11 @@ class Termination:
         log.progress(f"Draining until {local_time(clock.deadline)} at the latest: {evidence.reason}")
         # A resume checks for a drain before each change that it makes, so only one that has begun has to be waited for.
         await_that(lambda: not is_running(state.quiet.read("changing")), clock.time_left())
-        chores = [
-            CHORES[step.type](step, self.changer, account, clock) for step in settings.steps if step.type in CHORES
-        ]
-        summary = Summary()
+        chores = [CHORES[step.type](step, changer, account, clock) for step in settings.steps if step.type in CHORES]
         began = state.number("began") or clock.now()
         state.write("began", round(began))
-        memory = recall(state, self.survey, clock.now())
-        loop = self._loop = Loop(
-            self.survey, self.changer, account, clock, memory, chores, Leaving, observe=summary.note
-        )
+        memory = recall(state, survey, clock.now())
+        loop = self._loop = Loop(survey, changer, account, clock, memory, chores, Leaving, observe=summary.note)
         has_finished = self._wait_for_work(loop)
         waited = summary.waited(clock.now() - began)
         loop.close()
@@ -151,7 +144,7 @@ class Termination:
 
     def _follow_deadline(self) -> bool:
         """The earliest deadline of any command holds. Returns whether someone else has ended the lifecycle action."""
-        self.clock.shorten_deadline(min([self.clock.deadline, *map(int, self.state.lines("deadlines"))]))
+        self.clock.deadline = min([self.clock.deadline, *map(int, self.state.lines("deadlines"))])
         return self._action.heartbeat == NO_ACTION
 
     def _wait_for_work(self, loop: Loop) -> bool:
@@ -161,23 +154,25 @@ class Termination:
             loop.note_deadline()
             loop.last_call = uptime()
             # Two seconds are left for the report, since the dispatcher releases the instance when the time is up.
-            self.clock.deadline = (
-                self.state.number("last-call-ends") or int(self.clock.now()) + self.settings.last_call - 2
-            )
-            self.state.write("last-call-ends", self.clock.deadline)
+            self.clock.deadline = self._end_of("last-call-ends", self.settings.last_call - 2)
             loop.wait_for_work(lambda: False)
         return True
+
+    def _end_of(self, name: str, seconds: int) -> int:
+        """A command that takes over keeps the time that the first has set."""
+        ends = self.state.number(name) or int(self.clock.now()) + seconds
+        self.state.write(name, ends)
+        return ends
 
     def _give_stops_back(self) -> None:
         with suppress(ChangeError):
             if self._loop and self._loop.plan:
-                self.changer.give_stops_back(self._loop.plan)
+                self._loop.changer.give_stops_back(self._loop.plan)
 
     def _run_after_lines(self, loop: Loop) -> None:
         """The lines share one time limit. One that fails does not stop the next."""
         self._give_stops_back()
-        ends = self.state.number("after-ends") or int(self.clock.now()) + 1 + self.settings.after_timeout
-        self.state.write("after-ends", ends)
+        ends = self._end_of("after-ends", self.settings.after_timeout + 1)
         for number, text in enumerate(self.settings.after, 1):
             line = Line(self.state, f"after-{number}")
             if line.id or self.clock.now() < ends:
@@ -185,7 +180,7 @@ class Termination:
                 line.start_once(text, ends + 2 - self.clock.now())
                 self._await_line(loop, line, f"After line {number}", ends)
             else:
-                self.account.problem("step-failed", f"After line {number} was not run: afterTimeout had passed")
+                loop.account.problem("step-failed", f"After line {number} was not run: afterTimeout had passed")
         # A supervisor that ran for one of the lines may have started workers again.
         if loop.plan and loop.plan.progress.holds_a_restarter and not loop.last_call:
             self._wait_for_work(loop)
@@ -199,13 +194,9 @@ class Termination:
             loop.run_once()
             loop.rest(has_ended)
         await_that(has_ended, ends - self.clock.now())
-        status = "" if line.kill() else line.status
-        if status != "0":
-            how = (
-                f"exited with {status}"
-                if status
-                else f"did not end within afterTimeout ({self.settings.after_timeout}s)"
-            )
-            self.account.problem("step-failed", f"{name} {how}")
-        for each in line.output():
-            (log.progress if status == "0" else log.report)(each)
+        if line.kill() or not line.status:
+            limit = self.settings.after_timeout
+            loop.account.problem("step-failed", f"{name} did not end within afterTimeout ({limit}s)")
+        elif line.status != "0":
+            loop.account.problem("step-failed", f"{name} exited with {line.status}")
+        line.log_output()

@@ -90,8 +90,7 @@ class CommandChore(Chore):
         self._await_idle()
         if line.status != "0":
             self.fail(f"quiet exited with {line.status or 'a signal'}")
-        for each in line.output():
-            (log.progress if line.status == "0" else log.report)(each)
+        line.log_output()
 
     def _end_idle(self, line: Line) -> None:
         """The pause grows with the run, so that a line that boots an application does not starve the work."""
