@@ -31,12 +31,6 @@ class Changer:
         self.systemd = systemd
         self._protected_units: list[str] = []
 
-    def allows_line(self, quiet: str, resume: str, user: str) -> bool:
-        return True
-
-    def note_reader(self, reader_id: str, launcher_id: str) -> None:
-        """A program has begun to read a suspended launcher's output."""
-
     def apply(self, plan: Plan) -> dict[Action, str]:
         """Returns the actions that failed, each with the reason."""
         failures = {}
@@ -72,7 +66,8 @@ class Changer:
             disarm_pm2(tree.by_id[subject])
             log.progress(note)
         elif verb is Verb.READ_OUTPUT:
-            self._read_output(subject, words)
+            for descriptor in words:
+                start_reader(subject, descriptor)
         elif verb is Verb.TELL:
             self.tell_once(subject, words[0], step.label, tree.by_id[subject].is_suspended)
         elif verb is Verb.STOP_UNIT:
@@ -81,18 +76,6 @@ class Changer:
             log.progress(f"{step.label}: stopping {subject}")
         elif verb in (Verb.SUSPEND, Verb.WAKE) and send(subject, "STOP" if verb is Verb.SUSPEND else "CONT") and note:
             log.once(note)
-
-    def _read_output(self, process_id: str, descriptors: tuple[str, ...]) -> None:
-        """tee goes on reading when the log cannot be written."""
-        for descriptor in descriptors:
-            with suppress(OSError):
-                pipe = os.open(f"/proc/{pid_of(process_id)}/fd/{descriptor}", os.O_RDONLY | os.O_NONBLOCK)
-                try:
-                    os.set_blocking(pipe, True)
-                    reader = start([BASH, "-c", 'umask 077; exec tee -a "$0"', OUTPUT_LOG], source=pipe)
-                finally:
-                    os.close(pipe)
-                self.note_reader(reader, process_id)
 
     def tell_once(self, process_id: str, signal: str, label: str, is_suspended: bool) -> None:
         """A second TERM makes Celery and others drop their work. A suspended process would never act on the first."""
@@ -116,6 +99,18 @@ class Changer:
             write_drop_in(unit, [*NO_RESTART, "ExecStop="] if is_held else NO_RESTART)
         if units:
             systemctl(self.systemd, "daemon-reload")
+
+
+def start_reader(process_id: str, descriptor: str) -> str:
+    """Returns the reader's id, or nothing. tee goes on reading when the log cannot be written."""
+    with suppress(OSError):
+        pipe = os.open(f"/proc/{pid_of(process_id)}/fd/{descriptor}", os.O_RDONLY | os.O_NONBLOCK)
+        try:
+            os.set_blocking(pipe, True)
+            return start([BASH, "-c", 'umask 077; exec tee -a "$0"', OUTPUT_LOG], source=pipe)
+        finally:
+            os.close(pipe)
+    return ""
 
 
 def disarm_pm2(daemon: Process) -> None:

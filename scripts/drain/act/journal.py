@@ -8,7 +8,7 @@ from __future__ import annotations
 from contextlib import contextmanager
 from typing import Iterator
 
-from drain.act.changes import Changer
+from drain.act.changes import Changer, start_reader
 from drain.act.processes import ChangeError, send
 from drain.act.reboot import LASTING_KINDS, forget_for_a_reboot, keep_for_a_reboot
 from drain.act.state import USUAL_ROOT, State
@@ -126,7 +126,12 @@ class Journal(Changer):
             for trigger in action.words:
                 if self.systemd.unit(trigger).is_running:
                     self.write_down("trigger", trigger)
-        if action.verb is not Verb.DISARM:
+        if action.verb is Verb.READ_OUTPUT:
+            for descriptor in action.words:
+                reader = start_reader(subject, descriptor)
+                if reader:
+                    self.write_down("reader", reader, subject)
+        elif action.verb is not Verb.DISARM:
             super().make(action, plan)
 
     def connect_to_suspended(self, plan: Plan, supervisor_id: str) -> None:
@@ -148,9 +153,6 @@ class Journal(Changer):
             raise ChangeError(f"{name} was not quieted: {way.refusal}")
         if way.entry and way.entry[1] not in self.roots():
             self.write_down(*way.entry)
-
-    def note_reader(self, reader_id: str, launcher_id: str) -> None:
-        self.write_down("reader", reader_id, launcher_id)
 
     def allows_line(self, quiet: str, resume: str, user: str) -> bool:
         """The lines are kept beside the journal, since the script that resumes may have other steps."""

@@ -38,9 +38,10 @@ from drain.plan.tree import STARTING_SECONDS
 from drain.plan.values import Part, Situation
 from drain.plan.ways import find_refusals, units_of_workers
 from drain.wait.account import Account
-from drain.wait.chores import Chore, CommandChore
+from drain.wait.chores import Chore
 from drain.wait.loop import Loop
 from drain.wait.records import recall
+from drain.wait.resumable import ResumableChore
 from drain.wait.resume import await_told_work, look
 from drain.wait.supervisord import SupervisordChore
 from drain.wait.survey import Survey
@@ -256,7 +257,7 @@ class Command:
         if self._order_holds():
             journal.keep_idle(units)
         chores: list[Chore] = [
-            CommandChore(step, journal, account, clock) for step in self._settings.steps if step.type == "command"
+            ResumableChore(step, journal, account, clock) for step in self._settings.steps if step.type == "command"
         ]
         chores.append(SupervisordChore(journal, account, clock, self._undo))
         memory = recall(self._state, self._survey, clock.now())

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from drain.act.changes import Changer
 from drain.act.lines import Line, find_user
-from drain.act.processes import ChangeError
 from drain.host.clock import Clock, uptime
 from drain.model.log import log
 from drain.model.settings import Step
@@ -53,10 +52,7 @@ class CommandChore(Chore):
     def advance(self, plan: Plan) -> str:
         if not self._has_begun:
             self._has_begun = True
-            try:
-                self._begin()
-            except ChangeError as error:
-                self.fail(error)
+            self._begin()
         line = self.line
         if line and not line.is_running:
             self.line = None
@@ -73,15 +69,18 @@ class CommandChore(Chore):
         quiet, user = self.step.option("quiet"), self.step.option("user")
         if user and not find_user(user):
             self.fail(f"there is no user {user}, so its lines were not run")
-        elif not quiet:
+        elif quiet:
+            self._start_quiet(quiet, user)
+        else:
             self._await_idle()
-        elif self.changer.allows_line(quiet, self.step.option("resume"), user):
-            self._waits_for = QUIET
-            # A line that a quiet has run, and that no resume has undone, is not run again.
-            name = self.state.quiet_line(quiet)
-            self.line = Line(self.state.quiet, name) if name else Line(self.state, f"{self.step.number}-quiet")
-            log.progress(f"{self.step.label}: running quiet")
-            self.line.start_once(quiet, self.clock.time_left() + 5, user)
+
+    def _start_quiet(self, quiet: str, user: str) -> None:
+        """A line that a quiet has run, and that no resume has undone, is not run again."""
+        self._waits_for = QUIET
+        name = self.state.quiet_line(quiet)
+        self.line = Line(self.state.quiet, name) if name else Line(self.state, f"{self.step.number}-quiet")
+        log.progress(f"{self.step.label}: running quiet")
+        self.line.start_once(quiet, self.clock.time_left() + 5, user)
 
     def _await_idle(self) -> None:
         self._waits_for = self.step.option("idle") and "idle to answer"
