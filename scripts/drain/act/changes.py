@@ -74,6 +74,11 @@ class Changer:
             alone = ["--job-mode=ignore-requirements"] if plan.roster.situation.instance_stays or step.guesses else []
             systemctl(self.systemd, "stop", "--no-block", *alone, "--", subject, *words)
             log.progress(f"{step.label}: stopping {subject}")
+        elif verb is Verb.STOP_CONTAINER:
+            # A new restart policy would not cancel a start that is due. One that has just begun is drained as usual.
+            with suppress(OSError):
+                ask_docker("POST", subject + "/stop?t=-1")
+                log.progress(f"{step.label}: stopping {subject}")
         elif verb in (Verb.SUSPEND, Verb.WAKE) and send(subject, "STOP" if verb is Verb.SUSPEND else "CONT") and note:
             log.once(note)
 
@@ -85,18 +90,22 @@ class Changer:
                 send(process_id, "CONT")
 
     def give_stops_back(self, plan: Plan) -> None:
-        """A unit that still has an idle process gets its own stop back, or the shutdown and the user's lines would
-        hang.
+        """A unit that still has an idle process gets its stop back, or the shutdown and the user's lines would hang.
 
         A suspended supervisor cannot answer its ExecStop, and would restart its programs if it were woken for that. So
-        it gets systemd's own signal, which it reads before it starts anything.
+        it gets systemd's own signal, which it reads before it sees their exits. supervisord would still start a program
+        that was between two starts, so one that has nothing left to stop is killed.
         """
         tree = plan.roster.tree
         units, self._protected_units = [each for each in self._protected_units if tree.tops_of(each)], []
         for unit in units:
-            tops = [each for each in tree.tops_of(unit) if each not in tree.running("pm2")]
-            is_held = any(plan.roster.is_marked(each.id, "restarter") for each in tops)
-            write_drop_in(unit, [*NO_RESTART, "ExecStop="] if is_held else NO_RESTART)
+            tops = tree.tops_of(unit)
+            is_held = any(
+                plan.roster.is_marked(each.id, "restarter") and each not in tree.running("pm2") for each in tops
+            )
+            is_empty = all(each in tree.running("supervisord") and not tree.children(each) for each in tops)
+            kill = ["KillSignal=SIGKILL", "SuccessExitStatus=SIGKILL"] if is_empty else []
+            write_drop_in(unit, [*NO_RESTART, "ExecStop=", *kill] if is_held else NO_RESTART)
         if units:
             systemctl(self.systemd, "daemon-reload")
 

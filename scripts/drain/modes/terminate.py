@@ -132,12 +132,10 @@ class Termination:
         has_finished = self._wait_for_work(loop)
         waited = summary.waited(clock.now() - began)
         loop.close()
-        if not has_finished:
-            return Outcome("skipped", "someone else ended the lifecycle action")
-        if loop.plan:
+        if has_finished and loop.plan:
             account.note_missing_work(loop.plan)
-        if settings.after:
-            self._run_after_lines(loop)
+        if not has_finished or (settings.after and not self._run_after_lines(loop)):
+            return Outcome("skipped", "someone else ended the lifecycle action")
         loop.report()
         name, detail = worst(account.problems)
         return Outcome(name, (detail and detail + ". ") + waited + summary.left_running() * (name in CLEAN))
@@ -169,8 +167,8 @@ class Termination:
             if self._loop and self._loop.plan:
                 self._loop.changer.give_stops_back(self._loop.plan)
 
-    def _run_after_lines(self, loop: Loop) -> None:
-        """The lines share one time limit. One that fails does not stop the next."""
+    def _run_after_lines(self, loop: Loop) -> bool:
+        """The lines share one time limit. One that fails does not stop the next. Returns false if interrupted."""
         self._give_stops_back()
         ends = self._end_of("after-ends", self.settings.after_timeout + 1)
         for number, text in enumerate(self.settings.after, 1):
@@ -183,7 +181,8 @@ class Termination:
                 loop.account.problem("step-failed", f"After line {number} was not run: afterTimeout had passed")
         # A supervisor that ran for one of the lines may have started workers again.
         if loop.plan and loop.plan.progress.holds_a_restarter and not loop.last_call:
-            self._wait_for_work(loop)
+            return self._wait_for_work(loop)
+        return True
 
     def _await_line(self, loop: Loop, line: Line, name: str, ends: int) -> None:
         def has_ended() -> bool:

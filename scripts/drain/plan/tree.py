@@ -13,6 +13,8 @@ from drain.plan.shell import Script, read_script
 from drain.plan.values import Handler
 
 COMPOSE_SERVICE = "com.docker.compose.service"
+# pm2 has these for its own clients, and shares neither with its applications.
+PM2_SOCKETS = ("/rpc.sock", "/pub.sock")
 # A program that is this young may not have set up its handlers yet.
 STARTING_SECONDS = 5
 # A program that has shown no title this long after it started is only named like a known one.
@@ -197,10 +199,11 @@ class Tree:
     def listeners(self, process: Process) -> list[str]:
         """Returns the ports and paths that a process, or any under it, listens on."""
         holders = [process] if self.program(process).own_listeners else self.family(process)
-        holders += self.lineage(process)[1:2] if self.supervised(process).shares_sockets else []
-        inodes = [inode for each in holders for inode in each.files.sockets]
+        sharers = self.lineage(process)[1:2] if self.supervised(process).shares_sockets else []
+        inodes = [inode for each in holders + sharers for inode in each.files.sockets]
         known = self.listeners_in(process.files.network) if inodes else {}
-        return sorted({known[inode] for inode in inodes if inode in known})
+        addresses = sorted({known[inode] for inode in inodes if inode in known})
+        return [each for each in addresses if not (sharers and each.endswith(PM2_SOCKETS))]
 
     def listening_on(self, address: str) -> list[Process]:
         inodes = {inode for inode, each in self.listeners_in("").items() if each == address}

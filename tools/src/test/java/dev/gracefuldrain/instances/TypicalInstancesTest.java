@@ -33,7 +33,10 @@ class TypicalInstancesTest {
                 "ec2: a restart loop in tmux",
                 "ec2: a path unit that empties a folder",
                 "ec2: a poller whose unit is named for AWS",
-                "ec2: rpm that owns one unit of two"
+                "ec2: rpm that owns one unit of two",
+                "beanstalk: pm2 start with no daemon",
+                "ec2: pm2-runtime in a container",
+                "ec2: a container whose script leaves a daemon"
             })
     void aWorkerFinishesItsJobWhoeverStartedIt(String name) {
         assertLosesNothing(InstanceTrial.busy(named(name)));
@@ -75,9 +78,10 @@ class TypicalInstancesTest {
         assertLosesNothing(isBusy ? InstanceTrial.busy(piped) : InstanceTrial.idle(piped));
     }
 
-    @Test
-    void aServerInPm2sClusterModeAnswersItsRequest() {
-        assertLosesNothing(InstanceTrial.busy(named("ec2: Express in pm2's cluster mode")));
+    @ParameterizedTest
+    @ValueSource(strings = {"ec2: Express in pm2's cluster mode", "beanstalk: pm2-runtime with a cluster of servers"})
+    void aServerInPm2sClusterModeAnswersItsRequest(String name) {
+        assertLosesNothing(InstanceTrial.busy(named(name)));
     }
 
     @Test
@@ -99,7 +103,9 @@ class TypicalInstancesTest {
                 "ec2: GitLab's runner with a service container",
                 "ec2: a poller with metrics that calls a sidecar",
                 "ec2: supervisord whose priorities put a sidecar last",
-                "ec2: a cron job that ends by asking supervisord"
+                "ec2: a cron job that ends by asking supervisord",
+                "ec2: a site with no front end that calls a second gunicorn",
+                "beanstalk: a poller with metrics that calls the site"
             })
     void whatAJobNeedsRunsUntilTheJobHasEnded(String name) {
         assertLosesNothing(InstanceTrial.busy(named(name)));
@@ -131,9 +137,10 @@ class TypicalInstancesTest {
         assertLosesNothing(InstanceTrial.idle(named("ec2: " + kind + " that exits when it has no job")));
     }
 
-    @Test
-    void anIdlePollerIsDrained() {
-        assertLosesNothing(InstanceTrial.idle(named("ec2: a poller alone")));
+    @ParameterizedTest
+    @ValueSource(strings = {"ec2: a poller alone", "ec2: a pool of spawned processes"})
+    void anIdlePollerIsDrained(String name) {
+        assertLosesNothing(InstanceTrial.idle(named(name)));
     }
 
     @Test

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
 import dev.gracefuldrain.script.Drain;
+import dev.gracefuldrain.script.Scene;
 import dev.gracefuldrain.testing.Programs;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -105,6 +106,31 @@ class SupervisedWorkerTest {
 
             host.assertDrained(drain);
             assertThat(host.records.signalsTo("shipper")).containsExactly("TERM");
+        }
+    }
+
+    @Test
+    void aDrainThatIsEndedWhileAWorkerThatAnAfterLineLetStartIsBusyIsNotCalledDrained() {
+        try (Host host = Host.start()) {
+            Supervisor.SUPERVISORD.start(host.app, Map.of(Supervisor.MAIN, host.app.worker("plain")));
+            host.records.start("job");
+            String line = host.app.write(
+                    "wake.sh",
+                    "until [ -e %s ]; do %s status; done"
+                            .formatted(host.app.file("records/late.started"), Supervisor.supervisorctl(host.app)));
+            Drain drain = host.scene.drain(Host.spec("""
+                    steps: [%s]
+                    heartbeatTimeout: 30s
+                    after: [sh %s; echo woken]
+                    """.formatted(WORKERS, line)));
+            drain.awaitOutput("sent TERM");
+            host.records.offer("late");
+            host.records.finish("job");
+            drain.awaitOutput("| woken");
+
+            host.scene.group.deleteHook(Scene.HOOK);
+
+            drain.endsWith(15, "skipped");
         }
     }
 }
