@@ -17,8 +17,9 @@ from drain.act.timer import detach, keep_script
 from drain.act.units import systemctl, write_drop_in
 from drain.host.clock import Clock
 from drain.host.processes import DRAIN_DESCRIPTOR, DRAIN_FILES
-from drain.host.systemd import Systemd, SystemdError, has_systemd
+from drain.host.systemd import Systemd, has_systemd
 from drain.model.signals import NO_SIGNAL
+from drain.model.snapshot import Unit
 from drain.plan.planner import Plan
 from drain.plan.spared import service_of, ways_of
 from drain.plan.values import Action, Verb
@@ -63,6 +64,10 @@ class Journal(Changer):
     def roots(self) -> set[str]:
         return {entry[1] for entry in self.entries() if entry[0].startswith("restart_")}
 
+    def unit(self, name: str) -> Unit:
+        """Returns the unit as it is now, which a snapshot may not show."""
+        return next(iter(self.systemd.show([name])[name]), Unit(name, is_loaded=False))
+
     def write_down(self, *words: str) -> None:
         if self.has(*words):
             return
@@ -72,7 +77,7 @@ class Journal(Changer):
                 if words[0] in LASTING_KINDS and has_systemd():
                     keep_for_a_reboot(self.state)
                 return
-        except (OSError, SystemdError):
+        except OSError:
             pass
         self.has_failed = True
         raise ChangeError(
@@ -124,7 +129,7 @@ class Journal(Changer):
             main = roster.tree.by_id.get(roster.units[subject].main)
             self._note_way(way_of_unit(roster, main) if main else Way(refusal="its work runs outside it"), subject)
             for trigger in action.words:
-                if self.systemd.unit(trigger).is_running:
+                if self.unit(trigger).is_running:
                     self.write_down("trigger", trigger)
         if action.verb is Verb.READ_OUTPUT:
             for descriptor in action.words:

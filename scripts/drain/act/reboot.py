@@ -11,7 +11,7 @@ import subprocess
 from contextlib import suppress
 
 from drain.act.state import QUIET_FOLDER, USUAL_ROOT, Folder, State
-from drain.host.systemd import Systemd, SystemdError
+from drain.host.systemd import Systemd
 
 LASTING_ROOT = "/var/lib/graceful-drain"
 LASTING_KINDS = ("policy", "line")
@@ -64,7 +64,7 @@ def forget_for_a_reboot(systemd: Systemd) -> None:
             os.remove(path)
     if os.path.exists(UNIT):
         # systemd has loaded it if anyone has asked for a reload meanwhile.
-        with suppress(OSError, SystemdError):
+        with suppress(OSError):
             systemd.run("systemctl", "daemon-reload")
         with suppress(OSError):
             os.remove(UNIT)

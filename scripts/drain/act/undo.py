@@ -16,7 +16,6 @@ from drain.act.units import DROP_IN, FOLDER, systemctl
 from drain.host.docker import ask_docker
 from drain.host.processes import is_running
 from drain.host.supervisord import call_supervisord
-from drain.host.systemd import SystemdError
 from drain.host.watch import await_that
 from drain.model.catalog import Role
 from drain.model.log import log
@@ -84,7 +83,7 @@ class Undo:
         if self._checks:
             time.sleep(SETTLING_SECONDS)
         for name, is_running_again in self._checks.items():
-            with suppress(SystemdError, OSError):
+            with suppress(OSError):
                 if await_that(is_running_again, SETTLING_SECONDS):
                     continue
             self.failures.append(f"{name} was started, but is not running")
@@ -93,7 +92,7 @@ class Undo:
         with self._journal.unless_terminating():
             try:
                 undo(*words)
-            except (ChangeError, SystemdError, OSError) as error:
+            except (ChangeError, OSError) as error:
                 self.failures.append(f"Could not undo {' '.join(entry)}: {error}")
 
     def _end_idle_processes(self, root: str) -> None:
@@ -140,7 +139,7 @@ class Undo:
 
     def _restore_unit(self, name: str, earlier_state: str, kind: str) -> None:
         """The drop-in has gone by now, but the unit may have ended while it was there."""
-        unit = self._systemd.unit(name)
+        unit = self._journal.unit(name)
         if unit.is_loaded and unit.sub_state != earlier_state:
             if kind == "job" and unit.sub_state == "exited":
                 systemctl(self._systemd, "stop", "--job-mode=ignore-requirements", "--", name)
@@ -148,12 +147,12 @@ class Undo:
                 self._restart_alone(name)
 
     def _restart_unit(self, _: str, name: str, start_times: str) -> None:
-        unit = self._systemd.unit(name)
+        unit = self._journal.unit(name)
         if unit.is_loaded and (unit.start_times == start_times or not unit.is_running):
             self._restart_alone(name)
 
     def _end_idle_start(self, name: str) -> None:
-        main = self._look().by_pid.get(self._systemd.unit(name).main_pid)
+        main = self._look().by_pid.get(self._journal.unit(name).main_pid)
         if main and main.belongs_to_a_drain:
             self._restart_alone(name)
 
@@ -162,10 +161,10 @@ class Undo:
 
         def is_running_again() -> bool:
             """A worker may do one job and exit, for systemd to start it again."""
-            unit = self._systemd.unit(name)
+            unit = self._journal.unit(name)
             return unit.state == "active" or (unit.is_running and unit.last_exit in (None, Exit()))
 
-        if self.leaves_stopped and not self._systemd.unit(name).is_running:
+        if self.leaves_stopped and not self._journal.unit(name).is_running:
             return
         self._checks[name] = is_running_again
         systemctl(self._systemd, "restart", "--job-mode=ignore-requirements", "--", name)

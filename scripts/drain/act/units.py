@@ -6,7 +6,7 @@ import os
 from typing import Iterable
 
 from drain.act.processes import ChangeError
-from drain.host.systemd import Systemd, SystemdError
+from drain.host.systemd import Systemd
 
 FOLDER = "/run/systemd/system"
 # The last file by name wins, so this one sorts after override.conf.
@@ -28,5 +28,5 @@ def write_drop_in(unit: str, settings: Iterable[str], name: str = DROP_IN, secti
 def systemctl(systemd: Systemd, *words: str) -> None:
     try:
         systemd.run("systemctl", *words)
-    except SystemdError as error:
+    except OSError as error:
         raise ChangeError(f"systemctl {' '.join(words)} failed: {error}") from None

@@ -23,6 +23,3 @@ class Clock:
 
     def time_left(self) -> float:
         return self.deadline - self.now()
-
-    def shorten_deadline(self, deadline: float) -> None:
-        self.deadline = int(min(self.deadline, deadline))

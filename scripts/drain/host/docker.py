@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import json
+from contextlib import suppress
 from typing import Any
 
 from drain.host.unix_socket import ask, connect
 from drain.model.signals import signal_name
-from drain.model.snapshot import Container
+from drain.model.snapshot import Container, Exit
 
 SOCKET = "/run/docker.sock"
 
@@ -41,3 +42,11 @@ def read_container(details: dict[str, Any]) -> Container:
         removes_itself=details["HostConfig"]["AutoRemove"],
         has_ports=bool(details["HostConfig"]["PortBindings"]),
     )
+
+
+def read_exit_under_docker(container_id: str) -> Exit | None:
+    """Docker reports a death by a signal as 128 plus its number. A container that removes itself leaves no status."""
+    with suppress(OSError):
+        ended = ask_docker("POST", container_id + "/wait")
+        return Exit(ended["StatusCode"]) if ended else None
+    return None

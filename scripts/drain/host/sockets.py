@@ -1,8 +1,12 @@
-"""Listening sockets and their connections. The kernel filters its table of TCP sockets, which may be very long."""
+"""Listening sockets and their connections. The kernel filters its table of TCP sockets, which may be very long.
+
+A network is known by the pid of a process in it, and the instance's own by 0.
+"""
 
 from __future__ import annotations
 
 import os
+import re
 import socket
 import struct
 from typing import Iterator, NamedTuple
@@ -17,6 +21,8 @@ DUMP_REQUEST = 0x301
 ESTABLISHED, FIN_WAIT1, CLOSE_WAIT, LAST_ACK, LISTEN, CLOSING = 1, 4, 8, 9, 10, 11
 # In CLOSE-WAIT the caller has left, but the work goes on.
 OPEN = (ESTABLISHED, CLOSE_WAIT)
+# A row of /proc/net/unix ends with its flags, type, state, inode and path.
+UNIX_STREAM = r" (\w+) 0001 \w+ +(\d+) (/.*)"
 UNIX_LISTENING = "00010000"
 WITH_TCP_INFO = 2
 STREAM_PAUSE = 3000
@@ -25,18 +31,18 @@ FIRST_REPLY_PAUSE = 15000
 
 
 class TcpSocket(NamedTuple):
+    state: int
     retries: int
     port: int
+    remote_port: int
     unread: int
     unsent: int
     inode: int
-    remote_port: int
     # These are in milliseconds, and then in segments that had data.
     since_sent: int
     since_received: int
     received: int
     sent: int
-    state: int
 
     @property
     def may_be_request(self) -> bool:
@@ -49,59 +55,53 @@ class TcpSocket(NamedTuple):
         return is_streamed or (self.received <= 1 and self.since_sent < FIRST_REPLY_PAUSE)
 
 
-class Network:
-    """The network of a process, or with no pid the instance's own."""
+def read_listeners(pid: int) -> dict[int, str]:
+    ports = {each.inode: str(each.port) for each in read_tcp(pid, (LISTEN,))}
+    return {**ports, **dict(read_unix(pid, listens=True))}
 
-    def __init__(self, pid: int = 0) -> None:
-        self._folder = f"/proc/{pid or 'self'}"
-        self._is_own = not pid
 
-    def listeners(self) -> dict[int, str]:
-        found = {each.inode: str(each.port) for each in self.tcp((LISTEN,))}
-        found.update({inode: path for inode, path, listens in self._unix() if listens})
-        return found
+def read_connections(pid: int, address: str) -> tuple[Connection, ...]:
+    if address.isdigit():
+        accepted = list(read_tcp(pid, OPEN, port=int(address)))
+        peers = {each.port: each.inode for each in read_tcp(pid, OPEN, remote_port=int(address))} if accepted else {}
+        return tuple(Connection(each.may_be_request, peers.get(each.remote_port, 0)) for each in accepted)
+    # A Unix socket lists the connections that it has queued or accepted under its own path.
+    paths = [path for _, path in read_unix(pid, listens=False)]
+    same = {path for path in set(paths) if path == address or is_same_file(path, address)}
+    return tuple(Connection() for path in paths if path in same)
 
-    def connections(self, address: str) -> tuple[Connection, ...]:
-        if address.isdigit():
-            accepted = list(self.tcp(OPEN, port=int(address)))
-            peers = {each.port: each.inode for each in self.tcp(OPEN, remote_port=int(address))} if accepted else {}
-            return tuple(Connection(each.may_be_request, peers.get(each.remote_port, 0)) for each in accepted)
-        # A Unix socket lists the connections that it has queued or accepted under its own path.
-        paths = [path for _, path, listens in self._unix() if not listens]
-        return (Connection(),) * sum(
-            paths.count(path) for path in set(paths) if path == address or is_same_file(path, address)
-        )
 
-    def tcp(self, states: tuple[int, ...], port: int = 0, remote_port: int = 0) -> Iterator[TcpSocket]:
-        with self._open_netlink() as kernel:
-            for family in (socket.AF_INET, socket.AF_INET6):
-                query = struct.pack(
-                    "=BBBxI", family, socket.IPPROTO_TCP, WITH_TCP_INFO, sum(1 << state for state in states)
+def read_tcp(pid: int, states: tuple[int, ...], port: int = 0, remote_port: int = 0) -> Iterator[TcpSocket]:
+    with open_netlink(pid) as kernel:
+        for family in (socket.AF_INET, socket.AF_INET6):
+            query = struct.pack("=BBBxI", family, socket.IPPROTO_TCP, WITH_TCP_INFO, sum(1 << each for each in states))
+            query += struct.pack("!HH44x", port, remote_port)
+            kernel.send(struct.pack("=IHH8x", 16 + len(query), SOCK_DIAG_BY_FAMILY, DUMP_REQUEST) + query)
+            for row in read_rows(kernel):
+                yield TcpSocket(
+                    *struct.unpack_from("!xBxBHH", row),
+                    *struct.unpack_from("=56xII4xI", row),
+                    *struct.unpack_from("=44xI4xI96xII", read_tcp_info(row)),
                 )
-                query += struct.pack("!HH44x", port, remote_port)
-                kernel.send(struct.pack("=IHH8x", 16 + len(query), SOCK_DIAG_BY_FAMILY, DUMP_REQUEST) + query)
-                for row in read_rows(kernel):
-                    state, retries, own, remote = struct.unpack_from("!xBxBHH", row)
-                    times = struct.unpack_from("=44xI4xI96xII", read_tcp_info(row))
-                    yield TcpSocket(retries, own, *struct.unpack_from("=II4xI", row, 56), remote, *times, state)  # type: ignore[call-arg]
 
-    def _open_netlink(self) -> socket.socket:
-        """A socket stays in the network that its thread was in when it was opened."""
-        if self._is_own:
-            return socket.socket(socket.AF_NETLINK, socket.SOCK_RAW, NETLINK_SOCK_DIAG)
-        with open("/proc/self/ns/net") as own, open(self._folder + "/ns/net") as other:
-            if LIBC.setns(other.fileno(), 0):
-                raise OSError("cannot enter a container's network")
-            try:
-                return Network()._open_netlink()
-            finally:
-                LIBC.setns(own.fileno(), 0)
 
-    def _unix(self) -> Iterator[tuple[int, str, bool]]:
-        for line in read_text(self._folder + "/net/unix", limit=-1).splitlines():
-            row = line.split(None, 7)
-            if len(row) == 8 and row[7].startswith("/") and row[4] == "0001":
-                yield int(row[6]), row[7], row[3] == UNIX_LISTENING
+def open_netlink(pid: int) -> socket.socket:
+    """A socket stays in the network that its thread was in when it was opened."""
+    if not pid:
+        return socket.socket(socket.AF_NETLINK, socket.SOCK_RAW, NETLINK_SOCK_DIAG)
+    with open("/proc/self/ns/net") as own, open(f"/proc/{pid}/ns/net") as other:
+        if LIBC.setns(other.fileno(), 0):
+            raise OSError("cannot enter a container's network")
+        try:
+            return open_netlink(0)
+        finally:
+            LIBC.setns(own.fileno(), 0)
+
+
+def read_unix(pid: int, listens: bool) -> list[tuple[int, str]]:
+    """Returns the inodes and paths of the stream sockets that listen, or of those that do not."""
+    rows = re.findall(UNIX_STREAM, read_text(f"/proc/{pid or 'self'}/net/unix", limit=-1))
+    return [(int(inode), path) for flags, inode, path in rows if (flags == UNIX_LISTENING) == listens]
 
 
 def read_tcp_info(row: bytes) -> bytes:
@@ -135,9 +135,9 @@ def count_unsent_bytes() -> int:
     """
     if " orphan 0 " in read_proc("net/sockstat"):
         return 0
-    closed = Network().tcp((FIN_WAIT1, LAST_ACK, CLOSING))
+    closed = read_tcp(0, (FIN_WAIT1, LAST_ACK, CLOSING))
     return sum(each.unsent for each in closed if each.unsent > 1 and each.retries <= 4)
 
 
 def has_unread_reply_from(port: int) -> bool:
-    return any(each.unread for each in Network().tcp(OPEN, remote_port=port))
+    return any(each.unread for each in read_tcp(0, OPEN, remote_port=port))

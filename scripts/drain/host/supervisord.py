@@ -10,7 +10,7 @@ from drain.host.clock import Clock
 from drain.host.files import read_proc
 from drain.host.processes import STARTED, has_exited, stat_fields
 from drain.host.reader import Reader, subjects
-from drain.host.sockets import Network
+from drain.host.sockets import read_listeners
 from drain.host.unix_socket import ask, connect
 from drain.model.catalog import Catalog
 from drain.model.snapshot import Process, Question, Snapshot, Topic, pid_of
@@ -43,7 +43,7 @@ def call_supervisord(supervisor: Process, socket: str, method: str, *arguments: 
 
 def read_programs(supervisor: Process) -> dict[int, tuple[str, str]]:
     """It binds to a name that ends in its pid, and then renames that."""
-    listeners = Network(supervisor.pid if supervisor.files.network else 0).listeners()
+    listeners = read_listeners(supervisor.pid if supervisor.files.network else 0)
     programs = {}
     for inode in supervisor.files.sockets:
         for path in re.findall(r"^(/\S*)\.\d+$", listeners.get(inode, "")):

@@ -22,10 +22,6 @@ PROPERTIES = (
 KILL_COMMAND = r"argv\[]=[^;]*kill +(?:(?:-s +|--signal[= ]|-)([A-Z0-9]+) [^;]*|\W+)MAINPID"
 
 
-class SystemdError(Exception):
-    """systemctl has failed, or has not answered."""
-
-
 def has_systemd() -> bool:
     return os.path.isdir("/run/systemd/system")
 
@@ -36,10 +32,13 @@ class Systemd:
         self._has_hung = False
 
     def run(self, *command: str) -> str:
-        """Runs one of systemd's clients. A systemd that hangs must not carry the drain far past its deadline."""
+        """Runs one of systemd's clients, and raises OSError if that fails or does not answer.
+
+        A systemd that hangs must not carry the drain far past its deadline.
+        """
         left = self.clock.time_left()
         if self._has_hung and left <= 0:
-            raise SystemdError("no answer")
+            raise OSError("no answer")
         try:
             result = subprocess.run(
                 command,
@@ -51,11 +50,9 @@ class Systemd:
             )
         except subprocess.TimeoutExpired:
             self._has_hung = True
-            raise SystemdError("no answer") from None
-        except OSError as error:
-            raise SystemdError(error) from None
+            raise OSError("no answer") from None
         if result.returncode:
-            raise SystemdError(result.stderr.strip())
+            raise OSError(result.stderr.strip())
         return result.stdout
 
     def show(self, names: list[str]) -> dict[str, tuple[Unit, ...]]:
@@ -72,9 +69,6 @@ class Systemd:
             )
             for name in names
         }
-
-    def unit(self, name: str) -> Unit:
-        return next(iter(self.show([name])[name]), Unit(name, is_loaded=False))
 
 
 def read_unit(values: dict[str, str]) -> Unit:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import select
 import time
-from contextlib import suppress
 from typing import Callable, Iterable
 
 from drain.host.clock import uptime
@@ -40,8 +39,7 @@ def await_change(process_ids: Iterable[str], seconds: float, has_changed: Callab
                 break
     finally:
         for each in descriptors:
-            with suppress(OSError):
-                os.close(each)
+            os.close(each)
 
 
 def await_that(condition: Callable[[], object], seconds: float) -> bool:

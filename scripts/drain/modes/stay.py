@@ -113,7 +113,7 @@ class Command:
         self._forget_old_drains()
         if self._journal.is_terminating() or is_about_to_go():
             return Outcome("terminating", "nothing was touched")
-        self._clock.shorten_deadline(until)
+        self._shorten_deadline(until)
         self._take_turn()
         sparing, plan, refusals = self._find_refusals()
         jobs = [process for member, process in plan.roster.live() if member.part is Part.JOB]
@@ -141,7 +141,7 @@ class Command:
         self._take_turn()
         if not self._order_holds():
             return Outcome("not-quiet", "the order has ended")
-        self._clock.shorten_deadline(self._state.number("ordered-until"))
+        self._shorten_deadline(self._state.number("ordered-until"))
         return self._quiet_workers(*self._find_refusals()[:2])
 
     def renew(self) -> Outcome:
@@ -156,7 +156,7 @@ class Command:
     def predeploy(self, wait: int, resume_after: int, is_codedeploy: bool) -> Outcome:
         state = self._state
         self._forget_old_drains()
-        self._clock.shorten_deadline(self._clock.now() + wait)
+        self._shorten_deadline(self._clock.now() + wait)
         try:
             self._take_turn()
             state.remove("revived", "codedeploy")
@@ -179,6 +179,9 @@ class Command:
             if not state.has("journal"):
                 self._journal.forget()
         return outcome
+
+    def _shorten_deadline(self, deadline: float) -> None:
+        self._clock.deadline = int(min(self._clock.deadline, deadline))
 
     def _order_holds(self) -> bool:
         return self._clock.now() < self._state.number("ordered-until")
@@ -290,7 +293,7 @@ class Command:
         if self._journal.is_terminating() or (mode != "postdeploy" and is_about_to_go()):
             return Outcome("terminating", "an instance that is terminating is not resumed")
         if mode == "postdeploy":
-            self._clock.shorten_deadline(self._clock.now() + POSTDEPLOY_SECONDS)
+            self._shorten_deadline(self._clock.now() + POSTDEPLOY_SECONDS)
         if mode == "resume" and is_running(state.read("deploy-hook")):
             state.remove("ordered-until")
             return Outcome("skipped", "a deploy is draining the workers, and resumes them when it ends")
