@@ -71,7 +71,7 @@ class Changer:
         elif verb is Verb.TELL:
             self.tell_once(subject, words[0], step.label, tree.by_id[subject].is_suspended)
         elif verb is Verb.STOP_UNIT:
-            alone = ["--job-mode=ignore-requirements"] if plan.roster.situation.instance_stays or step.guesses else []
+            alone = ["--job-mode=ignore-requirements"] if plan.roster.rules.instance_stays or step.guesses else []
             systemctl(self.systemd, "stop", "--no-block", *alone, "--", subject, *words)
             log.progress(f"{step.label}: stopping {subject}")
         elif verb is Verb.STOP_CONTAINER:

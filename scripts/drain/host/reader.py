@@ -9,7 +9,7 @@ from copy import copy
 from itertools import groupby
 from typing import Iterable
 
-from drain.host.beanstalk import SQSD_SETTINGS, read_upstreams
+from drain.host.beanstalk import read_upstreams
 from drain.host.clock import Clock, uptime
 from drain.host.docker import read_containers, read_exit_under_docker
 from drain.host.files import is_same_file, read_proc, read_text
@@ -57,9 +57,7 @@ class Reader:
         now = uptime()
         processes, exits, faults = self._table.read(set(map(pid_of, subjects(questions, Topic.PROCESS))))
         oom_kills = sum(map(int, re.findall(r"\noom_kill (\d+)", read_proc("vmstat"))))
-        snapshot = Snapshot(
-            now, os.getpid(), processes, exits, faults, oom_kills, has_systemd(), os.path.exists(SQSD_SETTINGS)
-        )
+        snapshot = Snapshot(now, os.getpid(), processes, exits, faults, oom_kills, has_systemd())
         snapshot = self._add_containers(snapshot)
         return self.answer(snapshot._replace(supervised=self._read_supervised(snapshot)), questions)
 

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import os
 import re
 from socket import socket as Socket
 from typing import Any
 
+from drain.host.beanstalk import SQSD_SETTINGS
 from drain.host.clock import Clock
 from drain.host.files import read_proc
 from drain.host.processes import STARTED, has_exited, stat_fields
@@ -57,7 +59,10 @@ def read_programs(supervisor: Process) -> dict[int, tuple[str, str]]:
 
 
 class ProgramsReader(Reader):
-    """It also asks supervisords for their programs. One that is suspended keeps those that it last had."""
+    """It also reads what only an instance that stays needs: whether sqsd has settings, and supervisords' programs.
+
+    A supervisord that is suspended keeps those that it last had.
+    """
 
     def __init__(self, catalog: Catalog, clock: Clock) -> None:
         super().__init__(catalog, clock)
@@ -71,4 +76,5 @@ class ProgramsReader(Reader):
                 children = {child.id for child in snapshot.processes if child.parent == each.pid}
                 if children - self._children.get(each.id, set()):
                     self.programs[each.id], self._children[each.id] = read_programs(each), children
-        return super().answer(snapshot._replace(programs=dict(self.programs)), questions)
+        snapshot = snapshot._replace(programs=dict(self.programs), has_sqsd_settings=os.path.exists(SQSD_SETTINGS))
+        return super().answer(snapshot, questions)

@@ -82,7 +82,7 @@ class Settings(NamedTuple):
         return self.steps[number - 1]
 
     def has_step(self, kind: str) -> bool:
-        return any(step.type == kind and not step.is_implied for step in self.steps)
+        return any(step.type == kind for step in self.steps)
 
 
 def read_settings(data: dict[str, Any]) -> Settings:

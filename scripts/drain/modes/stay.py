@@ -232,7 +232,7 @@ class Command:
             known_services=frozenset(state.lines("services")) if self._mode in ("requiet", "timer") else None,
         )
         memory = recall(state, self._survey, self._clock.now())._replace(marks=state.marks())
-        return sparing, self._survey.plan(memory, Situation(instance_stays=True), sparing)
+        return sparing, self._survey.plan(memory, Situation(), sparing)
 
     def _find_refusals(self, left_out: frozenset[str] = frozenset()) -> tuple[partial[Sparing], Plan, str]:
         """To leave one worker out may leave another with no way back, so a deploy tries until nothing changes."""
@@ -264,7 +264,7 @@ class Command:
         ]
         chores.append(SupervisordChore(journal, account, clock, self._undo))
         memory = recall(self._state, self._survey, clock.now())
-        loop = self._loop = Loop(self._survey, journal, account, clock, memory, chores, sparing, instance_stays=True)
+        loop = self._loop = Loop(self._survey, journal, account, clock, memory, chores, sparing)
         # With no journal nothing has been told, so no wait would end.
         has_waited = loop.wait_for_work(lambda: self._is_taken_over() or (journal.has_failed and not journal.roots()))
         if not has_waited and not journal.has_failed:

@@ -43,13 +43,10 @@ class Launcher:
         self._script = roster.tree.script(process)
         self._children = roster.children(member.id)
         self._is_named = member.reach is not Reach.INCIDENTAL
+        self._has_turn = member.step in roster.turns
         self._had_worker = roster.leads_to_worker(member)
         self._has_moved_on = roster.has_moved_on(member)
         self._keeps_a_child = any(not each.has_ended for each in self._children)
-
-    @property
-    def is_known_restarter(self) -> bool:
-        return self._program.restarts_work or self._script.repeats_one_program
 
     @property
     def may_repeat(self) -> bool:
@@ -61,13 +58,14 @@ class Launcher:
     def is_held(self) -> bool:
         return self.roster.is_marked(self._member.id, "restarter")
 
-    def hold_if_it_restarts(self, has_turn: bool) -> None:
+    def hold_if_it_restarts(self) -> None:
         roster = self.roster
         if roster.step(self._member).only_waits or self._program.starts_nothing:
             return
         has_work = any(is_protected(roster, each) for each in roster.family(self._member)[1:])
+        is_known = self._program.restarts_work or self._script.repeats_one_program
         # One that has no work at the moment would soon start some.
-        if (self.is_known_restarter and (has_work or (self._is_named and has_turn))) or self._repeats():
+        if (is_known and (has_work or (self._is_named and self._has_turn))) or self._repeats():
             roster.mark(self._member.id, "restarter")
 
     def _repeats(self) -> bool:
@@ -105,7 +103,7 @@ class Launcher:
     def _is_job_of_a_loop(self) -> bool:
         return not self._process.is_fork and is_under_a_loop(self.tree, self._process)
 
-    def watch(self, idle_seconds: float, has_turn: bool) -> tuple[bool, bool]:
+    def watch(self, idle_seconds: float) -> tuple[bool, bool]:
         """With nothing busy under it, returns whether it may have more to do, and whether to watch it closely."""
         roster, member, process = self.roster, self._member, self._process
         if self.is_held:
@@ -119,8 +117,8 @@ class Launcher:
             return is_watched, is_watched
         if self._ends_by_itself():
             return True, is_watched and self.may_repeat
-        if idle_seconds < (WATCH_SECONDS if self._is_named else LONG_WATCH_SECONDS) or not has_turn:
-            return True, has_turn
+        if idle_seconds < (WATCH_SECONDS if self._is_named else LONG_WATCH_SECONDS) or not self._has_turn:
+            return True, self._has_turn
         if not roster.step(member).only_waits:
             roster.mark(member.id, "restarter")
         if not self._children and not process.waits_for_input:
@@ -189,7 +187,7 @@ class Launcher:
         if self._program.role is not Role.SUPERVISOR:
             return age is not None and age >= SLOW_LINE_SECONDS
         clients = self.tree.running(self._program.client)
-        if age is not None or roster.situation.instance_stays:
+        if age is not None or roster.rules.instance_stays:
             return bool(clients) and age is not None
         callers = (roster.members.get(each.id) for client in clients for each in self.tree.lineage(client))
         return any(each and each.part is not Part.LAUNCHER for each in callers)

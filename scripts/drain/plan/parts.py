@@ -7,10 +7,10 @@ from typing import Iterator
 from drain.model.catalog import Role
 from drain.model.settings import Step
 from drain.model.signals import NO_SIGNAL, mask_has
-from drain.model.snapshot import Process, Topic
+from drain.model.snapshot import Process
 from drain.plan.shell import Loop
 from drain.plan.tree import STARTING_SECONDS, Tree, started_together
-from drain.plan.values import Handler, Part, Reach
+from drain.plan.values import Handler, Member, Part, Reach
 
 UNCLEAR_SECONDS = 1.5
 WEB_PORTS = ("80", "443", "8080")
@@ -58,31 +58,38 @@ class Parts:
         ends_by_itself = (reach is Reach.UNDER and not is_main) or is_under_a_loop(tree, process)
         return Part.JOB if ends_by_itself or tree.age(process) < STARTING_SECONDS else Part.WORKER
 
-    def treatment(self, process: Process, reach: Reach) -> tuple[str, Handler, bool]:
-        """Returns a worker's signal, its handler for that, and whether it is told only with no request open."""
-        step, program = self.step, self.tree.program(process)
-        is_server = step.finds_work_itself and self.is_server(process)
+    def as_worker(self, member: Member, process: Process) -> Member:
+        """Gives a worker its signal, and says whether it is told only with no request open."""
+        tree, step, program = self.tree, self.step, self.tree.program(process)
+        # A program that the catalog does not know is a server if it listens.
+        is_server = step.finds_work_itself and (
+            program.role is Role.SERVER if program.is_workload else bool(tree.listeners(process))
+        )
         if program.is_workload and (step.signal == "TERM" or program.idle_title):
-            if program.signal == NO_SIGNAL and program.role is Role.SERVER:
+            signal, handler = program.signal, Handler.SURE
+            if signal == NO_SIGNAL and program.role is Role.SERVER and not step.finds_work_itself:
                 # Such a server has no safe signal. A step that names it still stops it.
-                return NO_SIGNAL if step.finds_work_itself else "TERM", Handler.SURE, True
-            return program.signal, Handler.SURE, is_server
-        signal, handler = self._choose_signal(process, reach)
-        # With no handler it would die of any signal, or ignore it as the first process of a container.
-        return NO_SIGNAL if (is_server or step.guesses) and handler is Handler.NONE else signal, handler, is_server
+                signal, is_server = "TERM", True
+        else:
+            signal, handler = self._choose_signal(process, member.reach)
+            if handler is Handler.NONE and (is_server or step.guesses):
+                # It would die of any signal, or ignore it as the first process of a container.
+                signal = NO_SIGNAL
+        listens = is_server or (step.finds_work_itself and program.role is Role.FRONT_END)
+        return member._replace(
+            signal=signal,
+            handler=handler,
+            is_server=is_server,
+            is_web=is_server and self.is_web(process),
+            addresses=tuple(tree.listeners(process)) if listens else (),
+        )
 
     def is_web(self, process: Process) -> bool:
         """An unknown program that listens may be a queue worker with a port for metrics, unless requests lead to it."""
         tree = self.tree
         if tree.program(process).is_workload or process.unit == "web.service":
             return True
-        tree.ask(Topic.UPSTREAMS)
-        return bool({*WEB_PORTS, *tree.snapshot.upstreams}.intersection(tree.listeners(process)))
-
-    def is_server(self, process: Process) -> bool:
-        """A program that the catalog does not know is a server if it listens."""
-        program = self.tree.program(process)
-        return program.role is Role.SERVER if program.is_workload else bool(self.tree.listeners(process))
+        return bool({*WEB_PORTS, *tree.upstreams()}.intersection(tree.listeners(process)))
 
     def is_behind_front_end(self) -> bool:
         earlier = self.tree.settings.steps[: self.step.number - 1]

@@ -8,9 +8,13 @@ from drain.plan.tree import Tree
 
 
 def named_by(roster: Roster, path: str) -> Process | None:
-    """Once its process has exited, a file is followed only if it has been written again, since pids are reused."""
+    """Once its process has exited, a file is followed only if it has been written again, since pids are reused.
+
+    A step with no pid file gives an empty path, which names nothing.
+    """
     tree = roster.tree
-    tree.ask(Topic.PID_FILE, path)
+    if path:
+        tree.ask(Topic.PID_FILE, path)
     file = tree.snapshot.pid_files.get(path)
     if not file:
         return None

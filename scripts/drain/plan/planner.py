@@ -81,22 +81,17 @@ def make_plan(
     follow_others(roster)
 
     others = {each.step.number: each.waits_for() for each in steps}
-    turns, has_open_front = take_turns(roster, steps, others)
-    progress = Progress(roster, turns)
-    stops, units = finish_units(roster, turns, is_all_idle=not progress.active)
-    wanted = [
-        *others_actions,
-        *protections(roster, turns),
-        *Telling(roster, progress, turns, has_open_front).actions(),
-        *stops,
-    ]
+    has_open_front = take_turns(roster, steps, others)
+    progress = Progress(roster)
+    stops, units = finish_units(roster, is_all_idle=not progress.active)
+    wanted = [*others_actions, *protections(roster), *Telling(roster, progress, has_open_front).actions(), *stops]
     actions: dict[tuple[str, Verb], Action] = {}
     for action in sorted(wanted, key=lambda each: each.verb.value):
         if action.verb in REPEATED or (action.subject, action.verb) not in roster.times:
             actions.setdefault((action.subject, action.verb), action)
     waiting = {
         number: progress.describe(number) or other or units.get(number, "")
-        if number in turns
+        if number in roster.turns
         else "its turn, after the requests before it"
         for number, other in others.items()
     }
@@ -112,18 +107,13 @@ def make_plan(
     )
 
 
-def take_turns(roster: Roster, steps: tuple[StepType, ...], others: dict[int, str]) -> tuple[set[int], bool]:
-    """Returns the steps whose turn has come, and whether a step that takes requests still has some."""
+def take_turns(roster: Roster, steps: tuple[StepType, ...], others: dict[int, str]) -> bool:
+    """Notes the steps whose turn has come. Returns whether a step that takes requests still has some."""
     working = {member.step for member, _ in roster.live() if member.part is not Part.LAUNCHER}
-    turns, has_open_front = set(), False
+    has_open_front = False
     for each in steps:
         number = each.step.number
-        if (
-            not (each.follows_requests and has_open_front)
-            or roster.situation.last_call
-            or (f"{number}", "turn") in roster.times
-        ):
-            roster.times[f"{number}", "turn"] = roster.tree.now
-            turns.add(number)
+        if not (each.follows_requests and has_open_front) or roster.situation.last_call:
+            roster.turns |= {number}
         has_open_front |= each.step.takes_requests and (number in working or bool(others[number]))
-    return turns, has_open_front
+    return has_open_front

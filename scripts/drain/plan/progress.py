@@ -18,9 +18,8 @@ def told_at(roster: Roster, worker: Member) -> float | None:
 
 
 class Progress:
-    def __init__(self, roster: Roster, turns: set[int]) -> None:
+    def __init__(self, roster: Roster) -> None:
         self.roster = roster
-        self._turns = turns
         # These hold the instance themselves. A busy worker stands for its forks.
         self.busy: list[Member] = []
         # These are busy, or have something busy under them.
@@ -33,8 +32,8 @@ class Progress:
             for member, process in roster.live()
             if member.part is Part.LAUNCHER
         }
-        for launcher_id, launcher in self.launchers.items():
-            launcher.hold_if_it_restarts(roster.members[launcher_id].step in turns)
+        for launcher in self.launchers.values():
+            launcher.hold_if_it_restarts()
         for member in sorted(roster.children(""), key=roster.order_of):
             self._visit(member, is_listed=True)
 
@@ -80,8 +79,7 @@ class Progress:
         if self.has_busy_child(member):
             roster.times.pop((member.id, "idle"), None)
             return False
-        idle_seconds = roster.seconds_since(member.id, "idle")
-        is_busy, is_unsettled = self.launchers[member.id].watch(idle_seconds, member.step in self._turns)
+        is_busy, is_unsettled = self.launchers[member.id].watch(roster.seconds_since(member.id, "idle"))
         self.is_unsettled |= is_unsettled
         return is_busy
 

@@ -18,6 +18,8 @@ from drain.plan.values import Action, Member, Memory, Part, Reach, Situation
 class Rules:
     """What differs between an instance that is leaving and one that stays, for one plan."""
 
+    instance_stays = False
+
     def __init__(self, roster: Roster) -> None:
         self.roster = roster
 
@@ -56,6 +58,7 @@ class Roster:
         self.times = dict(memory.times)
         self.sqsd = memory.sqsd
         self.upstreams = memory.upstreams
+        self.turns = memory.turns
         self.rules = rules(self)
         self._placed: set[str] = set()
         self._matches: dict[int, dict[str, Reach]] = {}
@@ -64,7 +67,9 @@ class Roster:
             self._children.setdefault(member.parent, {})[member.id] = None
 
     def memory(self) -> Memory:
-        return Memory(self.members, self.found, self.units, self.marks, self.times, self.sqsd, self.upstreams)
+        return Memory(
+            self.members, self.found, self.units, self.marks, self.times, self.sqsd, self.upstreams, self.turns
+        )
 
     def step(self, member: Member) -> Step:
         return self.tree.settings.step(member.step)
@@ -203,16 +208,9 @@ class Roster:
             beside=beside.id if beside else known.beside if known else "",
         )
         if part is Part.WORKER:
-            parts = self.parts(step)
-            signal, handler, is_server = parts.treatment(process, reach)
-            listens = is_server or (step.finds_work_itself and program.role is Role.FRONT_END)
-            member = member._replace(
-                signal="TERM" if self.is_told_by_its_unit(member) else signal,
-                handler=handler,
-                is_server=is_server,
-                is_web=is_server and parts.is_web(process),
-                addresses=tuple(self.tree.listeners(process)) if listens else (),
-            )
+            member = self.parts(step).as_worker(member, process)
+            if self.is_told_by_its_unit(member):
+                member = member._replace(signal="TERM")
         self.put(member)
         if part is not Part.LAUNCHER:
             self.add_forks(member, process)
@@ -286,7 +284,7 @@ class Roster:
         is_past_its_work = bool(earlier) or self.is_marked(launcher.id, "woken")
         narrows = is_first_time and any(child.id in wanted for child in tree.children(process))
         # The programs at the far end of a pipeline come last. They end when the worker's output does.
-        for child in sorted(tree.children(process), key=lambda each: self.is_piped_to(each)):
+        for child in sorted(tree.children(process), key=self.is_piped_to):
             known, program = self.members.get(child.id), tree.program(child)
             is_new = is_first_time or child.started >= launcher.since or (is_named and child.id in wanted)
             if not (known.reach is Reach.INCIDENTAL if known else is_new) or not self.may_touch(child):

@@ -68,10 +68,8 @@ def classify_loop(command: list[str], condition: list[str], reads_a_file: bool) 
 
 
 def sent_signal(command: list[str]) -> str:
-    options = (
-        [word.lstrip("-") for word in command[1:3] if word != "-s"] if command[1:] and command[1][0] == "-" else []
-    )
-    return signal_name(options[0] or "TERM") if options else "TERM"
+    options = [word for word in command[1:3] if word != "-s"]
+    return signal_name(options[0].lstrip("-") or "TERM") if options and command[1][0] == "-" else "TERM"
 
 
 @lru_cache(maxsize=1000)

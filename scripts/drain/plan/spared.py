@@ -9,7 +9,7 @@ from drain.model.regex import matches
 from drain.model.snapshot import Process
 from drain.plan.planner import Plan
 from drain.plan.roster import Roster, Rules
-from drain.plan.steps import PROCFILE_TARGET
+from drain.plan.steps import PROCFILE_TARGET, find_sqsd, find_upstreams
 from drain.plan.telling import has_had_a_stop_signal
 from drain.plan.tree import COMPOSE_SERVICE, Tree
 from drain.plan.units import claim_unit
@@ -38,6 +38,8 @@ class Sparing(Rules):
     If `known_services` is given, an unknown program is taken for a worker only in one of those: a server that has just
     started listens on nothing yet. The script itself has a connection to each supervisord in `own_calls`.
     """
+
+    instance_stays = True
 
     def __init__(
         self,
@@ -107,6 +109,11 @@ class Sparing(Rules):
     def claim_the_rest(self) -> Iterable[Action]:
         """Under `auto`, the Procfile's lines and pm2's applications count as workers, whatever they run."""
         roster, tree = self.roster, self.roster.tree
+        for step in (each for each in tree.settings.steps if each.type == "beanstalkWorker"):
+            # Beanstalk stops sqsd before a deploy's hooks run. The jobs that it had begun go on, and are waited for.
+            is_worker = not step.is_implied or (tree.snapshot.has_sqsd_settings and not tree.ignores("sqsd"))
+            if is_worker and not find_sqsd(roster):
+                find_upstreams(roster, step)
         for step in (each for each in tree.settings.steps if each.type == "auto"):
             for name in tree.unit(PROCFILE_TARGET).parts:
                 if name.endswith(".service") and not tree.ignores(name, name[:-8]):

@@ -7,7 +7,7 @@ from typing import Iterator
 
 from drain.model.regex import compiled
 from drain.model.settings import Step
-from drain.model.snapshot import Container, Process, Topic
+from drain.model.snapshot import Container, Process
 from drain.plan.pid_files import named_by
 from drain.plan.roster import Roster
 from drain.plan.tree import COMPOSE_SERVICE, orchestrator_of
@@ -26,6 +26,8 @@ class StepType:
     rank = 1
     # Application servers kill their own requests soon after TERM, so such a step waits for those that take requests.
     follows_requests = False
+    # The step may have missed some work until this daemon has answered.
+    source = ""
 
     def __init__(self, roster: Roster, step: Step) -> None:
         self.roster = roster
@@ -40,7 +42,8 @@ class StepType:
 
     def waits_for(self) -> str:
         """Says what holds the instance, apart from the step's processes."""
-        return ""
+        fault = self.tree.snapshot.faults.get(self.source)
+        return "" if fault is None else f"{self.source} to answer ({fault})"
 
     def mistakes(self) -> Iterator[str]:
         """Yields what makes the step fail."""
@@ -52,14 +55,6 @@ class StepType:
 
     def note_found(self, what: str) -> None:
         self.roster.found.setdefault(self.step.number, what)
-
-    def claim_program(self, name: str) -> None:
-        for process in filter(self.tree.is_main, self.tree.running(name)):
-            self.roster.claim(self.step, process)
-
-    def waits_for_answer(self, source: str) -> str:
-        fault = self.tree.snapshot.faults.get(source)
-        return "" if fault is None else f"{source} to answer ({fault})"
 
 
 def open_on(address: str, count: int) -> str:
@@ -75,11 +70,10 @@ class NginxStep(StepType):
 
     def find(self) -> None:
         path = self.step.option("pidFile")
-        process = named_by(self.roster, path) if path else None
-        if not path:
-            self.claim_program("nginx")
-        elif process in self.tree.running("nginx") and process:
-            self.roster.claim(self.step, process)
+        named = named_by(self.roster, path)
+        for each in self.tree.running("nginx"):
+            if each is named or (not path and self.tree.is_main(each)):
+                self.roster.claim(self.step, each)
 
 
 class SidekiqStep(StepType):
@@ -89,7 +83,8 @@ class SidekiqStep(StepType):
         return "Sidekiq process"
 
     def find(self) -> None:
-        self.claim_program("sidekiq")
+        for each in filter(self.tree.is_main, self.tree.running("sidekiq")):
+            self.roster.claim(self.step, each)
 
 
 class ProcessStep(StepType):
@@ -101,15 +96,15 @@ class ProcessStep(StepType):
 
     def find(self) -> None:
         """A launcher often matches through its program's name, so the plan goes down from the topmost match."""
-        path, found = self.step.option("pidFile"), self.roster.matches(self.step)
-        process = named_by(self.roster, path) if path else None
+        roster, found = self.roster, self.roster.matches(self.step)
+        process = named_by(roster, self.step.option("pidFile"))
         if process:
-            self.roster.claim(self.step, process)
-        named = [each for each in self.tree.processes if found.get(each.id) is Reach.NAMED]
-        for each in named:
-            is_topmost = all(found[above.id] is not Reach.NAMED for above in self.tree.lineage(each)[1:])
+            roster.claim(self.step, process)
+        named = {each for each in found if found[each] is Reach.NAMED}
+        for each in self.tree.processes:
+            is_topmost = each.id in named and not any(above.id in named for above in self.tree.lineage(each)[1:])
             if is_topmost and self.tree.program(each).name != "stale copy":
-                self.roster.claim(self.step, each)
+                roster.claim(self.step, each)
 
     def mistakes(self) -> Iterator[str]:
         if compiled(self.step.option("match")) is None:
@@ -117,6 +112,7 @@ class ProcessStep(StepType):
 
 
 class SystemdStep(StepType):
+    source = "systemd"
     follows_requests = True
 
     def sought(self) -> str:
@@ -129,9 +125,6 @@ class SystemdStep(StepType):
         for unit in self.tree.units(name if re.search(rf"\.({kinds})$", name) else name + ".service"):
             claim_unit(self.roster, self.step, unit, Reach.NAMED)
 
-    def waits_for(self) -> str:
-        return self.waits_for_answer("systemd")
-
     def mistakes(self) -> Iterator[str]:
         for name, claim in self.roster.units.items():
             if claim.step == self.step.number and not name.endswith(".service"):
@@ -139,22 +132,19 @@ class SystemdStep(StepType):
 
 
 class DockerStep(StepType):
+    source = "Docker"
+
     def sought(self) -> str:
         return "running container" + "".join(f" with {key} {value}" for key, value in self._filters().items())
 
     def find(self) -> None:
         """A step that names no container leaves helpers such as Redis running."""
-        tree = self.tree
+        reach = Reach.NAMED if self._filters() else Reach.SUPERVISED
         for container in self._containers():
-            process = tree.by_pid.get(container.pid)
-            if process and self.step.is_implied and tree.is_in_ci_job(process):
-                continue
-            reach = Reach.NAMED if self._filters() else Reach.SUPERVISED
-            if process and not orchestrator_of(container) and self.roster.place(self.step, process, reach):
+            process = self.tree.by_pid[container.pid]
+            is_managed = orchestrator_of(container) or (self.step.is_implied and self.tree.is_in_ci_job(process))
+            if not is_managed and self.roster.place(self.step, process, reach):
                 self.note_found(f"container {container.name}")
-
-    def waits_for(self) -> str:
-        return self.waits_for_answer("Docker")
 
     def remarks(self) -> Iterator[str]:
         for each in filter(orchestrator_of, self._containers()):
@@ -198,22 +188,9 @@ class BeanstalkWorkerStep(NginxStep):
         if self.step.is_implied and self.tree.ignores("sqsd"):
             return
         roster.sqsd = sqsd.id if sqsd else roster.sqsd
-        if roster.situation.instance_stays:
-            # Beanstalk stops sqsd before a deploy's hooks run. The jobs that it had begun go on, and are waited for.
-            if not sqsd and (self.tree.snapshot.has_sqsd_settings or not self.step.is_implied):
-                self._find_upstreams()
-        elif roster.sqsd or not self.step.is_implied:
+        if not roster.rules.instance_stays and (roster.sqsd or not self.step.is_implied):
             super().find()
-            self._find_upstreams()
-
-    def _find_upstreams(self) -> None:
-        roster, port = self.roster, self.step.option("port")
-        if not port:
-            self.tree.ask(Topic.UPSTREAMS)
-        # With no nginx, whatever else serves sqsd is still waited for.
-        direct = ["80"] if roster.sqsd and self.step.number not in roster.found else []
-        found = [port] if port else self.tree.snapshot.upstreams
-        roster.upstreams = tuple(sorted({*roster.upstreams, *found, *direct}))
+            find_upstreams(roster, self.step)
 
     def waits_for(self) -> str:
         if not self.roster.upstreams:
@@ -234,6 +211,7 @@ class AutoStep(StepType):
     """It drains the catalog's programs that no other step has claimed. The instance's rules add the unknown ones."""
 
     rank = 2
+    source = "systemd"
 
     def find(self) -> None:
         roster, tree = self.roster, self.tree
@@ -247,9 +225,6 @@ class AutoStep(StepType):
             is_known = tree.program(each).is_work and tree.is_main(each)
             if is_known and not (tree.is_managed(each) or roster.is_marked(each.id, "fork")):
                 roster.claim(self.step, each, Reach.SUPERVISED)
-
-    def waits_for(self) -> str:
-        return self.waits_for_answer("systemd")
 
 
 STEP_TYPES: dict[str, type[StepType]] = {
@@ -272,3 +247,11 @@ def find_sqsd(roster: Roster) -> Process | None:
     in_unit = (each for name in SQSD_UNITS for each in tree.tops_of(name))
     found = tree.by_id.get(roster.sqsd) or named_by(roster, SQSD_PID_FILE) or next(in_unit, None)
     return found if found and not tree.is_off_limits(found) else None
+
+
+def find_upstreams(roster: Roster, step: Step) -> None:
+    port = step.option("port")
+    # With no nginx, whatever else serves sqsd is still waited for.
+    direct = ["80"] if roster.sqsd and step.number not in roster.found else []
+    found = [port] if port else roster.tree.upstreams()
+    roster.upstreams = tuple(sorted({*roster.upstreams, *found, *direct}))

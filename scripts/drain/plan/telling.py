@@ -23,10 +23,10 @@ def has_had_a_stop_signal(roster: Roster, process_id: str) -> bool:
     return any(roster.is_marked(process_id, each) for each in STOP_SIGNALS)
 
 
-def protections(roster: Roster, turns: set[int]) -> Iterator[Action]:
+def protections(roster: Roster) -> Iterator[Action]:
     tree = roster.tree
     for name, claim in sorted(roster.units.items()):
-        if name.endswith(".service") and (claim.step in turns if claim.stops_itself else tree.tops_of(name)):
+        if name.endswith(".service") and (claim.step in roster.turns if claim.stops_itself else tree.tops_of(name)):
             yield from protect_unit(roster, claim.step, name)
     for member, process in roster.live():
         if not is_protected(roster, member):
@@ -42,10 +42,9 @@ def protections(roster: Roster, turns: set[int]) -> Iterator[Action]:
 
 
 class Telling:
-    def __init__(self, roster: Roster, progress: Progress, turns: set[int], has_open_front: bool) -> None:
+    def __init__(self, roster: Roster, progress: Progress, has_open_front: bool) -> None:
         self.roster = roster
         self._progress = progress
-        self._turns = turns
         self._active = [roster.members[each] for each in progress.active]
         self._has_open_front = has_open_front
         self._held_back = roster.rules.held_back(progress.busy)
@@ -87,7 +86,7 @@ class Telling:
 
     def _is_ready(self, worker: Member, process: Process) -> bool:
         roster = self.roster
-        if worker.step not in self._turns or worker.id in self._held_back or roster.tree.is_booting(process):
+        if worker.step not in roster.turns or worker.id in self._held_back or roster.tree.is_booting(process):
             return False
         if any(goes_before(roster, each, worker) for each in self._active if each.id != worker.id):
             return False
@@ -120,13 +119,9 @@ def goes_before(roster: Roster, first: Member, second: Member) -> bool:
         # Its exit would end what `docker exec` has started.
         return roster.tree.container(job) is container
     if first.beside == second.id:
-        return not waits_for_its_neighbour(roster, first, second) and ends_its_container(roster, second)
+        # Its exit would end the container, and its neighbour with that.
+        return bool(container) and not (roster.stays_up(second) or waits_for_its_neighbour(roster, first, second))
     return second.beside == first.id and waits_for_its_neighbour(roster, second, first)
-
-
-def ends_its_container(roster: Roster, worker: Member) -> bool:
-    process = roster.tree.by_id.get(worker.id)
-    return process is not None and process.pid in roster.tree.first_in_container and not roster.stays_up(worker)
 
 
 def waits_for_its_neighbour(roster: Roster, sibling: Member, worker: Member) -> bool:

@@ -213,6 +213,10 @@ class Tree:
         self.ask(Topic.LISTENERS, network)
         return self.snapshot.listeners.get(network, {})
 
+    def upstreams(self) -> tuple[str, ...]:
+        self.ask(Topic.UPSTREAMS)
+        return self.snapshot.upstreams
+
     def is_served(self, address: str) -> bool:
         return bool(self.connections_on(address)) | (address in self.listeners_in("").values())
 

@@ -68,16 +68,16 @@ def protect_unit(roster: Roster, step: int, name: str) -> Iterator[Action]:
     yield Action(Verb.PROTECT_UNIT, step, name, tuple(settings))
 
 
-def finish_units(roster: Roster, turns: set[int], is_all_idle: bool) -> tuple[list[Action], dict[int, str]]:
+def finish_units(roster: Roster, is_all_idle: bool) -> tuple[list[Action], dict[int, str]]:
     """Returns the units to stop, and for each step the unit that it still waits for.
 
     A stop spreads to the units that need this one, so it waits until no process of any step is busy. On an instance
     that stays it could spread to a server, so there the unit is left active.
     """
-    tree, situation, actions, waiting = roster.tree, roster.situation, [], {}
-    may_stop = is_all_idle and not situation.last_call and not situation.instance_stays
+    tree, actions, waiting = roster.tree, [], {}
+    may_stop = is_all_idle and not roster.situation.last_call and not roster.rules.instance_stays
     for name, claim in sorted(roster.units.items()):
-        if not name.endswith(".service") or claim.step not in turns or (name, FAILED) in roster.times:
+        if not name.endswith(".service") or claim.step not in roster.turns or (name, FAILED) in roster.times:
             continue
         unit = tree.unit(name)
         if (name, Verb.STOP_UNIT) in roster.times:

@@ -95,6 +95,8 @@ class Memory(NamedTuple):
     times: dict[tuple[str, object], float] = {}
     sqsd: str = ""
     upstreams: tuple[str, ...] = ()
+    # The turn of these steps has come, and they keep it.
+    turns: frozenset[int] = frozenset()
 
 
 class Situation(NamedTuple):
@@ -102,7 +104,6 @@ class Situation(NamedTuple):
     last_call: float = 0
     # One of the user's lines has been running for this many seconds.
     line_age: float | None = None
-    instance_stays: bool = False
     is_past_half_way: bool = False
 
 

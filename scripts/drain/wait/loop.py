@@ -43,7 +43,6 @@ class Loop:
         memory: Memory,
         chores: list[Chore],
         rules: Callable[[Roster], Rules],
-        instance_stays: bool = False,
         observe: Callable[[Plan], None] = lambda _: None,
     ) -> None:
         self.survey = survey
@@ -53,7 +52,6 @@ class Loop:
         self._memory = memory
         self._chores = chores
         self._rules = rules
-        self._instance_stays = instance_stays
         self._observe = observe
         self._records = Records(changer.state)
         self.plan: Plan | None = None
@@ -98,7 +96,7 @@ class Loop:
     def _plan_and_act(self) -> dict[str, str]:
         line_age = max((line.age for line in self._running_lines() if not line.status), default=None)
         is_past_half_way = uptime() - self._began >= self.clock.time_left()
-        situation = Situation(self.last_call, line_age, self._instance_stays, is_past_half_way)
+        situation = Situation(self.last_call, line_age, is_past_half_way)
         memory = self._memory._replace(marks={**self._memory.marks, **self.changer.state.marks()})
         plan = self.survey.plan(memory, situation, self._rules)
         if plan.is_between_jobs:
@@ -143,7 +141,7 @@ class Loop:
         for source, fault in roster.tree.snapshot.faults.items():
             if source not in ("systemd", "Docker"):
                 return {WHOLE_DRAIN: f"a way to read {source} ({fault})"}
-        if self._instance_stays:
+        if roster.rules.instance_stays:
             return {}
         count = count_unsent_bytes()
         if count != self._unsent[0]:

@@ -80,7 +80,6 @@ def await_told_work(
         Memory(members),
         [EarlyReturn(journal, account, clock, undo)],
         partial(Resuming, roots=roots),
-        instance_stays=True,
     )
     return ", ".join(loop.waiting.values()) if loop.wait_for_work(is_interrupted) else None
 
