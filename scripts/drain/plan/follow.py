@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from drain.model.snapshot import Exit, Process, Topic, pid_of
 from drain.plan.roster import Roster, key_of
-from drain.plan.values import Handler, Member, Part, Reach, Verb
+from drain.plan.values import Member, Part, Reach, Verb
 
 
 def note_exits(roster: Roster) -> list[Member]:
@@ -20,7 +20,7 @@ def note_exits(roster: Roster) -> list[Member]:
         if not member.since:
             # If it is a zombie, its launcher is still suspended, and has yet to go on.
             zombie = roster.tree.snapshot.exits.get(member.id, Exit())
-            parent = roster.tree.by_pid.get(zombie.parent) if zombie.parent > 1 else None
+            parent = roster.tree.by_pid.get(zombie.parent)
             member = member._replace(parent=roster.add_parent(roster.step(member), parent), since=roster.tree.now)
         roster.put(member._replace(has_ended=True, exit=find_exit(roster, member)))
     return [roster.members[each.id] for each in gone]
@@ -112,4 +112,4 @@ def is_untold_orphan(roster: Roster, member: Member, process: Process) -> bool:
     if member.part is not Part.JOB or not parent or not parent.has_ended or parent.part is not Part.WORKER:
         return False
     was_told = (parent.id, Verb.TELL) in roster.times
-    return was_told and roster.tree.handler(process, parent.signal) is not Handler.NONE
+    return was_told and roster.tree.handles(process, parent.signal)

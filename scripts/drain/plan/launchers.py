@@ -14,7 +14,7 @@ from drain.plan.parts import is_under_a_loop, programs_of
 from drain.plan.roster import Roster
 from drain.plan.shell import Loop
 from drain.plan.tree import started_together
-from drain.plan.values import FAILED, Action, Handler, Member, Part, Reach, Verb
+from drain.plan.values import FAILED, Action, Member, Part, Reach, Verb
 
 # A launcher that may never exit is watched for this long. One that has served only this work gets longer.
 WATCH_SECONDS = 3
@@ -47,6 +47,9 @@ class Launcher:
         self._had_worker = roster.leads_to_worker(member)
         self._has_moved_on = roster.has_moved_on(member)
         self._keeps_a_child = any(not each.has_ended for each in self._children)
+        # With its child still there it has nothing to go on with, and su would wake that child.
+        self._goes_on = self._has_moved_on or not self._keeps_a_child
+        self._is_left_alone = roster.step(member).only_waits or self._program.starts_nothing
 
     @property
     def may_repeat(self) -> bool:
@@ -60,7 +63,7 @@ class Launcher:
 
     def hold_if_it_restarts(self) -> None:
         roster = self.roster
-        if roster.step(self._member).only_waits or self._program.starts_nothing:
+        if self._is_left_alone:
             return
         has_work = any(is_protected(roster, each) for each in roster.family(self._member)[1:])
         is_known = self._program.restarts_work or self._script.repeats_one_program
@@ -110,7 +113,7 @@ class Launcher:
             served = roster.times.get((member.id, "served"))
             is_watched = self._is_needed() or (served is not None and self.tree.now < served + WATCH_SECONDS)
             return is_watched, is_watched
-        if not self._goes_on() or not (self._has_moved_on or self._is_named) or self._program.starts_nothing:
+        if not self._goes_on or not (self._has_moved_on or self._is_named) or self._program.starts_nothing:
             return False, False
         is_watched = idle_seconds < WATCH_SECONDS
         if self._keeps_a_child or process.has_terminal or roster.has_bystanders(member, process):
@@ -125,10 +128,6 @@ class Launcher:
             roster.mark(member.id, "silent")
         return False, False
 
-    def _goes_on(self) -> bool:
-        """With its child still there it has nothing to go on with, and su would wake that child."""
-        return self._has_moved_on or not self._keeps_a_child
-
     def _ends_by_itself(self) -> bool:
         if not self.may_repeat:
             return True
@@ -141,12 +140,12 @@ class Launcher:
     def actions(self, has_busy_child: bool) -> Iterator[Action]:
         roster, member, process = self.roster, self._member, self._process
         branches = [each for each in self._children if any(map(self._is_exiting_worker, roster.family(each)))]
-        if roster.step(member).only_waits or self._program.starts_nothing:
+        if self._is_left_alone:
             return
         if self.is_held:
             yield from self._hold()
         elif not has_busy_child:
-            if process.is_suspended and self._goes_on():
+            if process.is_suspended and self._goes_on:
                 roster.mark(member.id, "woken")
                 yield Action(Verb.WAKE, member.step, member.id)
         elif process.is_suspended or not branches:
@@ -205,7 +204,7 @@ def can_pause(roster: Roster, process: Process) -> bool:
     program = roster.tree.program(process)
     if process.has_terminal or would_be_hung_up(roster, process):
         return False
-    only_waits = program.role is Role.LAUNCHER and not program.shell and not program.relays_output
+    only_waits = program.role is Role.LAUNCHER and not program.shell
     return only_waits or not (process.files.pipes or process.files.sockets)
 
 
@@ -237,14 +236,14 @@ def exposed_programs(roster: Roster, worker: Member, process: Process) -> list[P
         for each in programs
         if started_together(process, each)
         and tree.program(each).role is not Role.LAUNCHER
-        and tree.handler(each, worker.signal) is Handler.NONE
+        and not tree.handles(each, worker.signal)
     ]
 
 
 def keep_from_killing(roster: Roster, worker: Member, process: Process, told_seconds: float) -> Iterator[Action]:
     """A worker that may have passed its signal on may kill next, so it rests until its program has ended."""
     programs = may_forward(roster, worker, process)
-    if any(roster.tree.handler(each, worker.signal) is not Handler.NONE for each in programs):
+    if any(roster.tree.handles(each, worker.signal) for each in programs):
         if process.state == "S" and told_seconds >= FORWARDING_SECONDS and can_pause(roster, process):
             yield Action(
                 Verb.SUSPEND, worker.step, worker.id, note=f"Suspended {worker.name} until its program has ended"

@@ -132,7 +132,7 @@ class Parts:
         background = [each for each in programs if runs_in_background(tree, each)]
         if background and script.sent:
             # A trap may turn the signal into the one that its program needs. One beside a loop also ends that loop.
-            is_safe = script.loop and all(tree.handler(each, signal) is not Handler.NONE for each in background)
+            is_safe = script.loop and all(tree.handles(each, signal) for each in background)
             return not (is_safe or script.sent - {signal, "KILL", "0"})
         return any(
             started_together(shell, each) and self._has_worker(each, signal, bool(script.loop or not shell.script))
@@ -161,7 +161,7 @@ class Parts:
         ):
             signal, is_built_in = self._stop_signal(process)
             # A supervisor's built-in signal may be one that the program never asked for, as INT is for Python.
-            if tree.handler(process, signal) is not Handler.NONE and not (is_built_in and handler is Handler.SURE):
+            if tree.handles(process, signal) and not (is_built_in and handler is Handler.SURE):
                 return signal, tree.handler(process, signal)
         return asked, handler
 
@@ -213,7 +213,7 @@ def is_under_a_loop(tree: Tree, process: Process) -> bool:
 def runs_in_background(tree: Tree, process: Process) -> bool:
     """Node resets ignored signals as it starts, so only its input shows that a shell put it in the background."""
     parent = tree.parent(process)
-    if parent and tree.program(parent).shell and tree.script(parent).has_background:
+    if parent and tree.script(parent).has_background:
         return process.files.input == "/dev/null" or ignores_keyboard(tree, process)
     return False
 

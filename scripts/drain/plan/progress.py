@@ -8,7 +8,7 @@ from drain.model.snapshot import Process
 from drain.plan.launchers import Launcher, may_forward
 from drain.plan.roster import Roster
 from drain.plan.tree import STARTING_SECONDS
-from drain.plan.values import Handler, Member, Part, Reach, Verb
+from drain.plan.values import Member, Part, Reach, Verb
 
 MOST_NAMES = 5
 
@@ -91,7 +91,7 @@ class Progress:
             connections = tree.connections(process, worker.addresses)
             return bool(connections) and all(each.peer and not each.may_be_request for each in connections)
         # As a container's first process, Node gives its signal back to the kernel, which ignores it.
-        is_deaf = process.pid in tree.first_in_container and tree.handler(process, worker.signal) is Handler.NONE
+        is_deaf = process.pid in tree.first_in_container and not tree.handles(process, worker.signal)
         return worker.is_web and is_deaf and not tree.requests_to(process, worker.addresses)
 
     def _job_is_busy(self, member: Member, process: Process) -> bool:

@@ -299,7 +299,7 @@ class Roster:
                 self.add(step, child, Part.LAUNCHER, reach)
             elif repeated is Part.WORKER:
                 self.place(step, child, reach)
-            elif is_piped and any(each.part is Part.WORKER for each in self.family(launcher)):
+            elif is_piped and self.leads_to_worker(launcher):
                 if program.role is not Role.HELPER:
                     self.follow_job(step, child)
             elif is_named and (is_supervisor or not is_past_its_work or child.id in wanted):

@@ -79,8 +79,8 @@ class Telling:
             yield Action(Verb.STOP_UNIT, worker.step, worker.unit, roster.tree.unit(worker.unit).triggers)
         elif worker.unit and roster.tree.unit(worker.unit).state == "deactivating":
             # systemd has signalled the processes of a unit that it is stopping. A unit may also say so of itself.
-            others = (each for each in roster.members.values() if each.unit == worker.unit and each.id != worker.id)
-            if not any(roster.is_marked(each.id, each.signal) for each in [worker, *others]):
+            in_unit = (each for each in roster.members.values() if each.unit == worker.unit)
+            if not any(roster.is_marked(each.id, each.signal) for each in in_unit):
                 signal = NO_SIGNAL
         yield Action(Verb.TELL, worker.step, worker.id, (signal,))
 

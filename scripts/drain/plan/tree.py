@@ -172,10 +172,15 @@ class Tree:
             shell.script, shell.files.input.startswith("/") and not shell.files.input.startswith("/dev/")
         )
 
-    def handler(self, process: Process, signal: str) -> Handler:
+    def handles(self, process: Process, signal: str) -> bool:
         """A program that blocks a signal reads it from a descriptor instead."""
+        if self.program(process).shell:
+            return self._traps(process, signal)
+        return mask_has(process.caught | process.blocked, signal)
+
+    def handler(self, process: Process, signal: str) -> Handler:
         program = self.program(process)
-        if not (self._traps(process, signal) if program.shell else mask_has(process.caught | process.blocked, signal)):
+        if not self.handles(process, signal):
             return Handler.NONE
         # A title may hide the runtime.
         honest = program.honest_signals or self.settings.catalog.recognise(process.files.program).honest_signals

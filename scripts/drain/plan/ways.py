@@ -70,7 +70,7 @@ def supervises_without_a_handler(roster: Roster, worker: Member, process: Proces
         each = programs.pop()
         if tree.program(each).role is Role.LAUNCHER:
             programs += programs_of(tree, each)
-        elif started_together(process, each) and tree.handler(each, worker.signal) is Handler.NONE:
+        elif started_together(process, each) and not tree.handles(each, worker.signal):
             return True
     return False
 

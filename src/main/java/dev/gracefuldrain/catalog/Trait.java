@@ -25,7 +25,7 @@ public enum Trait {
     OWN_LISTENERS,
     /** The launcher is a shell, whose script can be read. */
     SHELL,
-    /** The launcher or supervisor reads its programs' output, so they would block while it is suspended. */
+    /** The supervisor reads its programs' output, so they would block while it is suspended. */
     RELAYS_OUTPUT,
     /** The program starts no other, so its children are work that a shell began before it ran this program. */
     STARTS_NOTHING,
