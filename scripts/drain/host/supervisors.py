@@ -77,11 +77,12 @@ def under_pm2(daemon: Process, child: Process) -> Supervised:
 def read_exit_under_pm2(place: str) -> Exit | None:
     """pm2 writes SIGINT when there was no signal, so a death by that signal looks like a clean exit."""
     number, start, path = place.split(" ", 2)
-    for pause in (0.02, 0.04, 0.08, 0.16, 0.3, 0):
+    # pm2 logs the exit a moment after it.
+    for _ in range(30):
         found = re.search(rf":{number}] exited with code \[(\d+)] via signal \[SIG(\w+)", read_text(path, int(start)))
         if found:
             return Exit(int(found[1])) if found[2] == "INT" else Exit(signal=found[2])
-        time.sleep(pause)
+        time.sleep(0.02)
     return None
 
 

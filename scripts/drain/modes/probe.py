@@ -76,7 +76,7 @@ def about_plan(plan: Plan) -> Iterator[str]:
         if step.type == "beanstalkWorker":
             yield from about_sqsd(roster, step)
         yield from (f"fail {step.type}: {mistake}" for mistake in each.mistakes())
-    for member, process in sorted(roster.live(), key=lambda pair: roster.order_of(pair[0])):
+    for member, process in sorted(roster.live(), key=lambda pair: pair[0].order()):
         if member.part is Part.WORKER:
             yield from about_worker(plan, member, process)
         elif member.part is Part.JOB and roster.stands_alone(member) and roster.program(member).role is not Role.PAUSE:

@@ -153,7 +153,7 @@ class Launcher:
         elif can_pause(roster, process):
             yield Action(Verb.SUSPEND, member.step, member.id)
         elif branches[1:] and not process.files.sockets:
-            yield from suspend(member, process, "which might end one worker when another exits", reads_output=True)
+            yield from self._suspend("which might end one worker when another exits")
 
     def _is_exiting_worker(self, member: Member) -> bool:
         return member.part is Part.WORKER and not member.has_ended and not self.roster.stays_up(member)
@@ -172,8 +172,14 @@ class Launcher:
             if process.is_suspended:
                 yield Action(Verb.WAKE, member.step, member.id, note=f"Woke {member.name} for a caller")
         elif not process.is_suspended and not roster.rules.lets_run(process):
-            reads_output = self._program.relays_output or self._program.role is not Role.SUPERVISOR
-            yield from suspend(member, process, "which would start more work", reads_output)
+            yield from self._suspend("which would start more work")
+
+    def _suspend(self, reason: str) -> Iterator[Action]:
+        """Workers would block on a full pipe, so what their launcher was reading is read in its place."""
+        member, pipes = self._member, self._process.files.pipes
+        yield Action(Verb.SUSPEND, member.step, member.id, note=f"Suspended {member.name}, {reason}")
+        if pipes and (self._program.relays_output or self._program.role is not Role.SUPERVISOR):
+            yield Action(Verb.READ_OUTPUT, member.step, member.id, tuple(map(str, pipes)))
 
     def _is_needed(self) -> bool:
         """A suspended supervisor runs while a job or one of the user's lines needs it.
@@ -190,13 +196,6 @@ class Launcher:
             return bool(clients) and age is not None
         callers = (roster.members.get(each.id) for client in clients for each in self.tree.lineage(client))
         return any(each and each.part is not Part.LAUNCHER for each in callers)
-
-
-def suspend(member: Member, process: Process, reason: str, reads_output: bool) -> Iterator[Action]:
-    """Workers would block on a full pipe, so what their launcher was reading is read in its place."""
-    yield Action(Verb.SUSPEND, member.step, member.id, note=f"Suspended {member.name}, {reason}")
-    if reads_output and process.files.pipes:
-        yield Action(Verb.READ_OUTPUT, member.step, member.id, tuple(map(str, process.files.pipes)))
 
 
 def can_pause(roster: Roster, process: Process) -> bool:

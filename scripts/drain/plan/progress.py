@@ -34,7 +34,7 @@ class Progress:
         }
         for launcher in self.launchers.values():
             launcher.hold_if_it_restarts()
-        for member in sorted(roster.children(""), key=roster.order_of):
+        for member in sorted(roster.children(""), key=Member.order):
             self._visit(member, is_listed=True)
 
     def has_busy_child(self, member: Member) -> bool:
@@ -48,7 +48,7 @@ class Progress:
         roster = self.roster
         process = roster.tree.by_id.get(member.id)
         is_worker = member.part is Part.WORKER
-        for child in sorted(roster.children(member.id), key=roster.order_of):
+        for child in sorted(roster.children(member.id), key=Member.order):
             is_own_business = process is not None and member.part is not Part.LAUNCHER and child.part is Part.JOB
             self._visit(child, (is_listed and not is_own_business) or child.part is Part.WORKER)
         is_busy = process is not None and self._is_busy(member, process)

@@ -128,10 +128,6 @@ class Roster:
             return False
         return process.id in self.members or self.is_marked(process.id, "fork") or not self.rules.spares(process)
 
-    def order_of(self, member: Member) -> tuple[int, int, int]:
-        pid, started = member.id.split(":")
-        return member.step, int(started), int(pid)
-
     def matches(self, step: Step) -> dict[str, Reach]:
         """Returns the processes that a step's pattern matches, as NAMED, and their ancestors, as UNDER."""
         if step.number not in self._matches:

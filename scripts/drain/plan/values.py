@@ -67,6 +67,10 @@ class Member(NamedTuple):
     has_ended: bool = False
     exit: Exit | None = None
 
+    def order(self) -> tuple[int, int, int]:
+        pid, started = self.id.split(":")
+        return self.step, int(started), int(pid)
+
     @property
     def short_name(self) -> str:
         return self.name.partition("(")[2][:-1]
