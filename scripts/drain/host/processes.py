@@ -20,6 +20,7 @@ STATE, PARENT, GROUP, SESSION, TERMINAL, FOREGROUND, FLAGS, THREADS, STARTED = 0
 BLOCKED, IGNORED, CAUGHT, EXIT_STATUS = 29, 30, 31, 49
 FORK_FLAG = 0x40
 KERNEL_THREAD_FLAG = 0x200000
+PIPE_WAITS = ("pipe_read", "pipe_write", "pipe_wait", "wait_for_partner")
 # Every drain command has one of these open on this descriptor, and so has all that it starts.
 DRAIN_DESCRIPTOR = 9
 DRAIN_FILES = ("/proc/sys/kernel/random/boot_id", "/run/graceful-drain")
@@ -121,7 +122,7 @@ class ProcessTable:
         return stat, process._replace(
             user=int(status.get("Uid", "0").split()[0]),
             inner_pid=int(status.get("NSpid", pid).split()[-1]),
-            waits_for_input=read_proc(pid + "/wchan").endswith(("pipe_read", "pipe_wait", "wait_for_partner")),
+            waits_on_a_pipe=read_proc(pid + "/wchan").endswith(PIPE_WAITS),
             is_interactive=fields[FOREGROUND] == fields[GROUP] and has_raw_terminal(pid),
             script=read_script(pid, arguments) if program.shell else "",
             files=self._read_files(pid),

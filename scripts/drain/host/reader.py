@@ -74,7 +74,10 @@ class Reader:
             )
             snapshot = snapshot._replace(upstreams=tuple(upstreams))
         if Question(Topic.PACKAGES) in questions:
-            snapshot = snapshot._replace(packaged_units=read_packaged_units(self.systemd))
+            try:
+                snapshot = snapshot._replace(packaged_units=read_packaged_units(self.systemd))
+            except OSError as error:
+                snapshot.faults["the packages"] = str(error)
         self._add_units(snapshot, questions)
         for topic, subject in questions:
             if topic in (Topic.LISTENERS, Topic.CONNECTIONS):

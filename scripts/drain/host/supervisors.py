@@ -29,15 +29,16 @@ def under_supervisord(supervisor: Process, child: Process) -> Supervised:
 def under_user_systemd(manager: Process, child: Process) -> Supervised:
     """systemctl could ask a user's systemd only as that user, so the unit's files are read."""
     name, home = os.path.basename(child.control_group), read_variables(manager.pid).get("HOME", "")
-    pattern = re.sub(r"@.*\.", "@.", name)
+    name = name.rpartition(".")[0]
     paths = [
         path
         for folder in ("/etc", home + "/.config")
-        for end in ("", ".d/*.conf")
-        for path in glob.glob(f"{folder}/systemd/user/{pattern}{end}")
+        for end in (".service", ".service.d/*.conf", ".timer")
+        for path in glob.glob(f"{folder}/systemd/user/{re.sub('@.*', '@', name)}{end}")
     ]
     signals = re.findall(r"(?m)^(?:KillSignal=|ExecStop=.*kill -(?:s )?)(\w+)", "\n".join(map(read_text, paths)))
-    return Supervised(name.rpartition(".")[0], signal_name(signals[-1] if signals else ""))
+    is_job = any(path.endswith(".timer") for path in paths)
+    return Supervised(name, signal_name(signals[-1] if signals else ""), is_job=is_job)
 
 
 @lru_cache(maxsize=None)

@@ -44,6 +44,7 @@ class Program(NamedTuple):
     relays_output: bool = False
     starts_nothing: bool = False
     starts_containers: bool = False
+    ends_by_itself: bool = False
     client: str = ""
     honest_signals: str = ""
 

@@ -48,7 +48,7 @@ class Process(NamedTuple):
     user: int = 0
     # In a container it has another pid.
     inner_pid: int = 0
-    waits_for_input: bool = False
+    waits_on_a_pipe: bool = False
     # It has its terminal's keys one by one, as an editor, a pager or a console has.
     is_interactive: bool = False
     script: str = ""
@@ -120,6 +120,8 @@ class Supervised(NamedTuple):
     shares_sockets: bool = False
     # supervisord stops the programs with the lowest priority last.
     priority: int = 999
+    # A timer of a user's systemd has started it.
+    is_job: bool = False
     # pm2 keeps the exit status, in a place that can be found only while the child runs.
     keeper: str = ""
 

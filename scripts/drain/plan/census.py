@@ -9,7 +9,6 @@ from typing import NamedTuple
 from drain.model.catalog import Role
 from drain.model.regex import matches
 from drain.model.snapshot import PENDING_UNITS, Process, Topic
-from drain.plan.shell import Loop
 from drain.plan.steps import PROCFILE_TARGET
 from drain.plan.tree import Tree, names_of, orchestrator_of
 from drain.plan.values import Handler
@@ -20,6 +19,8 @@ DAEMON_WITH_HANDLER_SECONDS = 3600
 # So is one that was started as the instance booted, which is how cron and a login keep a daemon.
 DAEMON_SINCE_BOOT_SECONDS = 900
 BOOT_SECONDS = 300
+# With one of these words, a command such as docker or pm2 runs until someone ends it.
+FOLLOWING = r" (logs|tail|stats|events|up(?!.* -+d))\b"
 
 
 class Kind(Enum):
@@ -86,7 +87,8 @@ class Census:
         if not parent:
             return self._begins_alone(process)
         if tree.program(parent).role is Role.SUPERVISOR:
-            return tree.supervised(process).name, Kind.UNKNOWN, f"it is a program of {tree.program(parent).name}"
+            kind = Kind.JOB if tree.supervised(process).is_job else Kind.UNKNOWN
+            return tree.supervised(process).name, kind, f"it is a program of {tree.program(parent).name}"
         if tree.program(parent).role is Role.SCHEDULER:
             return "", Kind.JOB, f"{parent.name} started it"
         if self._is_login(process) != self._is_login(parent):
@@ -208,18 +210,19 @@ class Census:
             if programs[0].role is Role.HELPER and top.unit and not self._is_one_of("system-unit", top.unit):
                 return being(Kind.HELPER, "it serves the work")
             return service
-        is_container_job = service.kind is Kind.JOB and any(
-            re.search("docker.* (run|exec) ", each.command) for each in service.processes
+        # A browser that is on top has lost the job that started it.
+        runs_a_command = (
+            service.kind is Kind.JOB and programs[0].name != "browser" and any(map(self._is_command, service.processes))
         )
         only_serves = (Role.SUPERVISOR in roles and Role.RUNTIME not in roles) or not any(
             map(tree.leads_to_work, service.tops)
         )
-        if (only_serves and not is_container_job) or re.fullmatch("pm2-.*", service.name):
+        if (only_serves and not runs_a_command) or re.fullmatch("pm2-.*", service.name):
             return being(Kind.HELPER, "it serves the work")
         if service.kind is Kind.JOB:
-            if any(each.name == "housekeeping" for each in programs):
+            if self._is_housekeeping(service):
                 return being(Kind.SYSTEM, "it is the system's housekeeping")
-            if any(map(self._waits_for_its_user, service.processes)):
+            if any(map(self._waits_for_its_user, service.processes)) or self._is_idle_pipeline(top):
                 return being(Kind.SYSTEM, "it waits for its user")
             if not any(map(self._is_daemon, service.processes)):
                 return service._replace(is_drained=True)
@@ -232,14 +235,41 @@ class Census:
             return being(Kind.SYSTEM, "the SSM agent or name resolution needs it")
         return service._replace(is_drained=True)
 
+    def _is_command(self, process: Process) -> bool:
+        return self.tree.program(process).ends_by_itself and not re.search(FOLLOWING, process.command)
+
+    def _is_housekeeping(self, job: Service) -> bool:
+        """The first program under cron's shell decides, since a script of the team's may run logrotate too."""
+        for each in job.processes:
+            if self.tree.program(each).name == "housekeeping":
+                return True
+            if not re.search(" -c |run-parts", each.command):
+                break
+        return False
+
     def _waits_for_its_user(self, process: Process) -> bool:
-        """So does the far end of `tail -f log | grep ERROR`. sudo takes every key, whatever it runs."""
-        tree, leader = self.tree, self.tree.by_pid.get(process.group, process)
-        # A program that has a child may be waiting for that child's output, and not for the pipeline's.
-        is_far_end = process.waits_for_input and process.parent == leader.parent and not tree.children(process)
-        follows_a_helper = is_far_end and tree.program(leader).role is Role.HELPER
-        is_interactive = process.is_interactive and tree.program(process).role is not Role.LAUNCHER
-        return is_interactive or process.is_suspended or follows_a_helper
+        """sudo takes every key, whatever it runs, and so does `docker run -it`."""
+        tree, inside = self.tree, self.tree.container_run_by(process)
+        if inside:
+            return any(each.is_interactive or tree.is_login_shell(each) for each in tree.family(inside))
+        return process.is_suspended or (process.is_interactive and tree.program(process).role is not Role.LAUNCHER)
+
+    def _is_idle_pipeline(self, top: Process) -> bool:
+        """All of `tail -f log | grep ERROR`, or of `grep ERROR log | less`, waits for the one program that is idle.
+
+        A program that has a child may be waiting for that child's output, and not for the pipeline's.
+        """
+        tree = self.tree
+        pipeline = (each for member in tree.processes if member.group == top.group for each in tree.family(member))
+        awake = [
+            each
+            for each in pipeline
+            if (tree.program(each).role is not Role.LAUNCHER if tree.children(each) else not each.waits_on_a_pipe)
+        ]
+        return bool(awake) and all(
+            self._waits_for_its_user(each) or (tree.program(each).role is Role.HELPER and not self._is_command(each))
+            for each in awake
+        )
 
     def _is_daemon(self, process: Process) -> bool:
         tree = self.tree
@@ -247,7 +277,7 @@ class Census:
         longest = DAEMON_WITH_HANDLER_SECONDS if has_handler else DAEMON_SECONDS
         if process.started < tree.processes[0].started + BOOT_SECONDS:
             longest = DAEMON_SINCE_BOOT_SECONDS
-        return tree.age(process) >= longest or tree.script(process).loop is Loop.ENDLESS
+        return tree.age(process) >= longest or tree.script(process).never_ends
 
     def _keeps_us_reachable(self, service: Service) -> bool:
         tree, top = self.tree, service.processes[0]

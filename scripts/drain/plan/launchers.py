@@ -124,7 +124,7 @@ class Launcher:
             return True, self._has_turn
         if not roster.step(member).only_waits:
             roster.mark(member.id, "restarter")
-        if not self._children and not process.waits_for_input:
+        if not self._children and not process.waits_on_a_pipe:
             roster.mark(member.id, "silent")
         return False, False
 
@@ -134,7 +134,7 @@ class Launcher:
         if self._had_worker:
             return self._is_named and not self._program.shell
         if self._program.shell:
-            return self._script.loop is not Loop.ENDLESS and not self._process.waits_for_input
+            return self._script.loop is not Loop.ENDLESS and not self._process.waits_on_a_pipe
         return self._is_job_of_a_loop()
 
     def actions(self, has_busy_child: bool) -> Iterator[Action]:

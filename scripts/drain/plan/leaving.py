@@ -101,11 +101,17 @@ class Leaving(Rules):
         return KNOWN_WORK if is_known or program.takes_jobs else UNKNOWN_WORK
 
     def _needs(self, user: Member, used: Member) -> bool:
-        """An open connection, a unit's After= or Requires=, supervisord's priority or Compose's depends_on says so."""
+        """An open connection, a unit's After= or Requires=, supervisord's priority or Compose's depends_on says so.
+
+        A job also needs the container that it runs.
+        """
         tree = self.roster.tree
         one, other = tree.by_id[user.id], tree.by_id[used.id]
         callers = {each.peer for each in tree.connections(other, used.addresses)}
         if callers and any(callers.intersection(each.files.sockets) for each in tree.family(one)):
+            return True
+        started = map(tree.container_run_by, tree.family(one))
+        if user.part is Part.JOB and any(each in tree.lineage(other) for each in started):
             return True
         if one.parent == other.parent and tree.supervised(other).priority < tree.supervised(one).priority:
             return True

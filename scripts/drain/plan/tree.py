@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import Iterable
 
 from drain.model.catalog import Catalog, Program, Role
@@ -126,6 +127,13 @@ class Tree:
         """What `docker exec` has started is a sibling of the container's first process."""
         parent = self.parent(process)
         return self._by_shim.get(process.parent) or (self.container(parent) if parent else None)
+
+    def container_run_by(self, client: Process) -> Process | None:
+        """Nothing ties `docker run` to its container, which is taken to be the first that started after it."""
+        if not re.search("docker.* run ", client.command):
+            return None
+        later = (each for each in self.processes if each.started >= client.started)
+        return next((each for each in later if each.pid in self.first_in_container), None)
 
     def is_orchestrated(self, process: Process) -> bool:
         container, path = self.container(process), process.control_group

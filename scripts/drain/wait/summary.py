@@ -34,12 +34,16 @@ class Summary:
         for each in services_of(plan):
             if each.kind is not Kind.SYSTEM:
                 log.once(f"Service {each.name}: {each.kind.name.lower()}; {each.reason}")
-                if each.kind is not Kind.SCHEDULER and not any(one.id in roster.members for one in each.processes):
+                is_followed = any(one.id in roster.members for one in each.processes)
+                # systemd's forks have a name in brackets until they run their program.
+                if each.kind is not Kind.SCHEDULER and not is_followed and not each.name.startswith("("):
                     self._left.add(each.name.replace(".service", ""))
         # A worker may have been told in one round, and have ended by the next.
         for member in [*plan.progress.busy, *(each for each in plan.ended if each.part is Part.WORKER)]:
             process, program, told = tree.by_id.get(member.id), roster.program(member), told_at(roster, member)
             name = member.unit[:-8] if member.unit in roster.units and not program.is_workload else member.short_name
+            if process and name in ("sh", "bash"):
+                name = next((each.name for each in tree.family(process) if each.name not in ("sh", "bash")), name)
             has_lingered = member.part is Part.JOB or (told is not None and tree.now - told >= HANDLING_SECONDS)
             word, count = "job" if program.idle_title else "request", 0
             if process and program.idle_title:

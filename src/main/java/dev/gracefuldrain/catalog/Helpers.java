@@ -2,6 +2,7 @@ package dev.gracefuldrain.catalog;
 
 import static dev.gracefuldrain.catalog.KnownProgram.named;
 import static dev.gracefuldrain.catalog.Role.HELPER;
+import static dev.gracefuldrain.catalog.Trait.ENDS_BY_ITSELF;
 import static dev.gracefuldrain.catalog.Trait.STARTS_NOTHING;
 
 import java.util.List;
@@ -42,7 +43,8 @@ final class Helpers {
                     "^Passenger watchdog|/PassengerAgent temp|/passenger start|/prespawn "),
             named("log-reader", HELPER, "tail logger").with(STARTS_NOTHING),
             named("log-rotator", HELPER, "svlogd multilog rotatelogs cronolog"),
-            named("browser", HELPER, "chrome chromium chromedriver chrome_crashpad_handler geckodriver"),
+            named("browser", HELPER, "chrome chromium chromedriver chrome_crashpad_handler geckodriver")
+                    .with(ENDS_BY_ITSELF),
             named("key-agent", HELPER, "ssh-agent gpg-agent"),
             KnownProgram.of("endless-sleep", HELPER, "sleep", " inf").with(STARTS_NOTHING));
 

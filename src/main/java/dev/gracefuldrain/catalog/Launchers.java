@@ -9,6 +9,7 @@ import static dev.gracefuldrain.catalog.Role.RUNTIME;
 import static dev.gracefuldrain.catalog.Role.SCHEDULER;
 import static dev.gracefuldrain.catalog.Role.SUPERVISOR;
 import static dev.gracefuldrain.catalog.Trait.CLIENT;
+import static dev.gracefuldrain.catalog.Trait.ENDS_BY_ITSELF;
 import static dev.gracefuldrain.catalog.Trait.HONEST_SIGNALS;
 import static dev.gracefuldrain.catalog.Trait.RELAYS_OUTPUT;
 import static dev.gracefuldrain.catalog.Trait.SHELL;
@@ -32,27 +33,26 @@ final class Launchers {
             script("supervisord", SUPERVISOR, "python", "supervisord")
                     .with(RELAYS_OUTPUT)
                     .with(CLIENT, "supervisorctl"),
-            script("supervisorctl", HELPER, "python", "supervisorctl"),
+            script("supervisorctl", HELPER, "python", "supervisorctl").with(ENDS_BY_ITSELF),
             named("runit", SUPERVISOR, "runsv runsvdir supervise svscan").with(CLIENT, "sv"),
-            named("sv", HELPER, "sv svc"),
+            named("sv", HELPER, "sv svc").with(ENDS_BY_ITSELF),
             KnownProgram.of("pm2", SUPERVISOR, "PM node", "^PM2 v.*God Daemon|/pm2(-runtime|-docker| .*--no-daemon)")
                     .with(SIGNAL, "INT")
-                    .with(RELAYS_OUTPUT)
-                    .with(CLIENT, "pm2-client"),
-            script("pm2-client", HELPER, "node", "pm2"),
+                    .with(RELAYS_OUTPUT),
+            script("pm2-client", HELPER, "node", "pm2").with(ENDS_BY_ITSELF),
             KnownProgram.of("foreman", SUPERVISOR, "foreman ruby", "^foreman: |^[^ ]+ [^ ]*/foreman start")
                     .with(RELAYS_OUTPUT),
             script("honcho", SUPERVISOR, "python", "honcho").with(RELAYS_OUTPUT),
             named("goreman", SUPERVISOR, "goreman forego").with(RELAYS_OUTPUT),
             KnownProgram.of("user-systemd", SUPERVISOR, "systemd", " --user").with(CLIENT, "systemctl"),
-            named("systemctl", HELPER, "systemctl"),
+            named("systemctl", HELPER, "systemctl").with(ENDS_BY_ITSELF),
             named("host", HOST, "systemd init sshd sshd-session tmux SCREEN screen login ssm-session-worker"),
             named("scheduler", SCHEDULER, "cron crond CRON CROND anacron atd supercronic"),
             // What monit has started is a daemon, and what the others have started is a job.
             named("monit", SCHEDULER, "monit"),
             named("container-host", HOST, "containerd-shim containerd-shim-runc-v conmon"),
             named("dockerd", HELPER, "dockerd"),
-            named("docker-client", HELPER, "docker docker-compose"),
+            named("docker-client", HELPER, "docker docker-compose").with(ENDS_BY_ITSELF),
             named("sleep", PAUSE, "sleep").with(STARTS_NOTHING));
 
     private static final String PYTHON_SIGNALS = "TERM QUIT HUP USR1 USR2";

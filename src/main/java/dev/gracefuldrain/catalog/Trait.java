@@ -31,6 +31,8 @@ public enum Trait {
     STARTS_NOTHING,
     /** The worker's jobs run in containers, which look like any other. */
     STARTS_CONTAINERS,
+    /** The helper is a command that ends by itself, so a job that runs it is at work, unless it follows a log. */
+    ENDS_BY_ITSELF,
     /** This entry of the catalog is the supervisor's command line client, which a user's line may run. */
     CLIENT,
     /** The runtime catches these signals only when the program has a handler for them. */

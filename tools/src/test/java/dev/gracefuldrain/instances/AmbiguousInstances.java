@@ -34,6 +34,12 @@ final class AmbiguousInstances {
                     .busyOrIdle(HELD)
                     .cannotBeJudged("it looks like a backfill that rests between its rows"),
             ec2(
+                            "a question that nobody answers in a login",
+                            m -> m.tmux("rm -i records.py").unit("orders", m.poller()),
+                            QUEUE)
+                    .busyOrIdle(HELD)
+                    .cannotBeJudged("it looks like a task that waits for a key while it works"),
+            ec2(
                             "a task that began at boot, 20 minutes ago",
                             m -> {},
                             startedBy(

@@ -230,7 +230,7 @@ final class HomeMadeInstances {
     }
 
     /** The user's own systemd runs as logind starts it for a user who lingers. */
-    private static void usersUnit(Machine machine, String settings) {
+    static void usersUnit(Machine machine, String settings) {
         machine.after("mkdir -p /run/user/0 .config/systemd/user");
         machine.app.write(".config/systemd/user/default.target", "[Unit]\nWants=orders.service");
         machine.app.write(

@@ -242,7 +242,7 @@ final class OperatedInstances {
         return machine;
     }
 
-    private static String docker(String arguments) {
+    static String docker(String arguments) {
         return Docker.CLIENT.require() + " --host unix:///run/docker.sock --config /run/docker-client " + arguments;
     }
 
@@ -357,7 +357,7 @@ final class OperatedInstances {
     }
 
     /** The settings of an agent that runs this line once, as its child. */
-    private static String agent(Machine machine, String name, String line) {
+    static String agent(Machine machine, String name, String line) {
         return "Restart=always\nExecStart=/run/bin/" + name + " -S "
                 + machine.app.write("agent.py", "import os\nos.system('" + line + "')\nimport bystander") + " system";
     }

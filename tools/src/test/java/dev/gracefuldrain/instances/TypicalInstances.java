@@ -147,7 +147,12 @@ public final class TypicalInstances {
                     .cannotBeJudged("the job has no process and no connection, and the server exits 0 without it"));
 
     public static final List<TypicalInstance> ALL = Stream.of(
-                    COMMON, HomeMadeInstances.ALL, OperatedInstances.ALL, ServingInstances.ALL, AmbiguousInstances.ALL)
+                    COMMON,
+                    HomeMadeInstances.ALL,
+                    OperatedInstances.ALL,
+                    ScheduledInstances.ALL,
+                    ServingInstances.ALL,
+                    AmbiguousInstances.ALL)
             .flatMap(List::stream)
             .toList();
 
@@ -157,7 +162,7 @@ public final class TypicalInstances {
         return ALL.stream().filter(each -> each.toString().equals(name)).collect(onlyElement());
     }
 
-    private static Machine site(Machine machine) {
+    static Machine site(Machine machine) {
         return machine.unit("gunicorn", gunicorn()).nginx();
     }
 

@@ -60,7 +60,13 @@ class TypicalInstancesTest {
                 "ec2: a task under docker exec -d",
                 "ec2: Run Command at work",
                 "ec2: user data that still runs",
-                "ec2: an ExecStartPre that migrates"
+                "ec2: an ExecStartPre that migrates",
+                "ec2: a cron script that is loading an image",
+                "ec2: a cron script that rotates its logs before it uploads them",
+                "ec2: a cron script with a heartbeat loop",
+                "ec2: a cron script with a retry function and a Node task",
+                "ec2: a task from a user's timer",
+                "ec2: a task under docker run -it in a login"
             })
     void aTaskWithNoHandlerRunsToItsEnd(String name) {
         assertLosesNothing(InstanceTrial.busy(named(name)));
@@ -125,7 +131,11 @@ class TypicalInstancesTest {
 
     @ParameterizedTest
     @ValueSource(
-            strings = {"ec2: a log that is followed through grep in tmux", "ec2: an idle login with sudo and no use_pty"
+            strings = {
+                "ec2: a log that is followed through grep in tmux",
+                "ec2: an idle login with sudo and no use_pty",
+                "ec2: a log that is followed through sudo and grep",
+                "ec2: a long output that is piped to less"
             })
     void anIdleLoginHoldsNothing(String name) {
         assertLosesNothing(InstanceTrial.idle(named(name)));
@@ -141,6 +151,11 @@ class TypicalInstancesTest {
     @ValueSource(strings = {"ec2: a poller alone", "ec2: a pool of spawned processes"})
     void anIdlePollerIsDrained(String name) {
         assertLosesNothing(InstanceTrial.idle(named(name)));
+    }
+
+    @Test
+    void theSystemsHousekeepingHoldsNothing() {
+        assertLosesNothing(InstanceTrial.idle(named("ec2: certbot's cron line in its random sleep")));
     }
 
     @Test
