@@ -13,6 +13,8 @@ LOOPS = {
     "while :\ndo\n  job\ndone": Loop.ENDLESS,
     "until false; do job; done": Loop.ENDLESS,
     "while true; do job || break; done": Loop.CONDITIONAL,
+    'retry() { while true; do "$@" && return; done; }; retry job': Loop.CONDITIONAL,
+    "log() { [ -t 1 ] || return; }; while true; do job; done": Loop.ENDLESS,
     "until job; do sleep 1; done": Loop.CONDITIONAL,
     'job; exec bash "$0"': Loop.CONDITIONAL,
     "while [ $n -lt 3 ]; do job; done": Loop.LIST,
@@ -30,6 +32,11 @@ class ShellTest(unittest.TestCase):
         )
         self.assertFalse(read_script("while true; do job; acknowledge; done", False).repeats_one_program)
         self.assertFalse(read_script("while true; do job; done; upload", False).repeats_one_program)
+
+    def test_a_loop_in_the_background_does_not_keep_its_script_from_ending(self):
+        self.assertFalse(read_script("while true; do touch alive; done & trap 'kill $!' EXIT; job", False).never_ends)
+        self.assertTrue(read_script("main() { while true; do job; done; }; main", False).never_ends)
+        self.assertTrue(read_script("while true; do job; done &", False).never_ends)
 
     def test_a_trap_shows_what_it_catches_and_what_it_sends(self):
         script = read_script("trap 'kill -s QUIT $child' SIGTERM 2; job & wait", False)

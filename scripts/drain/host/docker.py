@@ -28,7 +28,9 @@ def read_containers() -> tuple[Container, ...]:
         # These containers are not Docker's.
         return ()
     inspected = (ask_docker("GET", each["Id"] + "/json") for each in listed)
-    return tuple(read_container(each) for each in inspected if each)
+    return tuple(
+        read_container(each) for each in inspected if each and (each["State"]["Pid"] or each["State"]["Restarting"])
+    )
 
 
 def read_container(details: dict[str, Any]) -> Container:

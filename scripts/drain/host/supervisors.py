@@ -36,9 +36,9 @@ def under_user_systemd(manager: Process, child: Process) -> Supervised:
         for end in (".service", ".service.d/*.conf", ".timer")
         for path in glob.glob(f"{folder}/systemd/user/{re.sub('@.*', '@', name)}{end}")
     ]
-    signals = re.findall(r"(?m)^(?:KillSignal=|ExecStop=.*kill -(?:s )?)(\w+)", "\n".join(map(read_text, paths)))
-    is_job = any(path.endswith(".timer") for path in paths)
-    return Supervised(name, signal_name(signals[-1] if signals else ""), is_job=is_job)
+    text = "\n".join(map(read_text, paths))
+    signals = re.findall(r"(?m)^(?:KillSignal=|ExecStop=.*kill -(?:s )?)(\w+)", text)
+    return Supervised(name, signal_name(signals[-1] if signals else ""), is_job="[Timer]" in text)
 
 
 @lru_cache(maxsize=None)

@@ -20,7 +20,7 @@ DAEMON_WITH_HANDLER_SECONDS = 3600
 DAEMON_SINCE_BOOT_SECONDS = 900
 BOOT_SECONDS = 300
 # With one of these words, a command such as docker or pm2 runs until someone ends it.
-FOLLOWING = r" (logs|tail|stats|events|up(?!.* -+d))\b"
+FOLLOWING = r"^(?!.* (run|exec) ).* (logs|tail|stats|events|up(?!.* -+d))\b"
 
 
 class Kind(Enum):
@@ -266,13 +266,15 @@ class Census:
             for each in pipeline
             if (tree.program(each).role is not Role.LAUNCHER if tree.children(each) else not each.waits_on_a_pipe)
         ]
-        return bool(awake) and all(
-            self._waits_for_its_user(each) or (tree.program(each).role is Role.HELPER and not self._is_command(each))
-            for each in awake
-        )
+        return bool(awake) and all(self._waits_for_its_user(each) or self._follows_a_log(each) for each in awake)
+
+    def _follows_a_log(self, process: Process) -> bool:
+        """One that only reads a long file does not sleep."""
+        is_helper = self.tree.program(process).role is Role.HELPER and not self._is_command(process)
+        return is_helper and process.has_terminal and process.state == "S"
 
     def _is_daemon(self, process: Process) -> bool:
-        tree = self.tree
+        tree, process = self.tree, self.tree.container_run_by(process) or process
         has_handler = tree.handler(process, "TERM") is Handler.SURE and not tree.program(process).shell
         longest = DAEMON_WITH_HANDLER_SECONDS if has_handler else DAEMON_SECONDS
         if process.started < tree.processes[0].started + BOOT_SECONDS:

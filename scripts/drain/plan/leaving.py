@@ -9,6 +9,7 @@ import re
 from typing import Iterator
 
 from drain.model.catalog import Role
+from drain.model.settings import Step
 from drain.model.snapshot import Process
 from drain.plan.census import Census, Kind, Service
 from drain.plan.progress import told_at
@@ -17,7 +18,7 @@ from drain.plan.tree import COMPOSE_SERVICE
 from drain.plan.units import claim_unit
 from drain.plan.values import Action, Member, Part, Reach, Verb
 
-KNOWN_WORK, JOBS, UNKNOWN_WORK, FRONT_ENDS, SERVERS, UNKNOWN_LISTENERS, LOCAL_LISTENERS = range(7)
+KNOWN_WORK, JOBS, UNKNOWN_WORK, KNOWN_LISTENERS, FRONT_ENDS, SERVERS, UNKNOWN_LISTENERS, LOCAL_LISTENERS = range(8)
 
 
 class Leaving(Rules):
@@ -35,10 +36,6 @@ class Leaving(Rules):
             for name in names:
                 roster.found.setdefault(step.number, name)
                 yield Action(verb, step.number, name)
-        # A supervisor may be between two starts of a program.
-        for each in census.supervisors():
-            if roster.add_parent(step, each):
-                roster.mark(each.id, "restarter")
         # The jobs come first, so that no unit takes one for its own.
         for service in sorted(self.services, key=lambda each: each.kind is not Kind.JOB):
             name, kind, _, (top, *_), is_drained = service
@@ -52,13 +49,32 @@ class Leaving(Rules):
                 continue
             elif kind is Kind.JOB:
                 roster.found.setdefault(step.number, name)
-                for each in service.tops:
-                    parent = tree.parent(each)
-                    roster.follow_job(step, each, parent.id if parent and parent.id in roster.members else "")
+                self._follow(step, service)
             elif service.is_unit:
                 claim_unit(roster, step, tree.unit(name), Reach.SUPERVISED, runs_its_stop=kind is Kind.UNKNOWN)
             elif not tree.container(top):
                 roster.claim(step, top, Reach.SUPERVISED)
+        # A supervisor may be between two starts of a program.
+        for each in census.supervisors():
+            if roster.add_parent(step, each):
+                roster.mark(each.id, "restarter")
+
+    def _follow(self, step: Step, job: Service) -> None:
+        roster, tree = self.roster, self.roster.tree
+        for each in job.tops:
+            parent = tree.parent(each)
+            is_under_a_member = parent and parent.id in roster.members and not tree.supervised(each).is_job
+            roster.follow_job(step, each, parent.id if parent and is_under_a_member else "")
+        # What runs in a container that the job has started is a part of it, unless a step or the catalog knows better.
+        for first in filter(None, map(tree.container_run_by, job.processes)):
+            for each in tree.family(first):
+                member = roster.members.get(each.id)
+                if member and roster.step(member).guesses and not tree.program(each).is_workload:
+                    roster.keep_as_job(member)
+
+    def lets_run(self, launcher: Process) -> bool:
+        """A user's systemd may have another command to run for a timer's job."""
+        return any(self.roster.tree.supervised(each).is_job for each in self.roster.tree.children(launcher))
 
     def held_back(self, busy: list[Member]) -> set[str]:
         """What may be needed goes late, but by half-way to the deadline, unless something is known to need it."""
@@ -78,11 +94,17 @@ class Leaving(Rules):
         if roster.situation.is_past_half_way:
             return needed
         first = min((rank for member_id, rank in ranks.items() if member_id not in needed), default=0)
-        # An unknown program, or another server, may be one that the requests count on.
-        has_requests = any(
-            ranks[each.id] == SERVERS and tree.requests_to(tree.by_id[each.id], each.addresses) for each in work
-        )
-        called = (UNKNOWN_WORK, SERVERS) if has_requests else ()
+        servers = (each for each in work if ranks[each.id] == SERVERS)
+        asked = [
+            address
+            for each in servers
+            for address in each.addresses
+            if tree.requests_to(tree.by_id[each.id], [address])
+        ]
+        # The requests may count on an unknown program, or on another server. That one may itself keep a Unix socket
+        # open, which passes for a request.
+        called = [UNKNOWN_WORK, KNOWN_LISTENERS] if asked else []
+        called += [SERVERS] if any(map(str.isdigit, asked)) else []
         return needed | {each.id for each in untold if ranks[each.id] > first or ranks[each.id] in called}
 
     def _rank(self, member: Member, is_known: bool) -> int:
@@ -95,23 +117,17 @@ class Leaving(Rules):
             return SERVERS
         # A port may be a worker's, for its metrics, and more so in the Procfile. A Unix socket is for other programs.
         if any(map(str.isdigit, member.addresses)):
-            return UNKNOWN_WORK if is_known else UNKNOWN_LISTENERS
+            return KNOWN_LISTENERS if is_known else UNKNOWN_LISTENERS
         if member.is_server:
             return LOCAL_LISTENERS
         return KNOWN_WORK if is_known or program.takes_jobs else UNKNOWN_WORK
 
     def _needs(self, user: Member, used: Member) -> bool:
-        """An open connection, a unit's After= or Requires=, supervisord's priority or Compose's depends_on says so.
-
-        A job also needs the container that it runs.
-        """
+        """An open connection, a unit's After= or Requires=, supervisord's priority or Compose's depends_on says so."""
         tree = self.roster.tree
         one, other = tree.by_id[user.id], tree.by_id[used.id]
         callers = {each.peer for each in tree.connections(other, used.addresses)}
         if callers and any(callers.intersection(each.files.sockets) for each in tree.family(one)):
-            return True
-        started = map(tree.container_run_by, tree.family(one))
-        if user.part is Part.JOB and any(each in tree.lineage(other) for each in started):
             return True
         if one.parent == other.parent and tree.supervised(other).priority < tree.supervised(one).priority:
             return True

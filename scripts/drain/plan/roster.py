@@ -170,6 +170,12 @@ class Roster:
         has_launched = bool(self.children(member.id)) or self.is_marked(member.id, "restarter")
         return program.name == member.program and (has_launched or not program.shell)
 
+    def keep_as_job(self, member: Member) -> None:
+        """This lasts for one plan. A launcher keeps its part."""
+        if member.part is not Part.LAUNCHER:
+            self._placed.add(member.id)
+            self.put(member._replace(part=Part.JOB))
+
     def follow_job(self, step: Step, process: Process, parent: str | None = None) -> None:
         if process.id not in self.members:
             self.add(step, process, Part.JOB, Reach.INCIDENTAL, parent=parent)

@@ -35,7 +35,7 @@ class Script(NamedTuple):
     has_background: bool
     # It has an endless loop, and starts nothing outside it that the loop would leave behind.
     restarts_all: bool
-    # It ends with an endless loop. One that comes earlier may be in a function, or in the background.
+    # It has an endless loop, which is not one that runs in the background beside its work.
     never_ends: bool
     # A sleep with one of these arguments ends a round of the only loop, so it is no part of a job.
     rests: frozenset[str]
@@ -80,7 +80,8 @@ def read_script(text: str, reads_a_file: bool) -> Script:
     pairs = list(zip(commands, [*commands[1:], [""]]))
     loops = [kind for kind in (classify_loop(*pair, reads_a_file) for pair in pairs) if kind]
     loop = max(loops, default=Loop.NONE)
-    if loop is Loop.ENDLESS and any(each[0] in ("break", "return") for each in commands):
+    exits = (commands[:place] for place, each in enumerate(commands) if each[0] in ("break", "return"))
+    if loop is Loop.ENDLESS and any(before.count(["do"]) > before.count(["done"]) for before in exits):
         loop = Loop.CONDITIONAL
     if commands and commands[-1][0] == "exec" and re.search(r"\$\{?(0|BASH_SOURCE)", " ".join(commands[-1])):
         loop = max(loop, Loop.CONDITIONAL)
@@ -96,7 +97,7 @@ def read_script(text: str, reads_a_file: bool) -> Script:
         repeats_one_program=is_endless and len(loops) == 1 and len(work) <= 1 and body[-1:] == [["done"]],
         has_background=["&"] in commands,
         restarts_all=is_endless and ["&"] not in commands and (bool(work) or len(loops) > 1),
-        never_ends=is_endless and ["done"] in commands[-2:],
+        never_ends=is_endless and (["&"] not in commands or ["done"] in commands[-2:]),
         rests=frozenset("$" if "$" in each else each for each in rests if len(loops) == 1),
         trapped=frozenset("$" if "$" in word else signal_name(word) for each in traps for word in each[2:]),
         sent=frozenset(sent_signal(each) for each in everything if each[0] in ("kill", "pkill")),

@@ -45,7 +45,7 @@ final class Launchers {
             script("honcho", SUPERVISOR, "python", "honcho").with(RELAYS_OUTPUT),
             named("goreman", SUPERVISOR, "goreman forego").with(RELAYS_OUTPUT),
             KnownProgram.of("user-systemd", SUPERVISOR, "systemd", " --user").with(CLIENT, "systemctl"),
-            named("systemctl", HELPER, "systemctl").with(ENDS_BY_ITSELF),
+            named("systemctl", HELPER, "systemctl systemd-run").with(ENDS_BY_ITSELF),
             named("host", HOST, "systemd init sshd sshd-session tmux SCREEN screen login ssm-session-worker"),
             named("scheduler", SCHEDULER, "cron crond CRON CROND anacron atd supercronic"),
             // What monit has started is a daemon, and what the others have started is a job.

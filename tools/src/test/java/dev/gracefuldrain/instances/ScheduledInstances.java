@@ -17,6 +17,53 @@ final class ScheduledInstances {
     static final List<TypicalInstance> ALL = List.of(
             ec2("nothing but the system's services", m -> {}),
             ec2(
+                            "docker run from cron with stats in its line",
+                            OperatedInstances::engine,
+                            startedBy((m, job) -> m.cron(OperatedInstances.dockerRun(
+                                    m, "--rm --init --name stats-rollup", m.program("task " + job)))))
+                    .withJobsOf(8),
+            beanstalk(
+                    "a unit's poller that calls a Procfile sidecar",
+                    m -> {
+                        String api = m.app.write("api.py", """
+                                import os, signal, socket
+                                signal.signal(signal.SIGTERM, lambda *_: os._exit(0))
+                                server = socket.create_server(("127.0.0.1", 7000))
+                                while True:
+                                    with server.accept()[0] as caller:
+                                        if caller.recv(999):
+                                            caller.sendall(b"HTTP/1.1 200 OK")""");
+                        m.procfile("api", "python3 " + api).app.awaitPort(7000);
+                        m.unit("orders", m.program("poller-that-calls 7000"));
+                    },
+                    QUEUE),
+            ec2(
+                    "a user's timer with two ExecStart lines",
+                    m -> {},
+                    startedBy((m, job) -> usersTimer(
+                            m,
+                            script(
+                                            m,
+                                            "echo $$ >%1$s.started; until [ -e %2$s.finish ]; do sleep 0.2; done"
+                                                    .formatted(
+                                                            m.app.file("records/" + job), m.app.file("records/" + job)))
+                                    + "\nExecStart=/usr/bin/touch " + m.app.file("records/" + job + ".finished"),
+                            "1h"))),
+            ec2(
+                    "certbot's renewal loop in a container",
+                    m -> OperatedInstances.engine(m)
+                            .after(
+                                    OperatedInstances.dockerRun(
+                                            m,
+                                            "-d --restart=always",
+                                            "/bin/sh -c 'trap exit TERM; while :; do certbot renew; sleep 12h & wait $!; done'"))
+                            .unit("orders", m.poller()),
+                    QUEUE),
+            ec2(
+                    "a journal export from cron",
+                    m -> m.after("ln -s /usr/bin/python3 /run/bin/journalctl"),
+                    startedBy((m, job) -> m.cron("/run/bin/journalctl -S program.py task " + job + " | gzip >out.gz"))),
+            ec2(
                     "a cron line of whenever's with xargs",
                     m -> {},
                     startedBy((m, job) -> m.cron("/bin/bash -l -c 'printf \"short-1\\n" + job

@@ -65,7 +65,8 @@ class TypicalInstancesTest {
                 "ec2: a cron script that rotates its logs before it uploads them",
                 "ec2: a cron script with a heartbeat loop",
                 "ec2: a cron script with a retry function and a Node task",
-                "ec2: a task from a user's timer",
+                "ec2: a user's timer with two ExecStart lines",
+                "ec2: a journal export from cron",
                 "ec2: a task under docker run -it in a login"
             })
     void aTaskWithNoHandlerRunsToItsEnd(String name) {
@@ -111,7 +112,8 @@ class TypicalInstancesTest {
                 "ec2: supervisord whose priorities put a sidecar last",
                 "ec2: a cron job that ends by asking supervisord",
                 "ec2: a site with no front end that calls a second gunicorn",
-                "beanstalk: a poller with metrics that calls the site"
+                "beanstalk: a poller with metrics that calls the site",
+                "beanstalk: a unit's poller that calls a Procfile sidecar"
             })
     void whatAJobNeedsRunsUntilTheJobHasEnded(String name) {
         assertLosesNothing(InstanceTrial.busy(named(name)));

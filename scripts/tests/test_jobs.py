@@ -1,0 +1,45 @@
+"""Which of cron's children are jobs that a drain waits for."""
+
+import unittest
+
+from cases import settings_of
+
+from drain.model.snapshot import Process, Snapshot
+from drain.plan.leaving import Leaving
+from drain.plan.planner import make_plan
+from drain.plan.values import Memory, Situation
+
+# Each is a line of the crontab, and the program that it is running.
+WAITED_FOR = [
+    ("python3 backup.py && certbot renew", "python3 backup.py"),
+    ("docker run --name stats-rollup app migrate up", "docker run --name stats-rollup app migrate up"),
+    ("docker compose up -d && notify", "docker compose up -d"),
+    ("cd /srv && python3 checks.py", "python3 checks.py", "python3 /usr/bin/supervisord -n"),
+    ("cd /srv && ./archive.sh", "/bin/bash ./archive.sh", "logrotate app.conf"),
+]
+LEFT = [
+    ("sleep 1800 && certbot renew", "sleep 1800"),
+    ("cd / && run-parts /etc/cron.daily", "run-parts /etc/cron.daily", "/bin/sh /etc/cron.daily/logrotate"),
+    ("docker compose up >log", "docker compose up"),
+    ("docker logs -f app >log", "docker logs -f app"),
+    ("redis-server >log", "redis-server *:6379"),
+]
+
+
+def is_waited_for(line, *programs):
+    """Each program is the child of the one before."""
+    commands = ["systemd", "/usr/sbin/cron", "/bin/sh -c " + line, *programs]
+    processes = [
+        Process(f"{pid}:{pid}", pid, pid - 1, min(pid, 3), 1, 5000 * (pid > 2), command.split()[0], command)
+        for pid, command in enumerate(commands, 1)
+    ]
+    snapshot = Snapshot(5060, 1, tuple(processes))
+    return bool(make_plan(snapshot, settings_of([{"type": "auto"}]), Memory(), Situation(), Leaving).waiting)
+
+
+class JobsTest(unittest.TestCase):
+    def test_a_job_is_waited_for_whatever_it_is_running(self):
+        self.assertEqual([each for each in WAITED_FOR if not is_waited_for(*each)], [])
+
+    def test_housekeeping_and_helpers_that_never_end_hold_nothing(self):
+        self.assertEqual([each for each in LEFT if is_waited_for(*each)], [])
