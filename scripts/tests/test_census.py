@@ -62,7 +62,7 @@ def drain(chance, snapshot):
     """Yields each plan. A process that has been told takes a few rounds to exit, and so does a job."""
     settings, memory, ending = settings_of([{"type": "auto"}]), Memory(), set()
     for number in range(60):
-        plan = make_plan(snapshot, settings, memory, Situation(is_past_half_way=number > 5), Leaving)
+        plan = make_plan(snapshot, settings, memory, Situation(time_used=number / 10), Leaving)
         yield plan
         memory = plan.roster.memory()
         memory.times.update({(each.subject, each.verb): snapshot.now for each in plan.actions})

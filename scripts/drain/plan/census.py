@@ -249,8 +249,8 @@ class Census:
 
     def _waits_for_its_user(self, process: Process) -> bool:
         """sudo takes every key, whatever it runs, and so does `docker run -it`."""
-        tree, inside = self.tree, self.tree.container_run_by(process)
-        if inside:
+        tree = self.tree
+        for inside in tree.containers_run_by(process):
             return any(each.is_interactive or tree.is_login_shell(each) for each in tree.family(inside))
         return process.is_suspended or (process.is_interactive and tree.program(process).role is not Role.LAUNCHER)
 
@@ -274,7 +274,7 @@ class Census:
         return is_helper and process.has_terminal and process.state == "S"
 
     def _is_daemon(self, process: Process) -> bool:
-        tree, process = self.tree, self.tree.container_run_by(process) or process
+        tree, process = self.tree, next(iter(self.tree.containers_run_by(process)), process)
         has_handler = tree.handler(process, "TERM") is Handler.SURE and not tree.program(process).shell
         longest = DAEMON_WITH_HANDLER_SECONDS if has_handler else DAEMON_SECONDS
         if process.started < tree.processes[0].started + BOOT_SECONDS:

@@ -68,8 +68,14 @@ class Launcher:
         has_work = any(is_protected(roster, each) for each in roster.family(self._member)[1:])
         is_known = self._program.restarts_work or self._script.repeats_one_program
         # One that has no work at the moment would soon start some.
-        if (is_known and (has_work or (self._is_named and self._has_turn))) or self._repeats():
+        if is_known and (has_work or (self._is_named and self._has_turn)):
             roster.mark(self._member.id, "restarter")
+        elif not self.is_held and self._repeats():
+            roster.mark(self._member.id, "restarter")
+            # It may have had more to do for the job that it has just begun.
+            is_at_work = any(not each.has_ended and each.program != "sleep" for each in self._children)
+            if is_at_work and not self._had_worker and roster.step(self._member).guesses:
+                roster.mark(self._member.id, "silent")
 
     def _repeats(self) -> bool:
         roster, since = self.roster, self._member.since
@@ -194,8 +200,7 @@ class Launcher:
         clients = self.tree.running(self._program.client)
         if age is not None or roster.rules.instance_stays:
             return bool(clients) and age is not None
-        callers = (roster.members.get(each.id) for client in clients for each in self.tree.lineage(client))
-        return any(each and each.part is not Part.LAUNCHER for each in callers)
+        return any(map(roster.is_run_by_work, clients))
 
 
 def can_pause(roster: Roster, process: Process) -> bool:

@@ -9,16 +9,17 @@ import re
 from typing import Iterator
 
 from drain.model.catalog import Role
-from drain.model.settings import Step
 from drain.model.snapshot import Process
 from drain.plan.census import Census, Kind, Service
 from drain.plan.progress import told_at
 from drain.plan.roster import Roster, Rules
 from drain.plan.tree import COMPOSE_SERVICE
 from drain.plan.units import claim_unit
-from drain.plan.values import Action, Member, Part, Reach, Verb
+from drain.plan.values import HALF_WAY, Action, Member, Part, Reach, Verb
 
 KNOWN_WORK, JOBS, UNKNOWN_WORK, KNOWN_LISTENERS, FRONT_ENDS, SERVERS, UNKNOWN_LISTENERS, LOCAL_LISTENERS = range(8)
+# An idle server stops in a moment, so it can wait for this share of the time. A job may be waiting for it to exit.
+NEAR_THE_END = 0.9
 
 
 class Leaving(Rules):
@@ -49,7 +50,10 @@ class Leaving(Rules):
                 continue
             elif kind is Kind.JOB:
                 roster.found.setdefault(step.number, name)
-                self._follow(step, service)
+                for each in service.tops:
+                    parent = tree.parent(each)
+                    is_under_a_member = parent and parent.id in roster.members and not tree.supervised(each).is_job
+                    roster.follow_job(step, each, parent.id if parent and is_under_a_member else "")
             elif service.is_unit:
                 claim_unit(roster, step, tree.unit(name), Reach.SUPERVISED, runs_its_stop=kind is Kind.UNKNOWN)
             elif not tree.container(top):
@@ -58,26 +62,24 @@ class Leaving(Rules):
         for each in census.supervisors():
             if roster.add_parent(step, each):
                 roster.mark(each.id, "restarter")
+        self._keep_containers_as_jobs()
 
-    def _follow(self, step: Step, job: Service) -> None:
+    def _keep_containers_as_jobs(self) -> None:
+        """A container that a job or a worker runs is a part of that work, unless a step or the catalog knows better."""
         roster, tree = self.roster, self.roster.tree
-        for each in job.tops:
-            parent = tree.parent(each)
-            is_under_a_member = parent and parent.id in roster.members and not tree.supervised(each).is_job
-            roster.follow_job(step, each, parent.id if parent and is_under_a_member else "")
-        # What runs in a container that the job has started is a part of it, unless a step or the catalog knows better.
-        for first in filter(None, map(tree.container_run_by, job.processes)):
-            for each in tree.family(first):
-                member = roster.members.get(each.id)
-                if member and roster.step(member).guesses and not tree.program(each).is_workload:
-                    roster.keep_as_job(member)
+        for client in tree.running("docker-client"):
+            if roster.is_run_by_work(client):
+                for each in (each for first in tree.containers_run_by(client) for each in tree.family(first)):
+                    member = roster.members.get(each.id)
+                    if member and roster.step(member).guesses and not tree.program(each).is_workload:
+                        roster.keep_as_job(member)
 
     def lets_run(self, launcher: Process) -> bool:
         """A user's systemd may have another command to run for a timer's job."""
         return any(self.roster.tree.supervised(each).is_job for each in self.roster.tree.children(launcher))
 
     def held_back(self, busy: list[Member]) -> set[str]:
-        """What may be needed goes late, but by half-way to the deadline, unless something is known to need it."""
+        """What may be needed goes late, but in good time, unless something is known to need it."""
         roster, tree = self.roster, self.roster.tree
         # The far end of a worker's pipeline would never end while that worker waited for it.
         parents = {each.parent for each in busy if each.part is Part.WORKER}
@@ -91,8 +93,6 @@ class Leaving(Rules):
         if len(needed) == len(work):
             # They need each other, so the usual order decides.
             needed = set()
-        if roster.situation.is_past_half_way:
-            return needed
         first = min((rank for member_id, rank in ranks.items() if member_id not in needed), default=0)
         servers = (each for each in work if ranks[each.id] == SERVERS)
         asked = [
@@ -105,12 +105,18 @@ class Leaving(Rules):
         # open, which passes for a request.
         called = [UNKNOWN_WORK, KNOWN_LISTENERS] if asked else []
         called += [SERVERS] if any(map(str.isdigit, asked)) else []
-        return needed | {each.id for each in untold if ranks[each.id] > first or ranks[each.id] in called}
+        for each in untold:
+            rank = ranks[each.id]
+            latest = NEAR_THE_END if rank in (FRONT_ENDS, SERVERS) else HALF_WAY
+            if (rank > first or rank in called) and roster.situation.time_used < latest:
+                needed.add(each.id)
+        return needed
 
     def _rank(self, member: Member, is_known: bool) -> int:
         program = self.roster.program(member)
         if member.part is Part.JOB:
-            return JOBS
+            # The worker that runs a container for each job must not wait for those to end.
+            return UNKNOWN_WORK if self.roster.step(member).type == "docker" else JOBS
         if program.role is Role.FRONT_END:
             return FRONT_ENDS
         if member.is_web:

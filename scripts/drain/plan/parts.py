@@ -10,17 +10,19 @@ from drain.model.signals import NO_SIGNAL, mask_has
 from drain.model.snapshot import Process
 from drain.plan.shell import Loop
 from drain.plan.tree import STARTING_SECONDS, Tree, started_together
-from drain.plan.values import Handler, Member, Part, Reach
+from drain.plan.values import HALF_WAY, Handler, Member, Part, Reach
 
 UNCLEAR_SECONDS = 1.5
+LONGEST_ROUND_SECONDS = 3600
 WEB_PORTS = ("80", "443", "8080")
 
 
 class Parts:
-    def __init__(self, tree: Tree, step: Step, marks: dict[str, str]) -> None:
+    def __init__(self, tree: Tree, step: Step, marks: dict[str, str], time_used: float) -> None:
         self.tree = tree
         self.step = step
         self.marks = marks
+        self.time_used = time_used
 
     def part_of(self, process: Process, reach: Reach, leads_to_a_match: bool, is_restart: bool) -> Part:
         tree = self.tree
@@ -38,6 +40,8 @@ class Parts:
         ):
             return Part.LAUNCHER
         handler = self._choose_signal(process, reach)[1]
+        if handler is Handler.LIKELY and reach is Reach.UNDER and self._may_be_one_round(process):
+            return Part.JOB
         if handler is not Handler.NONE:
             # As they start, shells and runtimes catch signals for themselves, and a wrapper has no program under it
             # yet.
@@ -57,6 +61,16 @@ class Parts:
         )
         ends_by_itself = (reach is Reach.UNDER and not is_main) or is_under_a_loop(tree, process)
         return Part.JOB if ends_by_itself or tree.age(process) < STARTING_SECONDS else Part.WORKER
+
+    def _may_be_one_round(self, process: Process) -> bool:
+        """ffmpeg and most runtimes catch TERM only to give up. What a loop has started lately may be one job, or a
+        worker that it has restarted, so that gets until half-way to end by itself.
+        """
+        tree, starter = self.tree, starter_of(self.tree, process)
+        if not starter or tree.program(starter).role is Role.SUPERVISOR or started_together(starter, process):
+            return False
+        has_time = self.time_used < HALF_WAY and tree.age(process) < LONGEST_ROUND_SECONDS
+        return has_time and self.step.guesses and not tree.listeners(process)
 
     def as_worker(self, member: Member, process: Process) -> Member:
         """Gives a worker its signal, and says whether it is told only with no request open."""
@@ -200,14 +214,17 @@ def talks_to_a_queue(tree: Tree, process: Process) -> bool:
     return len(process.files.sockets) > sum(each.startswith("socket:") for each in streams - set(process.files.outputs))
 
 
-def is_under_a_loop(tree: Tree, process: Process) -> bool:
+def starter_of(tree: Tree, process: Process) -> Process | None:
+    """Returns the nearest ancestor that may have run other programs before this one."""
     for above in tree.lineage(process)[1:]:
-        role = tree.program(above).role
-        if role is not Role.LAUNCHER:
-            return role is Role.RUNNER
-        if tree.script(above).loop is not Loop.NONE:
-            return True
-    return False
+        if tree.program(above).role is not Role.LAUNCHER or tree.script(above).loop is not Loop.NONE:
+            return above
+    return None
+
+
+def is_under_a_loop(tree: Tree, process: Process) -> bool:
+    starter = starter_of(tree, process)
+    return starter is not None and tree.program(starter).role in (Role.LAUNCHER, Role.RUNNER)
 
 
 def runs_in_background(tree: Tree, process: Process) -> bool:

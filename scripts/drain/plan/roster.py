@@ -12,7 +12,7 @@ from drain.model.signals import NO_SIGNAL
 from drain.model.snapshot import Process
 from drain.plan.parts import Parts, was_started_beside
 from drain.plan.tree import Tree
-from drain.plan.values import Action, Member, Memory, Part, Reach, Situation
+from drain.plan.values import Action, Handler, Member, Memory, Part, Reach, Situation, Verb
 
 
 class Rules:
@@ -75,7 +75,7 @@ class Roster:
         return self.tree.settings.step(member.step)
 
     def parts(self, step: Step) -> Parts:
-        return Parts(self.tree, step, self.marks)
+        return Parts(self.tree, step, self.marks, self.situation.time_used)
 
     def program(self, member: Member) -> Program:
         return self.tree.settings.catalog.named(member.program)
@@ -97,6 +97,10 @@ class Roster:
     def stands_alone(self, member: Member) -> bool:
         """Whether it is no other job's or worker's child."""
         return member.parent not in self.members or self.members[member.parent].part is Part.LAUNCHER
+
+    def is_run_by_work(self, process: Process) -> bool:
+        above = (self.members.get(each.id) for each in self.tree.lineage(process))
+        return any(each and each.part is not Part.LAUNCHER for each in above)
 
     def is_marked(self, process_id: str, word: str) -> bool:
         return f"{process_id}.{word}" in self.marks
@@ -161,7 +165,10 @@ class Roster:
         return True
 
     def _keeps_its_part(self, member: Member, process: Process) -> bool:
-        if member.part is Part.WORKER or self.step(member).only_waits:
+        if member.part is Part.WORKER:
+            # One that is still booting sets its handler later.
+            return member.handler is not Handler.NONE or (member.id, Verb.TELL) in self.times
+        if self.step(member).only_waits:
             return True
         if member.part is Part.JOB or member.reach is Reach.INCIDENTAL:
             return False

@@ -128,16 +128,15 @@ class Tree:
         parent = self.parent(process)
         return self._by_shim.get(process.parent) or (self.container(parent) if parent else None)
 
-    def container_run_by(self, client: Process) -> Process | None:
-        """Nothing ties `docker run` to its container, which is taken to be the first that started after it.
+    def containers_run_by(self, client: Process) -> list[Process]:
+        """Nothing ties `docker run` to its container, so it may be any that started later, and most likely the first.
 
         One that listens is a server, and no part of a job.
         """
         if not re.search("docker.* run ", client.command):
-            return None
+            return []
         later = (each for each in self.processes if each.started >= client.started)
-        first = next((each for each in later if each.pid in self.first_in_container), None)
-        return first if first and not self.listeners(first) else None
+        return [each for each in later if each.pid in self.first_in_container and not self.listeners(each)]
 
     def is_orchestrated(self, process: Process) -> bool:
         container, path = self.container(process), process.control_group

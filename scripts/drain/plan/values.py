@@ -7,6 +7,9 @@ from typing import NamedTuple
 
 from drain.model.snapshot import Exit
 
+# What may be a worker is told once this share of the time has passed, so that it can still finish.
+HALF_WAY = 0.5
+
 
 class Part(Enum):
     """Each process that matters plays one part. Every other process is a bystander."""
@@ -108,7 +111,8 @@ class Situation(NamedTuple):
     last_call: float = 0
     # One of the user's lines has been running for this many seconds.
     line_age: float | None = None
-    is_past_half_way: bool = False
+    # This share of the time to the deadline has passed.
+    time_used: float = 0
 
 
 class Verb(Enum):

@@ -30,7 +30,7 @@ def judge_idle(roster: Roster, worker: Member) -> Ending:
 
 
 def judge_silent(roster: Roster, member: Member) -> Ending:
-    return in_doubt(roster, member), "has no handler and starts no program, so nothing shows that it was idle"
+    return in_doubt(roster, member), "has no handler, so nothing shows that it was idle"
 
 
 def in_doubt(roster: Roster, member: Member) -> str:

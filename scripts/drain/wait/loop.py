@@ -95,8 +95,8 @@ class Loop:
 
     def _plan_and_act(self) -> dict[str, str]:
         line_age = max((line.age for line in self._running_lines() if not line.status), default=None)
-        is_past_half_way = uptime() - self._began >= self.clock.time_left()
-        situation = Situation(self.last_call, line_age, is_past_half_way)
+        used = uptime() - self._began
+        situation = Situation(self.last_call, line_age, used / max(1, used + self.clock.time_left()))
         memory = self._memory._replace(marks={**self._memory.marks, **self.changer.state.marks()})
         plan = self.survey.plan(memory, situation, self._rules)
         if plan.is_between_jobs:

@@ -41,6 +41,7 @@ final class Machine implements AutoCloseable {
     final Records records;
     private final String realServices;
     private Duration age = Duration.ZERO;
+    private int secondsToDeadline;
 
     Machine(Platform platform) {
         NEEDED.forEach(Programs::require);
@@ -279,9 +280,15 @@ final class Machine implements AutoCloseable {
         return this;
     }
 
+    /** A drain's deadline comes this many seconds after its start. */
+    Machine deadlineIn(int seconds) {
+        secondsToDeadline = seconds;
+        return this;
+    }
+
     RunningCommand drain(DrainSpec spec) {
         scene.scaleIn();
-        return send(spec, Map.of());
+        return send(spec, secondsToDeadline == 0 ? Map.of() : Scene.deadlineIn(secondsToDeadline));
     }
 
     String probe(DrainSpec spec) {

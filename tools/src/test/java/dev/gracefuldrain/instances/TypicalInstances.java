@@ -152,6 +152,7 @@ public final class TypicalInstances {
                     OperatedInstances.ALL,
                     ScheduledInstances.ALL,
                     ServingInstances.ALL,
+                    CombinedInstances.ALL,
                     AmbiguousInstances.ALL)
             .flatMap(List::stream)
             .toList();
@@ -233,7 +234,7 @@ public final class TypicalInstances {
         return Programs.require("celery") + " -A tasks worker --concurrency 1 --without-mingle --without-gossip";
     }
 
-    private static String laravel() {
+    static String laravel() {
         Programs.require("/usr/share/php/Illuminate");
         return Programs.require("php") + " artisan queue:work --timeout=3000 --sleep=1";
     }

@@ -36,6 +36,7 @@ class TypicalInstancesTest {
                 "ec2: rpm that owns one unit of two",
                 "beanstalk: pm2 start with no daemon",
                 "ec2: pm2-runtime in a container",
+                "ec2: a poller that boots while cron's task runs",
                 "ec2: a container whose script leaves a daemon"
             })
     void aWorkerFinishesItsJobWhoeverStartedIt(String name) {
@@ -113,7 +114,9 @@ class TypicalInstancesTest {
                 "ec2: a cron job that ends by asking supervisord",
                 "ec2: a site with no front end that calls a second gunicorn",
                 "beanstalk: a poller with metrics that calls the site",
-                "beanstalk: a unit's poller that calls a Procfile sidecar"
+                "beanstalk: a unit's poller that calls a Procfile sidecar",
+                "ec2: a worker that runs a container for each job",
+                "ec2: a cron job that calls the site past half-way"
             })
     void whatAJobNeedsRunsUntilTheJobHasEnded(String name) {
         assertLosesNothing(InstanceTrial.busy(named(name)));
@@ -153,6 +156,15 @@ class TypicalInstancesTest {
     @ValueSource(strings = {"ec2: a poller alone", "ec2: a pool of spawned processes"})
     void anIdlePollerIsDrained(String name) {
         assertLosesNothing(InstanceTrial.idle(named(name)));
+    }
+
+    @Test
+    void aLoopsJobEndsUnsignalledThoughItsRuntimeCatchesTermAndTheLoopIsNotCalledIdle() {
+        InstanceTrial trial = InstanceTrial.busy(named("ec2: a shell loop that runs Node and uploads"));
+
+        assertLosesNothing(trial);
+        assertThat(trial.log()).doesNotContain("sent TERM");
+        assertThat(trial.outcome()).isEqualTo("unverified");
     }
 
     @Test

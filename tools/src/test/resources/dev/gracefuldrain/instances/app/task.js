@@ -4,7 +4,7 @@ const fs = require("fs");
 const stem = `${__dirname}/records/${process.argv[2]}`;
 fs.writeFileSync(`${stem}.started`, `${process.pid}\n`);
 const timer = setInterval(() => {
-  if (!fs.existsSync(`${stem}.finish`)) return;
+  if (!process.argv[2].startsWith("short") && !fs.existsSync(`${stem}.finish`)) return;
   fs.writeFileSync(`${stem}.finished`, "");
   clearInterval(timer);
 }, 100);
