@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import json
+import time
 from contextlib import suppress
 from typing import Any
 
+from drain.host.processes import identify
 from drain.host.unix_socket import ask, connect
 from drain.model.signals import signal_name
 from drain.model.snapshot import Container, Exit
@@ -27,10 +29,18 @@ def read_containers() -> tuple[Container, ...]:
     except (FileNotFoundError, ConnectionRefusedError):
         # These containers are not Docker's.
         return ()
-    inspected = (ask_docker("GET", each["Id"] + "/json") for each in listed)
-    return tuple(
-        read_container(each) for each in inspected if each and (each["State"]["Pid"] or each["State"]["Restarting"])
-    )
+    inspected = (inspect(each["Id"]) for each in listed)
+    return tuple(read_container(each) for each in inspected if each and each["State"]["Running"])
+
+
+def inspect(container_id: str) -> Any:
+    """Docker learns of an exit a moment later, and only then shows whether it will restart the container."""
+    for _ in range(20):
+        details = ask_docker("GET", container_id + "/json")
+        if not details or not details["State"]["Pid"] or identify(details["State"]["Pid"]):
+            break
+        time.sleep(0.05)
+    return details
 
 
 def read_container(details: dict[str, Any]) -> Container:

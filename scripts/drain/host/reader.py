@@ -46,6 +46,7 @@ class Reader:
         self.systemd = Systemd(clock)
         self.catalog = catalog
         self.clock = clock
+        self._began = uptime()
         self._table = ProcessTable(catalog)
         self._containers: tuple[Container, ...] = ()
         self._asked_docker_about: set[str] = set()
@@ -88,19 +89,25 @@ class Reader:
         return [each for each in snapshot.processes if self.catalog.recognise(each.command).name == name]
 
     def _add_containers(self, snapshot: Snapshot) -> Snapshot:
-        """Connecting to its socket can start Docker, so it is asked only when it or a container has started."""
+        """Connecting to its socket can start Docker, so it is asked only when it or a container has started.
+
+        As the command begins, an exit counts too, since it may have come before the restarts were turned off. A later
+        one may be a helper's, which the work needs back.
+        """
         shims = {each.pid for each in self._running(snapshot, "container-host")}
         first = {each.pid: each for each in snapshot.processes if each.parent in shims}
         started = {each.id for each in [*first.values(), *self._running(snapshot, "dockerd")]}
         young = {each.pid for each in first.values() if snapshot.now < each.started + CONTAINER_START_SECONDS}
-        if started - self._asked_docker_about or young - {each.pid for each in self._containers}:
+        is_early = snapshot.now < self._began + CONTAINER_START_SECONDS
+        known = {each.pid for each in self._containers}
+        if started - self._asked_docker_about or young - known or (is_early and known - set(first)):
             try:
                 self._containers, self._asked_docker_about = read_containers(), started
             except (OSError, ValueError, LookupError) as error:
                 snapshot.faults["Docker"] = str(error)
         return snapshot._replace(
             containers=tuple(each for each in self._containers if each.pid in first),
-            restarting=tuple(each for each in self._containers if not each.pid),
+            restarting=tuple(each for each in self._containers if is_early and not each.pid),
         )
 
     def _read_supervised(self, snapshot: Snapshot) -> dict[str, Supervised]:
