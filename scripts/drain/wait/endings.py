@@ -93,6 +93,9 @@ def judge_worker(roster: Roster, worker: Member) -> Ending:
     has_stopped = (has_handler or has_lingered) if was_told else roster.tree.settings.has_step("command")
     if not status and has_stopped:
         return CLEAN, "exited, and nobody kept its exit status"
+    if not status and program.answers_requests and roster.step(worker).guesses:
+        # A job or a deploy may have restarted it while it waited for its turn.
+        doubt = UNVERIFIED
     if was_told and not has_handler:
         return doubt, f"had no handler for {worker.signal}, so any job that it had was lost"
     return doubt, f"{how}, and nothing shows that it was idle"
