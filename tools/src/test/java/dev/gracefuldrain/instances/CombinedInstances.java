@@ -78,11 +78,8 @@ final class CombinedInstances {
                     QUEUE,
                     REQUEST),
             beanstalk(
-                    "Laravel's workers with max-jobs beside a site and cron",
-                    m -> phpFpm(m)
-                            .redis()
-                            .supervisord("queue: " + laravel() + " --max-jobs=1\nnumprocs=2"
-                                    + "\nprocess_name=queue_%(process_num)s\nstopasgroup=true"),
+                    "Laravel's worker with max-jobs beside a site and cron",
+                    m -> phpFpm(m).redis().supervisord("queue: " + laravel() + " --max-jobs=1\nstopasgroup=true"),
                     LARAVEL,
                     REQUEST,
                     TASK_BY_CRON),

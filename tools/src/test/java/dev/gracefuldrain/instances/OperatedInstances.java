@@ -100,7 +100,12 @@ final class OperatedInstances {
                     QUEUE),
             ec2(
                     "idle consoles in logins",
-                    m -> m.redis().ssh("python3").tmux("redis-cli").tmux("node").unit("orders", m.poller()),
+                    m -> m.redis()
+                            .ssh("python3")
+                            .tmux("redis-cli")
+                            .tmux("node")
+                            .after("sleep 2")
+                            .unit("orders", m.poller()),
                     QUEUE),
             ec2(
                     "a task typed in screen",

@@ -90,9 +90,10 @@ final class ScheduledInstances {
                             fromCronAndThen("systemctl restart orders"))
                     .busy("drained", "unverified"),
             ec2(
-                    "a cron job that ends by restarting a container",
-                    m -> m.container("orders", m.poller()),
-                    startedBy((m, job) -> m.cron(taskAndThen(m, job, docker("restart orders"))))),
+                            "a cron job that ends by restarting a container",
+                            m -> m.container("orders", m.poller()),
+                            startedBy((m, job) -> m.cron(taskAndThen(m, job, docker("restart orders")))))
+                    .busy("drained", "unverified"),
             ec2(
                     "a cron job that ends by reloading nginx",
                     TypicalInstances::site,
@@ -232,9 +233,10 @@ final class ScheduledInstances {
                     m -> {},
                     startedBy((m, job) -> m.timer("report", task(m, job) + "\n[Unit]\nRequires=report.timer", "1h"))),
             beanstalk(
-                    "a cron job that ends by restarting the site",
-                    TypicalInstances::web,
-                    fromCronAndThen("systemctl restart web nginx")),
+                            "a cron job that ends by restarting the site",
+                            TypicalInstances::web,
+                            fromCronAndThen("systemctl restart web nginx"))
+                    .busy("drained", "unverified"),
             ec2(
                             "a deploy over ssh that ends by restarting a user's unit",
                             m -> HomeMadeInstances.usersUnit(m, "Restart=always\nExecStart=" + m.poller()),
