@@ -111,16 +111,17 @@ class Reader:
         )
 
     def _read_supervised(self, snapshot: Snapshot) -> dict[str, Supervised]:
+        parents = {
+            each.pid: (read, each) for name, read in SUPERVISORS.items() for each in self._running(snapshot, name)
+        }
         supervised = {}
-        for name, read in SUPERVISORS.items():
-            parents = {each.pid: each for each in self._running(snapshot, name)}
-            for child in snapshot.processes:
-                try:
-                    if child.parent in parents:
-                        supervised[child.id] = read(parents[child.parent], child)
-                except Exception as error:
-                    # The child then gets its supervisor's usual signal.
-                    log.fault(error)
+        for child in (each for each in snapshot.processes if each.parent in parents):
+            read, parent = parents[child.parent]
+            try:
+                supervised[child.id] = read(parent, child)
+            except Exception as error:
+                # The child then gets its supervisor's usual signal.
+                log.fault(error)
         return supervised
 
     def _add_units(self, snapshot: Snapshot, questions: frozenset[Question]) -> None:

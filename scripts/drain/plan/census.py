@@ -149,9 +149,7 @@ class Census:
     def _is_task(self, process: Process) -> bool:
         """What someone has started by hand is taken to end by itself, unless it listens or has a handler."""
         tree = self.tree
-        return not tree.listeners(process) and all(
-            tree.handler(each, "TERM") is Handler.NONE for each in tree.family(process)
-        )
+        return not tree.listeners(process) and not any(tree.handles(each, "TERM") for each in tree.family(process))
 
     def _is_one_of(self, entry: str, unit: str) -> bool:
         return matches(self.tree.settings.catalog.named(entry).command, unit)

@@ -30,6 +30,10 @@ final class Machine implements AutoCloseable {
         BEANSTALK
     }
 
+    /** The arguments with which ssh logs in to the instance's own sshd. */
+    static final String SSH_LOGIN = "-F none -i /run/ssh-key -o StrictHostKeyChecking=no"
+            + " -o UserKnownHostsFile=/dev/null -o IdentityAgent=none root@127.0.0.1";
+
     /** The schedulers are left out, since a drain may pause them. */
     private static final String REAL_SERVICES = "systemd-journald dbus rsyslog ssh";
 
@@ -236,8 +240,7 @@ final class Machine implements AutoCloseable {
 
     /** Runs a line in a login with a terminal, through the instance's own sshd. */
     Machine ssh(String line) {
-        app.start(Programs.require("ssh") + " -tt -F none -i /run/ssh-key -o StrictHostKeyChecking=no"
-                + " -o UserKnownHostsFile=/dev/null -o IdentityAgent=none root@127.0.0.1 '" + line + "'");
+        app.start(Programs.require("ssh") + " -tt " + SSH_LOGIN + " '" + line + "'");
         return this;
     }
 

@@ -11,8 +11,7 @@ import java.util.List;
 
 /** Instances with jobs that end by themselves, and the system around them. */
 final class ScheduledInstances {
-    private static final String SSH = "ssh -F none -i /run/ssh-key -o StrictHostKeyChecking=no"
-            + " -o UserKnownHostsFile=/dev/null -o IdentityAgent=none root@127.0.0.1 ";
+    private static final String SSH = "ssh " + Machine.SSH_LOGIN + " ";
 
     static final List<TypicalInstance> ALL = List.of(
             ec2("nothing but the system's services", m -> {}),
