@@ -9,6 +9,8 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -21,14 +23,18 @@ public final class Records {
 
     private final Path queue;
     private final Path folder;
+    private final Set<String> offered = ConcurrentHashMap.newKeySet();
 
     Records(Path application) {
         queue = application.resolve("queue");
         folder = application.resolve("records");
     }
 
+    /** A job is queued only once, since a second run would change the record of the first. */
     public void offer(String job) {
-        TextFiles.write(queue.resolve(job), "");
+        if (offered.add(job)) {
+            TextFiles.write(queue.resolve(job), "");
+        }
     }
 
     /** Queues enough jobs of a second each to keep any worker busy that still takes them. */
