@@ -17,7 +17,9 @@ from drain.act.timer import detach, keep_script
 from drain.act.units import systemctl, write_drop_in
 from drain.host.clock import Clock
 from drain.host.processes import DRAIN_DESCRIPTOR, DRAIN_FILES
+from drain.host.supervisord import is_still_awake
 from drain.host.systemd import Systemd, has_systemd
+from drain.host.watch import await_that
 from drain.model.signals import NO_SIGNAL
 from drain.model.snapshot import Unit
 from drain.plan.planner import Plan
@@ -38,6 +40,7 @@ IDLE_START_SETTINGS = (
 )
 # A drain writes its deadlines before it looks at anything.
 DRAIN_SIGN = "deadlines"
+SUSPENSION_SECONDS = 5
 
 
 class HandOver(BaseException):
@@ -45,6 +48,11 @@ class HandOver(BaseException):
 
     This is no fault, so the loop that outlives every fault lets it pass.
     """
+
+
+def await_suspension(supervisor_id: str) -> None:
+    """The next snapshot would call a supervisord that still seemed to run, and get no answer."""
+    await_that(lambda: not is_still_awake(supervisor_id), SUSPENSION_SECONDS)
 
 
 class Journal(Changer):
@@ -138,12 +146,15 @@ class Journal(Changer):
                     self.write_down("reader", reader, subject)
         elif action.verb is not Verb.DISARM:
             super().make(action, plan)
+        if action.verb is Verb.SUSPEND and subject in self.calls.open:
+            await_suspension(subject)
 
     def connect_to_suspended(self, plan: Plan, supervisor_id: str) -> None:
         """A supervisord that an earlier command suspended runs for just as long as it takes to accept a connection."""
         send(supervisor_id, "CONT")
         self._keep_programs(plan, supervisor_id)
         send(supervisor_id, "STOP")
+        await_suspension(supervisor_id)
 
     def _keep_programs(self, plan: Plan, process_id: str) -> None:
         """A suspended supervisord cannot answer, so its programs are noted beforehand."""

@@ -10,7 +10,7 @@ from typing import Any
 from drain.host.beanstalk import SQSD_SETTINGS
 from drain.host.clock import Clock
 from drain.host.files import read_proc
-from drain.host.processes import STARTED, has_exited, stat_fields
+from drain.host.processes import STARTED, has_exited, read_variables, stat_fields
 from drain.host.reader import Reader, subjects
 from drain.host.sockets import read_listeners
 from drain.host.unix_socket import ask, connect
@@ -22,6 +22,11 @@ def is_zombie(process_id: str) -> bool:
     """Says whether a process has exited, and its parent has yet to see that."""
     fields = stat_fields(read_proc(f"{pid_of(process_id)}/stat"))
     return bool(fields) and has_exited(fields) and process_id.endswith(":" + fields[STARTED])
+
+
+def is_still_awake(process_id: str) -> bool:
+    """A process acts on STOP only when it next gets a core."""
+    return stat_fields(read_proc(f"{pid_of(process_id)}/stat"))[:1] in (["R"], ["D"])
 
 
 def open_supervisord(supervisor: Process, path: str) -> Socket:
@@ -58,6 +63,19 @@ def read_programs(supervisor: Process) -> dict[int, tuple[str, str]]:
     return programs
 
 
+def with_late_programs(programs: dict[int, tuple[str, str]], children: list[Process]) -> dict[int, tuple[str, str]]:
+    """It may have restarted a program just before it was suspended. That one's variables have its name."""
+    by_name = {name: (socket, name) for socket, name in programs.values()}
+    late = {}
+    for child in children:
+        pid = child.inner_pid or child.pid
+        variables = {} if pid in programs else read_variables(child.pid)
+        name = ":".join(variables.get(f"SUPERVISOR_{each}_NAME", "") for each in ("GROUP", "PROCESS"))
+        if name in by_name:
+            late[pid] = by_name[name]
+    return {**programs, **late}
+
+
 class ProgramsReader(Reader):
     """It also reads what only an instance that stays needs: whether sqsd has settings, and supervisords' programs.
 
@@ -72,9 +90,12 @@ class ProgramsReader(Reader):
     def answer(self, snapshot: Snapshot, questions: frozenset[Question]) -> Snapshot:
         wanted = subjects(questions, Topic.PROGRAMS)
         for each in snapshot.processes:
-            if each.id in wanted and not each.is_suspended:
-                children = {child.id for child in snapshot.processes if child.parent == each.pid}
-                if children - self._children.get(each.id, set()):
-                    self.programs[each.id], self._children[each.id] = read_programs(each), children
+            if each.id in wanted:
+                children = [child for child in snapshot.processes if child.parent == each.pid]
+                ids = {child.id for child in children}
+                if each.is_suspended:
+                    self.programs[each.id] = with_late_programs(self.programs.get(each.id, {}), children)
+                elif ids - self._children.get(each.id, set()):
+                    self.programs[each.id], self._children[each.id] = read_programs(each), ids
         snapshot = snapshot._replace(programs=dict(self.programs), has_sqsd_settings=os.path.exists(SQSD_SETTINGS))
         return super().answer(snapshot, questions)

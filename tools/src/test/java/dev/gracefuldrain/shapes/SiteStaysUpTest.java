@@ -88,11 +88,6 @@ class SiteStaysUpTest {
             assertThat(supervisorctl(host, "status web")).contains("RUNNING");
             site.excuse(() -> host.app.run("kill -KILL $(<web.pid) $(pgrep --parent $(<web.pid))"));
 
-            if (hasAJob) {
-                // A worker that exits in the moment for which supervisord runs is restarted.
-                host.app.run("until pgrep --runstates T supervisord; do sleep 0.1; done");
-            }
-            host.records.offer("next");
             host.records.finish("job");
             quiet.endsWith(0, "quiet");
             orders.assertTakesNoJob("next");
@@ -100,6 +95,37 @@ class SiteStaysUpTest {
             orders.assertTakesAJob("next");
             assertThat(host.records.unfinishedAt(Instant.now())).isEmpty();
             site.assertAlwaysAnswered();
+        }
+    }
+
+    /** supervisord restarts it a second later, or at once if the script is just about to suspend it again. */
+    @ParameterizedTest
+    @ValueSource(strings = {"keep-alive", "close"})
+    void aWorkerThatExitsDuringACallToSupervisordIsQuietedAgainBeforeTheQuietEnds(String connection) {
+        try (Host host = Host.start()) {
+            Supervisor.SUPERVISORD.start(host.app, Map.of("main", host.app.worker("plain")));
+            host.records.start("job");
+            Pauses orders = new Pauses(host, MATCH);
+            Drain quiet = orders.quiet();
+            host.awaitWaiting(quiet);
+            host.app.write("call.py", """
+                    import http.client, socket, time, records
+                    call = http.client.HTTPConnection("localhost")
+                    call.sock = socket.socket(socket.AF_UNIX)
+                    call.sock.connect("/run/supervisor.sock")
+                    body = "<methodCall><methodName>supervisor.getState</methodName></methodCall>"
+                    call.request("POST", "/RPC2", body, {"Connection": "%s"})
+                    call.getresponse().read()
+                    records.note("job.finish")
+                    time.sleep(0.5)
+                    """.formatted(connection));
+
+            host.app.run(host.app.python("call.py"));
+
+            quiet.endsWith(0, "quiet");
+            orders.assertTakesNoJob("next");
+            orders.resume().endsWith(0, "resumed");
+            orders.assertTakesAJob("next");
         }
     }
 
