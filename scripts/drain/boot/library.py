@@ -1,6 +1,6 @@
-"""Adds the library, which is the part of the program that the quiet document has no room for. loader.py runs this file.
+"""Adds the library, which is the part of the program that a document has no room for. loader.py runs this file.
 
-A deploy's hook holds the library itself. For a quiet, another document has written it to the instance.
+A deploy's hook holds the library itself. For a quiet or a termination, another document writes it to the instance.
 """
 
 from __future__ import annotations
@@ -8,10 +8,13 @@ from __future__ import annotations
 import hashlib
 import os
 import sys
+import time
 from pathlib import Path
 from typing import Any, Callable, NoReturn
 
 KEPT_SCRIPT = "/run/graceful-drain/@quiet/script"
+# The agent runs five commands at once, so the library's may have to wait for its turn.
+ARRIVAL_SECONDS = 30
 
 sections: dict[str, str]
 files: dict[str, str]
@@ -21,7 +24,8 @@ decode: Callable[[str], bytes]
 unpack: Callable[[bytes], str]
 
 
-def read_library(checksum: str) -> bytes | None:
+def read_library() -> bytes | None:
+    checksum = files["library.sha256"].strip()
     try:
         digits = sections.get("LIBRARY") or Path("/run/graceful-drain/@program", checksum).read_text()
         library = decode(digits.strip())
@@ -32,7 +36,20 @@ def read_library(checksum: str) -> bytes | None:
 
 def end(outcome: str, detail: str) -> NoReturn:
     print(f"outcome: {outcome}: {detail}")
-    sys.exit(0 if arguments[0] == "predeploy" else settings["exit_codes"][outcome])
+    sys.exit(0 if is_staying and arguments[0] == "predeploy" else settings["exit_codes"][outcome])
+
+
+def await_library() -> bytes:
+    """The dispatcher sends both commands together. A probe writes nothing, so it is sent alone."""
+    if arguments[-2] == "probe":
+        end("probe-failed", "the stack's lines leave no room for the probe; move them into a script")
+    for _ in range(ARRIVAL_SECONDS * 10):
+        library = read_library()
+        if library:
+            return library
+        time.sleep(0.1)
+    # This is no outcome, so the dispatcher sends both again.
+    sys.exit("Nothing was touched: the rest of the program has not come in its own document, which needs room in /run")
 
 
 def end_without_library() -> NoReturn:
@@ -47,5 +64,6 @@ def end_without_library() -> NoReturn:
     end("refused", f"nothing was touched: a part of the program is missing or damaged; {cure}")
 
 
-library = read_library(files["library.sha256"].strip()) or end_without_library()
+is_staying = settings["entry"].endswith("stay")
+library = (read_library() or end_without_library()) if is_staying else await_library()
 files.update(dict(each.split("\n", 1) for each in unpack(library).split("\f")))

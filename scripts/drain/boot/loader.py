@@ -18,7 +18,7 @@ unpack: Callable[[bytes], str]
 
 
 def run_file(path: str, variables: dict[str, Any]) -> None:
-    """A package has no file, and only the program of an instance that stays has a library."""
+    """A package has no file, and a program that is whole has no library."""
     exec(compile(files.get(path, ""), "scripts/" + path, "exec"), variables)
 
 

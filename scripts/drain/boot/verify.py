@@ -3,7 +3,7 @@
 Usage: python3 verify.py FILE...
 
 The packed files must have the syntax tree and the line numbers of their sources. Only docstrings may differ.
-The quiet program comes in two parts, and names the checksum of its library in library.sha256.
+A program that comes in two parts names the checksum of its library in library.sha256.
 """
 
 from __future__ import annotations

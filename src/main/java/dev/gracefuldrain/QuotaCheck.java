@@ -89,7 +89,9 @@ final class QuotaCheck {
                 .forEach(topic -> topic.text().ifPresentOrElse(texts::add, () -> outputs.add(topic.arn())));
         List<String> topics = new ArrayList<>(texts);
         topics.addAll(Collections.nCopies(outputs.size() + 1, LONGEST_TOPIC));
-        return context.sizingPolicies().dispatcher(served.get(0).id(), topics);
+        return context.sizingPolicies()
+                .dispatcher(
+                        served.get(0).id(), ResolvedEnvironment.libraryDocumentOf(served, context.layout()), topics);
     }
 
     private void fits(long needed, String what, int quota, String wayOut, String key) {

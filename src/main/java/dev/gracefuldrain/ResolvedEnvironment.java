@@ -2,11 +2,13 @@ package dev.gracefuldrain;
 
 import com.pulumi.core.Output;
 import dev.gracefuldrain.codegen.DispatcherSettings.Served;
+import dev.gracefuldrain.codegen.DrainDocument;
 import dev.gracefuldrain.codegen.Layout;
 import dev.gracefuldrain.spec.AlarmTags;
 import dev.gracefuldrain.spec.AwsValues;
 import dev.gracefuldrain.spec.GroupRef;
 import dev.gracefuldrain.spec.Mode;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
@@ -31,6 +33,14 @@ record ResolvedEnvironment(
         return layout.document(id, document);
     }
 
+    /** Returns the name of the library's document, if the drain of any of these needs it. */
+    static Optional<String> libraryDocumentOf(List<ResolvedEnvironment> environments, Layout layout) {
+        return environments.stream()
+                .filter(each -> DrainDocument.needsLibrary(each.document()))
+                .findAny()
+                .map(any -> layout.drainLibraryDocument());
+    }
+
     boolean hooked() {
         return args.mode == Mode.ENFORCE;
     }
@@ -52,6 +62,7 @@ record ResolvedEnvironment(
                         key,
                         hook,
                         documentName,
+                        libraryDocumentOf(List.of(this), context.layout()),
                         known.t1,
                         known.t2,
                         args.spec,

@@ -19,7 +19,8 @@ final class SharedResources {
 
     private final DispatcherCode code;
     private final Map<String, Document> sharedDocuments = new TreeMap<>();
-    private final Optional<Document> libraryDocument;
+    private final Optional<Document> quietLibrary;
+    private final Optional<Document> drainLibrary;
     private final Optional<DispatcherResources> sharedDispatcher;
 
     SharedResources(ResourceContext context, List<ResolvedEnvironment> fleet, DispatcherCode code) {
@@ -27,14 +28,16 @@ final class SharedResources {
         this.code = code;
         monitoring = MonitoringResources.create(context);
         instancePolicies = new InstancePolicies(context, fleet);
-        libraryDocument = fleet.stream()
+        quietLibrary = fleet.stream()
                         .anyMatch(environment -> environment.quietDocument().isPresent())
                 ? Optional.of(commandDocument(
                         context,
                         "quiet-program-document",
-                        context.layout().libraryDocument(),
+                        context.layout().quietLibraryDocument(),
                         Output.of(LibraryDocument.text())))
                 : Optional.empty();
+        drainLibrary = ResolvedEnvironment.libraryDocumentOf(fleet, context.layout())
+                .map(name -> commandDocument(context, "program-document", name, Output.of(LibraryDocument.text())));
         if (context.layout().shared()) {
             fleet.stream()
                     .collect(Collectors.groupingBy(e -> e.documentName(context.layout())))
@@ -62,7 +65,7 @@ final class SharedResources {
                 () -> DispatcherResources.create(own, monitoring, code, List.of(environment), List.of(document)));
     }
 
-    private static Document newDocument(ResourceContext context, String part, List<ResolvedEnvironment> users) {
+    private Document newDocument(ResourceContext context, String part, List<ResolvedEnvironment> users) {
         ResolvedEnvironment first = users.get(0);
         boolean secret = users.stream().anyMatch(user -> user.args().secret);
         // The lines are in the text already. Their outputs add their dependencies, and make it unknown or secret.
@@ -71,7 +74,11 @@ final class SharedResources {
                         .toList())
                 .applyValue(lines -> first.document());
         return commandDocument(
-                context, part, first.documentName(context.layout()), secret ? content.asSecret() : content);
+                context,
+                part,
+                first.documentName(context.layout()),
+                secret ? content.asSecret() : content,
+                drainLibrary.stream().toArray(Resource[]::new));
     }
 
     /** Each environment has its own, so that IAM can say who may quiet which. */
@@ -83,7 +90,7 @@ final class SharedResources {
                         "quiet-document",
                         own.layout().quietDocument(environment.id()),
                         environment.args().secret ? Output.ofSecret(text) : Output.of(text),
-                        libraryDocument.orElseThrow()));
+                        quietLibrary.orElseThrow()));
     }
 
     private static Document commandDocument(

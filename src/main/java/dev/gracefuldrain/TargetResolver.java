@@ -91,7 +91,7 @@ final class TargetResolver {
                     + " whose own heartbeats fail. Raise it, or remove it");
         }
         Optional<String> quiet = args.allowQuiet
-                ? Optional.of(QuietDocument.of(args.spec, context.layout().libraryDocument()))
+                ? Optional.of(QuietDocument.of(args.spec, context.layout().quietLibraryDocument()))
                 : Optional.empty();
         if (args.target instanceof Target.Pending pending) {
             Output<GroupRef> ref = pending.name.applyValue(name -> new GroupRef(name, pending.beanstalk));

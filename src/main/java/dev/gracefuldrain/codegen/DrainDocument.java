@@ -64,6 +64,11 @@ public final class DrainDocument {
         return document.contains(ScriptProgram.TERMINATE.packed().digits());
     }
 
+    /** Returns whether the lines need so much room that {@link LibraryDocument} has to be sent too. */
+    public static boolean needsLibrary(String document) {
+        return document.contains(ScriptProgram.TERMINATE_WITH_LIBRARY.packed().digits());
+    }
+
     private static void addParameters(CommandDocument document) {
         document.parameter(CommandParameters.GROUP)
                 .put("allowedPattern", PLAIN_GROUP)

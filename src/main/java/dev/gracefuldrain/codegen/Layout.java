@@ -94,8 +94,13 @@ public record Layout(String project, String stack, String owner, Placement place
     }
 
     /** All the owner's environments share it, and whoever may send every quiet document may send it. */
-    public String libraryDocument() {
+    public String quietLibraryDocument() {
         return "quiet-" + scope() + ".program";
+    }
+
+    /** The dispatcher sends it. Its name is not a drain's, so the end of its command wakes no dispatcher. */
+    public String drainLibraryDocument() {
+        return scope() + "-program";
     }
 
     public String sharedDocumentPrefix() {

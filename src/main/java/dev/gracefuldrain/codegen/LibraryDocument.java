@@ -3,12 +3,12 @@ package dev.gracefuldrain.codegen;
 import java.time.Duration;
 
 /**
- * The SSM Command document that is sent before {@link QuietDocument}. It only writes the library to the instance, which
- * is the part of the program that the other has no room for. It is the same for every spec.
+ * The SSM Command document that is sent before {@link QuietDocument}, and before a {@link DrainDocument} with very long
+ * lines. It only writes the library to the instance, which is the part of the program that the other has no room for. It
+ * is the same for every spec.
  */
 public final class LibraryDocument {
-    private static final String PURPOSE =
-            "Writes a part of the program of quiet and resume to /run, and runs none of it.";
+    private static final String PURPOSE = "Writes a part of the program to /run, and runs none of it.";
 
     private static final String FILE = """
             #!/bin/bash -p
@@ -26,7 +26,7 @@ public final class LibraryDocument {
     }
 
     static String script() {
-        Packed library = ScriptProgram.STAY.library().orElseThrow();
+        Packed library = ScriptProgram.library();
         return FILE.formatted(
                 PURPOSE,
                 library.checksum(),

@@ -86,13 +86,16 @@ public record Policies(Account account, Layout layout, Optional<String> kmsKey) 
         });
     }
 
-    /** What the dispatcher that serves this environment needs. */
-    public RoleRights dispatcher(String id, List<String> alarmTopics) {
+    /** What the dispatcher that serves this environment needs, and the library's document if it has to send that. */
+    public RoleRights dispatcher(String id, Optional<String> libraryDocument, List<String> alarmTopics) {
         String document = layout.shared() ? layout.sharedDocumentPrefix() + "*" : layout.document(id, "");
+        List<String> documents = Stream.concat(Stream.of(document), libraryDocument.stream())
+                .map(name -> account.arn("ssm", "document/" + name))
+                .toList();
         List<Statement> fixed = List.of(
                 allow(READ_ACTIONS, ANYTHING),
                 // This statement stands alone, since a tag condition would be tested against the document too.
-                allow(List.of(SEND), List.of(account.arn("ssm", "document/" + document))),
+                allow(List.of(SEND), documents),
                 allow(List.of("sns:Publish"), alarmTopics),
                 allow(List.of("sqs:SendMessage"), List.of(account.arn("sqs", layout.deadLetterQueue()))),
                 allow(List.of("logs:CreateLogStream", "logs:PutLogEvents"), logGroup(layout.dispatcherLogGroup(id))));

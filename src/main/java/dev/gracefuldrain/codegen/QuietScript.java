@@ -43,8 +43,8 @@ public final class QuietScript {
      * are those of {@link #hookBeforeDeploy}, for when it is run with no arguments.
      */
     public static String beforeDeploy(DrainSpec spec, Duration wait, Duration resumeAfter) {
-        String library = ScriptFile.sectionOf(
-                ScriptFile.LIBRARY, ScriptProgram.STAY.library().orElseThrow().digits());
+        String library =
+                ScriptFile.sectionOf(ScriptFile.LIBRARY, ScriptProgram.library().digits());
         return script(spec, List.of("predeploy", "" + wait.toSeconds(), "" + resumeAfter.toSeconds()), 0, library)
                 .text();
     }

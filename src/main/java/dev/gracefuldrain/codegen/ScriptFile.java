@@ -59,9 +59,15 @@ public record ScriptFile(
     /** Returns ever shorter forms of the script, for when the user's lines would not fit a document as they are. */
     List<String> shorterTexts() {
         String packed = sectionOf(PACKED_SETTINGS, Packed.of(settings).digits());
-        return program.equals(ScriptProgram.TERMINATE)
-                ? List.of(text(program, packed), text(ScriptProgram.TERMINATE_WITHOUT_PROBE, packed))
-                : List.of(text(program, packed));
+        if (!program.equals(ScriptProgram.TERMINATE)) {
+            return List.of(text(program, packed));
+        }
+        // A drain that needs no second command is worth more than the probe, or lines that can be read.
+        return List.of(
+                text(program, packed),
+                text(ScriptProgram.TERMINATE_WITHOUT_PROBE, packed),
+                text(ScriptProgram.TERMINATE_WITH_LIBRARY, sectionOf(SETTINGS, settings)),
+                text(ScriptProgram.TERMINATE_WITH_LIBRARY, packed));
     }
 
     private String text(ScriptProgram chosen, String settingsSection) {

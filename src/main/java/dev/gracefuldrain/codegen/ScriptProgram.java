@@ -13,7 +13,6 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Supplier;
@@ -23,19 +22,29 @@ import java.util.regex.Pattern;
 
 /** The Python of {@code scripts/drain} that one kind of script holds: its mode's module, and all that this imports. */
 public final class ScriptProgram {
+    private static final String TERMINATION = "drain.modes.terminate";
+    private static final String PROBE = "drain.modes.probe";
+    private static final String STAYING = "drain.modes.stay";
+
     /** It drains a terminating instance, and probes. */
     public static final ScriptProgram TERMINATE =
-            new ScriptProgram(List.of("drain.modes.terminate", "drain.modes.probe"), ScriptExit.all(), false);
+            new ScriptProgram(List.of(TERMINATION, PROBE), ScriptExit.all(), false);
 
     /** It drains in the same way. It is for a stack whose lines would not fit a document beside the probe. */
     static final ScriptProgram TERMINATE_WITHOUT_PROBE =
-            new ScriptProgram(List.of("drain.modes.terminate"), ScriptExit.all(), false);
+            new ScriptProgram(List.of(TERMINATION), ScriptExit.all(), false);
 
-    /** It quiets and resumes an instance that stays. It is too large for one document, so it has a library. */
-    public static final ScriptProgram STAY = new ScriptProgram(List.of("drain.modes.stay"), QuietCommand.exits(), true);
+    /** It is for a stack whose lines would not fit a document beside a whole program. */
+    static final ScriptProgram TERMINATE_WITH_LIBRARY = new ScriptProgram(List.of(TERMINATION), ScriptExit.all(), true);
+
+    /** It quiets and resumes an instance that stays. It is too large for one document. */
+    public static final ScriptProgram STAY = new ScriptProgram(List.of(STAYING), QuietCommand.exits(), true);
 
     /** The lower layers make the larger part, which leaves the other document room for the user's lines. */
     private static final Pattern IN_LIBRARY = Pattern.compile("catalog\\.json|drain/(plan|host|model)/.*");
+
+    private static final Supplier<Packed> LIBRARY = Suppliers.memoize(
+            () -> pack(Maps.filterKeys(modules(List.of(TERMINATION, STAYING)), IN_LIBRARY.asMatchPredicate()::test)));
 
     private static final Pattern IMPORT = Pattern.compile("(?m)^from (drain[\\w.]*) import ");
 
@@ -48,8 +57,6 @@ public final class ScriptProgram {
     private final boolean hasLibrary;
     private final Supplier<Packed> packed =
             Suppliers.memoize(() -> pack(Maps.filterKeys(sources(), path -> !isInLibrary(path))));
-    private final Supplier<Packed> library =
-            Suppliers.memoize(() -> pack(Maps.filterKeys(modules(), this::isInLibrary)));
 
     private ScriptProgram(List<String> modes, List<ScriptExit> exits, boolean hasLibrary) {
         this.modes = modes;
@@ -66,18 +73,21 @@ public final class ScriptProgram {
         return packed.get();
     }
 
-    /** Returns the part that is packed apart from the rest, if there is one. */
-    public Optional<Packed> library() {
-        return hasLibrary ? Optional.of(library.get()) : Optional.empty();
+    /** Returns the part that is packed apart from the rest, where one document has no room for both. */
+    public static Packed library() {
+        return LIBRARY.get();
     }
 
     /** Returns each file's text as it was written, by its path. */
     public SortedMap<String, String> sources() {
-        SortedMap<String, String> sources = modules();
-        library().ifPresent(part -> {
+        SortedMap<String, String> sources = modules(modes);
+        sources.put(
+                entry() + ".exits.json",
+                JsonText.of(exits.stream().collect(toMap(ScriptExit::name, ScriptExit::code))));
+        if (hasLibrary) {
             sources.put("drain/boot/library.py", file("drain/boot/library.py"));
-            sources.put("library.sha256", part.checksum() + "\n");
-        });
+            sources.put("library.sha256", library().checksum() + "\n");
+        }
         return sources;
     }
 
@@ -85,11 +95,8 @@ public final class ScriptProgram {
         return hasLibrary && IN_LIBRARY.matcher(path).matches();
     }
 
-    private SortedMap<String, String> modules() {
+    private static SortedMap<String, String> modules(List<String> modes) {
         SortedMap<String, String> sources = new TreeMap<>(Map.of("catalog.json", CatalogJson.text()));
-        sources.put(
-                entry() + ".exits.json",
-                JsonText.of(exits.stream().collect(toMap(ScriptExit::name, ScriptExit::code))));
         sources.put("drain/boot/loader.py", file("drain/boot/loader.py"));
         add("drain.modes.main", sources);
         modes.forEach(mode -> add(mode, sources));

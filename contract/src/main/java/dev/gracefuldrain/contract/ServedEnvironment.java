@@ -9,6 +9,7 @@ import java.util.TreeMap;
 /**
  * One environment in a dispatcher's {@link StoredSettings}.
  *
+ * @param libraryDocument is sent with each drain, where the document has no room for the whole program
  * @param group the group that Pulumi deployed to; Beanstalk may since have replaced it
  * @param mode {@code enforce} or {@code observe}; absent where the first release wrote it
  * @param grace how long the script may run past its deadline
@@ -20,6 +21,7 @@ public record ServedEnvironment(
         String key,
         String hook,
         String document,
+        Optional<String> libraryDocument,
         String group,
         Optional<String> beanstalkEnvironment,
         Optional<String> mode,
@@ -41,6 +43,7 @@ public record ServedEnvironment(
                 fields.text("key"),
                 fields.text("hook"),
                 fields.text("document"),
+                fields.optional("libraryDocument", String.class),
                 fields.text("group"),
                 fields.optional("beanstalkEnvironment", String.class),
                 fields.optional("mode", String.class),
@@ -63,6 +66,7 @@ public record ServedEnvironment(
         json.put("key", key);
         json.put("hook", hook);
         json.put("document", document);
+        libraryDocument.ifPresent(name -> json.put("libraryDocument", name));
         json.put("group", group);
         beanstalkEnvironment.ifPresent(name -> json.put("beanstalkEnvironment", name));
         mode.ifPresent(word -> json.put("mode", word));

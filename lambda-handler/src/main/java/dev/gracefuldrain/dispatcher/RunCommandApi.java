@@ -37,17 +37,27 @@ final class RunCommandApi implements RunCommand {
 
     @Override
     public String send(EnrolledInstance enrolled, CommandMode mode, Instant deadline) {
-        SendCommandRequest.Builder request = SendCommandRequest.builder()
-                .documentName(enrolled.environment().document())
-                .instanceIds(enrolled.instance())
+        // SSM runs an instance's commands in no fixed order, so the script waits for its library.
+        enrolled.environment().libraryDocument().ifPresent(name -> send(request(name, enrolled)));
+        SendCommandRequest.Builder request = request(enrolled.environment().document(), enrolled)
                 .parameters(CommandParameters.of(
-                        enrolled.group(), enrolled.environment().hook(), mode, Optional.of(deadline)))
-                .timeoutSeconds(Math.toIntExact(Limits.START.toSeconds()))
-                .comment("graceful-drain");
+                        enrolled.group(), enrolled.environment().hook(), mode, Optional.of(deadline)));
         outputLogGroup
                 .filter(group -> enrolled.environment().scriptLogs())
                 .ifPresent(group -> request.cloudWatchOutputConfig(
                         output -> output.cloudWatchOutputEnabled(true).cloudWatchLogGroupName(group)));
+        return send(request);
+    }
+
+    private static SendCommandRequest.Builder request(String document, EnrolledInstance enrolled) {
+        return SendCommandRequest.builder()
+                .documentName(document)
+                .instanceIds(enrolled.instance())
+                .timeoutSeconds(Math.toIntExact(Limits.START.toSeconds()))
+                .comment("graceful-drain");
+    }
+
+    private String send(SendCommandRequest.Builder request) {
         return Calls.make("ssm:SendCommand", () -> client.sendCommand(request.build()))
                 .command()
                 .commandId();

@@ -27,6 +27,7 @@ class SettingsTest {
                 "shop",
                 "h",
                 "d",
+                Optional.empty(),
                 "g",
                 Optional.of("shop-prod"),
                 Duration.ofMinutes(10),

@@ -120,6 +120,7 @@ public final class Simulation {
                 "env" + index,
                 "hook" + index,
                 "document" + index % 2,
+                Optional.empty(),
                 "group" + index,
                 beanstalk ? Optional.of("beanstalk" + index) : Optional.empty(),
                 timeout,

@@ -31,9 +31,9 @@ final class RenderIndex {
 
             | In | SHA-256 |
             |---|---|
-            | `drain.sh`, `document.json` | `%3$s` |
+            | `drain.sh`, `document.json`, unless long lines leave room for only a part | `%3$s` |
             | `quiet.sh`, `quiet-document.json`, a deploy's hooks | `%4$s` |
-            | `quiet-program-document.json`, a deploy's hooks: the library, whose checksum the row above includes | `%5$s` |
+            | `quiet-program-document.json`, `program-document.json`, a deploy's hooks: the library, whose checksum the row above includes | `%5$s` |
 
             This prints each document's checksum, and fails unless its program has the source's syntax tree and line numbers:
 
@@ -78,12 +78,16 @@ final class RenderIndex {
             page.append(
                     "| `KEY/quiet-program-document.json` | The stack's document that is sent before that one, with the rest of its program |\n");
         }
+        if (files.stream().anyMatch(file -> file.endsWith("/program-document.json"))) {
+            page.append(
+                    "| `KEY/program-document.json` | With very long lines: the library, which is sent beside a drain's document |\n");
+        }
         page.append(PROGRAM.formatted(
                 Rendering.SOURCE,
                 ScriptProgram.version(),
                 ScriptProgram.TERMINATE.packed().checksum(),
                 ScriptProgram.STAY.packed().checksum(),
-                ScriptProgram.STAY.library().orElseThrow().checksum()));
+                ScriptProgram.library().checksum()));
         page.append("\n| Key | Target | Mode | Steps | Timeout |\n|---|---|---|---|---|\n");
         environments.forEach(environment -> page.append(row(environment)));
         return page.toString();

@@ -3,6 +3,7 @@ package dev.gracefuldrain.cli;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ArrayNode;
+import dev.gracefuldrain.codegen.DrainDocument;
 import dev.gracefuldrain.codegen.LibraryDocument;
 import dev.gracefuldrain.codegen.ScriptProgram;
 import dev.gracefuldrain.config.Environment;
@@ -50,6 +51,9 @@ final class Rendering {
             JsonNode names = stack.outputs().path("environments").path(environment.key());
             files.put(folder + "document.json", input("Document", names.path("document"), "content"));
             files.put(folder + "drain.sh", script(names.path("document")));
+            if (DrainDocument.needsLibrary(script(names.path("document")))) {
+                files.put(folder + "program-document.json", format(LibraryDocument.text()));
+            }
             if (names.has("quietDocument")) {
                 files.put(folder + "quiet.sh", script(names.path("quietDocument")));
                 files.put(folder + "quiet-document.json", input("Document", names.path("quietDocument"), "content"));

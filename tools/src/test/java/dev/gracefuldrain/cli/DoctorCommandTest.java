@@ -4,6 +4,7 @@ import static dev.gracefuldrain.cli.DoctorChecksTest.STACK;
 import static dev.gracefuldrain.cli.DoctorChecksTest.healthy;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.gracefuldrain.codegen.Layout;
 import dev.gracefuldrain.codegen.ScriptProgram;
 import dev.gracefuldrain.config.Check;
 import dev.gracefuldrain.config.StackConfig;
@@ -81,6 +82,21 @@ class DoctorCommandTest {
 
             on.edit("name: '*'", "name: '*', exclude: [dotnet, \"win: builders\", nodes]");
             on.run("doctor").exited(0);
+        }
+    }
+
+    @Test
+    void aStackWithVeryLongLinesNeedsItsLibrarysDocumentToo() throws IOException {
+        try (Operated on = healthy(STACK.replace("[sidekiq]", "[sidekiq], after: [" + Stacks.noise(16 * 1024) + "]"))) {
+            on.run("doctor").exited(0);
+
+            on.aws
+                    .ssm()
+                    .documents()
+                    .remove(Layout.stackPrefixOf(on.name("jobs", "document")).orElseThrow() + "_fleet-program");
+
+            assertThat(on.run("doctor", "--json").exited(1).problems())
+                    .anyMatch(problem -> problem.matches("jobs fail document: .*-program does not exist.*"));
         }
     }
 

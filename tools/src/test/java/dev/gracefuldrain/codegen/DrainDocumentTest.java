@@ -1,5 +1,6 @@
 package dev.gracefuldrain.codegen;
 
+import static java.util.function.Predicate.not;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -12,7 +13,6 @@ import dev.gracefuldrain.spec.InvalidValueException;
 import dev.gracefuldrain.spec.Timing;
 import dev.gracefuldrain.testing.Stacks;
 import java.io.IOException;
-import java.math.BigInteger;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -91,11 +91,19 @@ class DrainDocumentTest {
                 "awseb-e-abcdefghij-stack-AWSEBAutoScalingGroup-ABCDEFGHIJKL",
                 "graceful-drain-production-billing-workers");
         for (String document : List.of(DrainDocument.of(spec, names), QuietDocument.of(spec, "library"))) {
-            assertThat(document).hasSizeLessThan(64 * 1024);
+            assertThat(document).hasSizeLessThan(64 * 1024).matches(not(DrainDocument::needsLibrary));
             assertThat(DocumentPlan.steps(Stacks.json(document)).orElseThrow())
                     .last()
                     .isEqualTo(Iterables.getLast(steps));
         }
+    }
+
+    @Test
+    void sixteenKilobytesThatDoNotCompressFitBesideTheLibrary() {
+        String line = Stacks.noise(16 * 1024);
+        DrainSpec spec = SPEC.withAfter(List.of(line), Duration.ofMinutes(1));
+
+        assertThat(DrainDocument.of(spec)).contains(line).matches(DrainDocument::needsLibrary);
     }
 
     @Test
@@ -108,9 +116,9 @@ class DrainDocumentTest {
 
     @Test
     void theLargestDocumentThatIsAcceptedLeavesRoomForItsParameters() {
-        String noise = new BigInteger(5 * 40_000, new Random(1)).toString(32);
+        String noise = Stacks.noise(64 * 1024);
         String largest = "";
-        for (int length = 0, step = 16_384; step >= 64; step /= 2) {
+        for (int length = 0, step = 32_768; step >= 64; step /= 2) {
             try {
                 largest = DrainDocument.of(
                         SPEC.withAfter(List.of(noise.substring(0, length + step)), Duration.ofMinutes(1)),

@@ -29,7 +29,7 @@ class ScriptProgramTest {
         assertThat(verify().succeeded().out())
                 .contains(ScriptProgram.TERMINATE.packed().checksum() + " agrees")
                 .contains(ScriptProgram.STAY.packed().checksum() + " agrees")
-                .contains(ScriptProgram.STAY.library().orElseThrow().checksum() + " agrees");
+                .contains(ScriptProgram.library().checksum() + " agrees");
     }
 
     @Test

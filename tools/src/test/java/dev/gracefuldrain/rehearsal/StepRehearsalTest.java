@@ -14,6 +14,7 @@ import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Every type of step can be rehearsed. */
 @Execution(ExecutionMode.CONCURRENT)
@@ -30,6 +31,22 @@ class StepRehearsalTest {
                         "ignore: [sidekiq, nginx]",
                         "steps: [auto, {type: docker, service: exporter, signal: USR1}]",
                         "steps: [{type: process, match: 'celery .*worker', signal: QUIT}, nginx, {type: systemd, unit: app.service}]"));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"shared", "perEnvironment"})
+    void theDispatcherSendsTheLibraryToAnInstanceWhoseLinesAreVeryLong(String placement) {
+        String stack =
+                "dispatcher: %s\nenvironments: {worker: {steps: [{type: process, pidFile: /run/worker.pid}], after: [%s]}}";
+        RehearsedStack rehearsed = RehearsedStack.of(
+                "test", Stacks.raw(stack.formatted(placement, Stacks.noise(16 * 1024))), Scenario.SCALE_IN, true);
+        assertThat(rehearsed.stack().ofType("aws:ssm/document:Document")).hasSize(2);
+
+        EnvironmentResult result =
+                Rehearsals.run(rehearsed, rehearsed.stack(), Scenario.SCALE_IN).get(0);
+
+        Rehearsals.assertPassed(result);
+        assertThat(result.alarms()).isEmpty();
     }
 
     @ParameterizedTest

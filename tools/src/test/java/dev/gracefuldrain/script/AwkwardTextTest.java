@@ -158,6 +158,7 @@ class AwkwardTextTest {
             return;
         }
         Map<String, String> hook = Map.of("HookName", "try-" + ++tries);
+        scene.machine.run(scene.running(Documents.libraryScript()));
         Command command = scene.command(spec, hook);
         String script = command.arguments().get(0);
 

@@ -6,9 +6,12 @@ import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 import dev.gracefuldrain.codegen.QuietScript;
 import dev.gracefuldrain.codegen.ScriptProgram;
 import dev.gracefuldrain.contract.QuietCommand;
+import dev.gracefuldrain.rehearsal.instance.Await;
 import dev.gracefuldrain.rehearsal.instance.Command;
+import dev.gracefuldrain.rehearsal.instance.RunningCommand;
 import dev.gracefuldrain.spec.DrainSpec;
 import dev.gracefuldrain.spec.DrainStep;
+import dev.gracefuldrain.testing.Stacks;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -18,14 +21,14 @@ import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** The part of the quiet program that a document of its own brings to the instance. */
+/** The part of the program that a document of its own brings to the instance. */
 @Execution(CONCURRENT)
 class LibraryTest {
     private static final String FOLDER = "/run/graceful-drain/@program";
-    private static final String FILE =
-            FOLDER + "/" + ScriptProgram.STAY.library().orElseThrow().checksum();
+    private static final String FILE = FOLDER + "/" + ScriptProgram.library().checksum();
     private static final String KEPT = "/run/graceful-drain/@quiet/script";
     private static final Duration HOUR = Duration.ofHours(1);
+    private static final Duration MINUTE = Duration.ofMinutes(1);
     private static final DrainSpec SPEC =
             Scene.spec(DrainStep.command("touch /run/paused", "true").withResume("rm /run/paused"));
 
@@ -82,6 +85,37 @@ class LibraryTest {
             sendLibrary(scene);
             new Drain(scene.machine.start(Command.of("bash", KEPT, "resume").with(scene.environment)))
                     .endsWith(0, "resumed");
+        }
+    }
+
+    @Test
+    void aDrainWithVeryLongLinesWaitsForItAndThenRunsThem() {
+        DrainSpec spec = SPEC.withAfter(List.of(Stacks.noise(16 * 1024) + "; touch /run/ran"), MINUTE);
+        try (Scene scene = Scene.start()) {
+            assertThat(scene.drain(spec, Map.of("Mode", "probe")).endsWith(16, "probe-failed"))
+                    .contains("no room for the probe");
+            Drain drain = scene.send(spec);
+            Scene.letTimePass();
+            assertThat(shell(scene, "ls /run")).doesNotContain("paused");
+
+            sendLibrary(scene);
+
+            drain.endsWith(0, "drained");
+            assertThat(shell(scene, "ls /run")).contains("paused", "ran");
+        }
+    }
+
+    @Test
+    void withoutItSuchADrainTouchesNothingAndGivesNoOutcomeSoThatItIsSentAgain() {
+        DrainSpec spec = SPEC.withAfter(List.of(Stacks.noise(16 * 1024)), MINUTE);
+        try (Scene scene = Scene.start()) {
+            RunningCommand drain = scene.send(spec).command();
+            Await.until(() -> "the script to give up", Duration.ofMinutes(2), () -> !drain.isAlive());
+
+            assertThat(drain.await().exitCode()).isEqualTo(1);
+            assertThat(drain.stdout()).isEmpty();
+            assertThat(drain.stderr()).contains("Nothing was touched");
+            assertThat(shell(scene, "ls /run")).doesNotContain("paused");
         }
     }
 

@@ -13,12 +13,11 @@ import dev.gracefuldrain.rehearsal.workload.Workloads;
 import dev.gracefuldrain.spec.DrainSpec;
 import dev.gracefuldrain.spec.DrainStep;
 import dev.gracefuldrain.spec.Signal;
-import java.math.BigInteger;
+import dev.gracefuldrain.testing.Stacks;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Execution;
 
@@ -29,8 +28,8 @@ class ProbeTest {
 
     @Test
     void aDocumentWithNoRoomForTheProbeSaysSoAndStillDrains() {
-        String comment = "true # " + new BigInteger(5 * 2_800, new Random(1)).toString(32);
-        DrainSpec spec = OPTIONAL.withAfter(List.of(comment), Duration.ofMinutes(1));
+        String line = Stacks.noise(2_800);
+        DrainSpec spec = OPTIONAL.withAfter(List.of(line), Duration.ofMinutes(1));
         try (Scene scene = Scene.start()) {
             assertThat(scene.drain(spec, PROBE).endsWith(16, "probe-failed")).contains("no room for the probe");
             scene.send(spec).endsWith(0, "drained");

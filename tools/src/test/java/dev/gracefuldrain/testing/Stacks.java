@@ -11,7 +11,9 @@ import dev.gracefuldrain.rehearsal.stack.MockedProgram;
 import dev.gracefuldrain.rehearsal.stack.RegisteredResource;
 import dev.gracefuldrain.spec.DrainStep;
 import java.io.UncheckedIOException;
+import java.math.BigInteger;
 import java.nio.charset.StandardCharsets;
+import java.util.Random;
 import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -73,5 +75,10 @@ public final class Stacks {
         } catch (JsonProcessingException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    /** Returns a shell line that does nothing, and that hardly compresses. */
+    public static String noise(int length) {
+        return "true x" + new BigInteger(5 * length, new Random(1)).toString(32);
     }
 }

@@ -79,6 +79,7 @@ final class DispatcherChecks {
                 entry.environment().key(),
                 entry.hook(),
                 document,
+                served.libraryDocument(),
                 entry.ref(),
                 group,
                 entry.spec(),

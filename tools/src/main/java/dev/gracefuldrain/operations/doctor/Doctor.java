@@ -148,10 +148,12 @@ public final class Doctor {
         if (!findings.failed(Check.DOCUMENT)) {
             documents.checkQuietDocuments(entry, findings);
         }
+        Optional<String> library = document.flatMap(name -> documents.checkLibrary(entry, name, findings));
         List<String> able = agents.check(entry, findings);
         roles.checkInstances(
                 entry, !able.isEmpty() && able.size() == entry.inService().size(), findings);
-        deployed.role().ifPresent(role -> roles.checkDispatcher(entry, role, document, findings));
+        List<String> sent = Stream.concat(document.stream(), library.stream()).toList();
+        deployed.role().ifPresent(role -> roles.checkDispatcher(entry, role, sent, findings));
         groups.check(entry, findings);
         overlaps.check(entry, findings);
         spot.check(entry, findings);

@@ -2,6 +2,7 @@ package dev.gracefuldrain.operations.doctor;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.gracefuldrain.codegen.DrainDocument;
+import dev.gracefuldrain.codegen.LibraryDocument;
 import dev.gracefuldrain.codegen.ScriptProgram;
 import dev.gracefuldrain.config.Check;
 import dev.gracefuldrain.operations.Entry;
@@ -68,6 +69,19 @@ final class DocumentCheck {
             differs(name, secret, findings);
         }
         return Optional.of(name).filter(usable -> !findings.failed(Check.DOCUMENT));
+    }
+
+    /** Returns the name of the library's document, if this one needs that to be sent too. */
+    Optional<String> checkLibrary(Entry entry, String document, Findings findings) {
+        Optional<String> library = deployed.get(document)
+                .known()
+                .flatMap(found -> found)
+                .filter(found -> DrainDocument.needsLibrary(DocumentPlan.script(found)))
+                .map(any -> entry.layout().drainLibraryDocument());
+        library.flatMap(name -> read(name, findings))
+                .filter(found -> !found.equals(Documents.parse(LibraryDocument.text())))
+                .ifPresent(found -> differs(library.orElseThrow(), false, findings));
+        return library;
     }
 
     /** Returns the spec, with the document's own steps where there is no config. It is empty if they are not known. */

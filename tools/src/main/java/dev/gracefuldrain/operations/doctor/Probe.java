@@ -9,6 +9,8 @@ import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Lists;
 import com.google.common.hash.Hashing;
 import dev.gracefuldrain.config.Check;
+import dev.gracefuldrain.contract.OutcomeLine;
+import dev.gracefuldrain.contract.ScriptExit;
 import dev.gracefuldrain.operations.Entry;
 import dev.gracefuldrain.operations.aws.Aws;
 import dev.gracefuldrain.operations.doctor.ProbeCommands.Request;
@@ -111,7 +113,8 @@ final class Probe {
                             + "; restart the SSM agent, or replace the instance"));
         }
         GetCommandInvocationResponse ended = result.get();
-        List<Line> lines = LINE.matcher(Strings.nullToEmpty(ended.standardOutputContent()))
+        String output = Strings.nullToEmpty(ended.standardOutputContent());
+        List<Line> lines = LINE.matcher(output)
                 .results()
                 .map(line -> new Line(
                         switch (line.group(1)) {
@@ -121,6 +124,11 @@ final class Probe {
                         },
                         line.group(2)))
                 .collect(Collectors.toCollection(ArrayList::new));
+        // A script that could not probe at all gives its reason with its outcome.
+        OutcomeLine.endOf(output)
+                .filter(end -> end.name().equals(ScriptExit.PROBE_FAILED.name())
+                        && !end.detail().isEmpty())
+                .ifPresent(end -> lines.add(new Line(Severity.FAIL, end.detail())));
         boolean passed = "Success".equals(ended.statusAsString()) && !lines.isEmpty();
         if (!passed && lines.stream().noneMatch(line -> line.severity() == Severity.FAIL)) {
             String error = Ascii.truncate(

@@ -16,7 +16,7 @@ record QuietDocumentsCheck(Function<String, Reading<Optional<JsonNode>>> deploye
 
     void check(Entry entry, Findings findings) {
         entry.quietDocument().ifPresent(name -> {
-            String library = entry.layout().libraryDocument();
+            String library = entry.layout().quietLibraryDocument();
             boolean comparable =
                     entry.configured() && !entry.environment().settings().secret();
             check(name, comparable ? Optional.of(QuietDocument.of(entry.spec(), library)) : Optional.empty(), findings);

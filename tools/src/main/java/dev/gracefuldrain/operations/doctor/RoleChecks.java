@@ -99,7 +99,7 @@ final class RoleChecks {
         }
     }
 
-    void checkDispatcher(Entry entry, String role, Optional<String> document, Findings findings) {
+    void checkDispatcher(Entry entry, String role, List<String> documents, Findings findings) {
         List<String> send = List.of("ssm:SendCommand");
         List<String> onGroups = new ArrayList<>(Policies.LIFECYCLE_ACTIONS);
         if (entry.ref().beanstalk()) {
@@ -107,7 +107,7 @@ final class RoleChecks {
         }
         List<Question> questions = new ArrayList<>(List.of(new Question(role, Policies.READ_ACTIONS, "*")));
         entry.groups().forEach(group -> questions.add(onGroup(role, onGroups, group)));
-        document.ifPresent(name -> questions.add(new Question(role, send, account.arn("ssm", "document/" + name))));
+        documents.forEach(name -> questions.add(new Question(role, send, account.arn("ssm", "document/" + name))));
         for (Question question : questions) {
             simulator
                     .denied(Check.DISPATCHER_ROLE, findings, question)

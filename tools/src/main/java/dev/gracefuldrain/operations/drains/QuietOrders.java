@@ -94,7 +94,7 @@ public final class QuietOrders {
 
     private List<Delivery> deliver(Subject subject) {
         SendCommandRequest.Builder command = SendCommandRequest.builder()
-                .documentName(subject.entry().layout().libraryDocument())
+                .documentName(subject.entry().layout().quietLibraryDocument())
                 .instanceIds(subject.instance())
                 .timeoutSeconds((int) DELIVERY.toSeconds())
                 .comment("graceful-drain program for a quiet or resume");
