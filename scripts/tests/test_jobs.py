@@ -16,6 +16,11 @@ WAITED_FOR = [
     ("docker compose up -d && notify", "docker compose up -d"),
     ("cd /srv && python3 checks.py", "python3 checks.py", "python3 /usr/bin/supervisord -n"),
     ("cd /srv && ./archive.sh", "/bin/bash ./archive.sh", "logrotate app.conf"),
+    ("./export.sh", "/bin/sh ./export.sh", "journalctl --unit=fetcher --since -1h"),
+    ("./export.sh", "/bin/sh ./export.sh", "tail -n +2 rows.csv"),
+    ("ping -qc 3 db && ./backup.sh", "ping -qc 3 db"),
+    ("vmstat 1 60 >load && ./report.sh", "vmstat 1 60"),
+    ("./backup.sh", "/bin/sh ./backup.sh", "vault operator raft snapshot save backup"),
 ]
 LEFT = [
     ("sleep 1800 && certbot renew", "sleep 1800"),
@@ -23,6 +28,12 @@ LEFT = [
     ("docker compose up >log", "docker compose up"),
     ("docker logs -f app >log", "docker logs -f app"),
     ("redis-server >log", "redis-server *:6379"),
+    ("journalctl -fu app >log", "journalctl -fu app"),
+    ("tail -n0 -F app.log >copy", "tail -n0 -F app.log"),
+    ("tail --follow=name app.log >copy", "tail --follow=name app.log"),
+    ("ping db >log", "ping db"),
+    ("vmstat 5 >log", "vmstat 5"),
+    ("consul agent -dev >log", "consul agent -dev"),
 ]
 
 

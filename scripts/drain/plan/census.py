@@ -267,9 +267,7 @@ class Census:
         return bool(awake) and all(self._waits_for_its_user(each) or self._follows_a_log(each) for each in awake)
 
     def _follows_a_log(self, process: Process) -> bool:
-        """One that only reads a long file does not sleep."""
-        is_helper = self.tree.program(process).role is Role.HELPER and not self._is_command(process)
-        return is_helper and process.has_terminal and process.state == "S"
+        return self.tree.program(process).role is Role.HELPER and process.has_terminal and not self._is_command(process)
 
     def _is_daemon(self, process: Process) -> bool:
         tree, process = self.tree, next(iter(self.tree.containers_run_by(process)), process)

@@ -26,7 +26,9 @@ final class Helpers {
             named(
                     "agent",
                     HELPER,
-                    "amazon-ssm-agent amazon-cloudwatch-agent start-amazon-cloudwatch-agent aws-otel-collector xray otelcol otelcol-contrib newrelic-infra newrelic-daemon telegraf collectd node_exporter nginx-prometheus-exporter envoy splunkd falcond falcon-sensor falcon-sensor-bpf zabbix_agent zabbix_agentd consul vault tailscaled dnsmasq unbound named coredns squid tinyproxy"),
+                    "amazon-ssm-agent amazon-cloudwatch-agent start-amazon-cloudwatch-agent aws-otel-collector xray otelcol otelcol-contrib newrelic-infra newrelic-daemon telegraf collectd node_exporter nginx-prometheus-exporter envoy splunkd falcond falcon-sensor falcon-sensor-bpf zabbix_agent zabbix_agentd tailscaled dnsmasq unbound named coredns squid tinyproxy"),
+            // Their other commands end by themselves.
+            KnownProgram.of("hashicorp", HELPER, "consul vault", " (agent|server|proxy|connect)"),
             KnownProgram.of("datadog", HELPER, "agent trace-agent process-agent", "datadog|^agent run"),
             KnownProgram.of(
                     "scripted-agent",
@@ -41,7 +43,7 @@ final class Helpers {
                     HELPER,
                     "Passenger PassengerAgent ruby",
                     "^Passenger watchdog|/PassengerAgent temp|/passenger start|/prespawn "),
-            named("log-reader", HELPER, "tail logger").with(STARTS_NOTHING),
+            KnownProgram.of("log-reader", HELPER, "tail logger journalctl", "logger| -(-follow|[^ -]*[fF])").with(STARTS_NOTHING),
             named("log-rotator", HELPER, "svlogd multilog rotatelogs cronolog"),
             named("browser", HELPER, "chrome chromium chromedriver chrome_crashpad_handler geckodriver")
                     .with(ENDS_BY_ITSELF),

@@ -30,7 +30,9 @@ final class SystemParts {
                     "sh bash logrotate updatedb mandb sadc sa fstrim",
                     "^[^ ]*(logrotate|updatedb|mandb|sadc|fstrim)"
                             + "|^[^ ]+ (-. )?[^ ]*(/cron\\.[a-z]+/(0|apt|dpkg|logrotate|man-db|.locate)|/raid-check|certbot)| (sleep [0-9]+ &&|test -x) [^ ]*certbot"),
-            KnownProgram.named("watcher", HELPER, "journalctl sftp-server ping tcpdump vmstat iostat sd-pam"));
+            // With a count, these end by themselves.
+            KnownProgram.of("counted", RUNTIME, "ping tcpdump vmstat iostat", " -[a-z]*c| [0-9]+ [0-9]+$"),
+            KnownProgram.named("watcher", HELPER, "sftp-server ping tcpdump vmstat iostat sd-pam"));
 
     private SystemParts() {}
 }

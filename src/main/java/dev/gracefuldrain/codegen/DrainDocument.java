@@ -22,7 +22,7 @@ public final class DrainDocument {
     private static final int LONGEST_HOOK = 255;
 
     /** This holds the parameters for a group whose name has up to 100 bytes, as Beanstalk's have. */
-    private static final int USUAL_PARAMETER_BYTES = 300;
+    private static final int USUAL_PARAMETER_BYTES = 230;
 
     /** No control character, and no brace after a brace. Go checks it too, so it has no lookaround. */
     private static final String PLAIN_GROUP = "^(\\{?[^{\\x00-\\x1f\\x7f])*\\{?$";
@@ -79,7 +79,7 @@ public final class DrainDocument {
                 .put("default", CommandMode.DRAIN.toString())
                 .putArray("allowedValues");
         Stream.of(CommandMode.values()).map(CommandMode::toString).forEach(modes::add);
-        document.parameter(CommandParameters.DEADLINE, "In epoch seconds.")
+        document.parameter(CommandParameters.DEADLINE)
                 .put("default", "0")
                 .put("allowedPattern", "^[0-9]{1,12}$");
         document.parameter(CommandParameters.GROUP_BASE64)
