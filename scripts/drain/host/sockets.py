@@ -16,7 +16,8 @@ from drain.model.regex import LIBC
 from drain.model.snapshot import Connection
 
 NETLINK_SOCK_DIAG = 4
-SOCK_DIAG_BY_FAMILY = 20
+# This request covers IPv4 and IPv6 in one pass over the table.
+TCPDIAG_GETSOCK = 18
 DUMP_REQUEST = 0x301
 ESTABLISHED, FIN_WAIT1, CLOSE_WAIT, LAST_ACK, LISTEN, CLOSING = 1, 4, 8, 9, 10, 11
 # In CLOSE-WAIT the caller has left, but the work goes on.
@@ -73,16 +74,15 @@ def read_connections(pid: int, address: str) -> tuple[Connection, ...]:
 
 def read_tcp(pid: int, states: tuple[int, ...], port: int = 0, remote_port: int = 0) -> Iterator[TcpSocket]:
     with open_netlink(pid) as kernel:
-        for family in (socket.AF_INET, socket.AF_INET6):
-            query = struct.pack("=BBBxI", family, socket.IPPROTO_TCP, WITH_TCP_INFO, sum(1 << each for each in states))
-            query += struct.pack("!HH44x", port, remote_port)
-            kernel.send(struct.pack("=IHH8x", 16 + len(query), SOCK_DIAG_BY_FAMILY, DUMP_REQUEST) + query)
-            for row in read_rows(kernel):
-                yield TcpSocket(
-                    *struct.unpack_from("!xBxBHH", row),
-                    *struct.unpack_from("=56xII4xI", row),
-                    *struct.unpack_from("=44xI4xI96xII", read_tcp_info(row)),
-                )
+        query = struct.pack("!3xBHH44x", WITH_TCP_INFO, port, remote_port)
+        query += struct.pack("=I4x", sum(1 << each for each in states))
+        kernel.send(struct.pack("=IHH8x", 16 + len(query), TCPDIAG_GETSOCK, DUMP_REQUEST) + query)
+        for row in read_rows(kernel):
+            yield TcpSocket(
+                *struct.unpack_from("!xBxBHH", row),
+                *struct.unpack_from("=56xII4xI", row),
+                *struct.unpack_from("=44xI4xI96xII", read_tcp_info(row)),
+            )
 
 
 def open_netlink(pid: int) -> socket.socket:
@@ -120,7 +120,7 @@ def read_rows(kernel: socket.socket) -> Iterator[bytes]:
         data, place = kernel.recv(1 << 16), 0
         while place < len(data):
             length, kind, error = struct.unpack_from("=IH10xi", data, place)
-            if kind != SOCK_DIAG_BY_FAMILY:
+            if kind != TCPDIAG_GETSOCK:
                 if error:
                     raise OSError(-error, os.strerror(-error))
                 return

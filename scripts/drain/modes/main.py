@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 from importlib import import_module
 from typing import Any
@@ -12,9 +13,12 @@ from drain.model.regex import LIBC
 from drain.model.settings import read_settings
 
 LC_ALL = 6
+# A snapshot is thousands of objects with no cycles, which the collector would by default search again and again.
+OBJECTS_BETWEEN_COLLECTIONS = 20000
 
 
 def main(data: dict[str, Any], arguments: list[str]) -> None:
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     # A pattern means the same on every instance.
     LIBC.setlocale(LC_ALL, b"C")
     take_own_name()

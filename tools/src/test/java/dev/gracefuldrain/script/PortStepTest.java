@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
 import dev.gracefuldrain.rehearsal.instance.Await;
+import dev.gracefuldrain.rehearsal.instance.Command;
+import dev.gracefuldrain.rehearsal.instance.RunningCommand;
 import dev.gracefuldrain.rehearsal.workload.Job;
 import dev.gracefuldrain.rehearsal.workload.JobState;
 import dev.gracefuldrain.rehearsal.workload.Work;
@@ -13,6 +15,8 @@ import dev.gracefuldrain.spec.DrainSpec;
 import dev.gracefuldrain.spec.DrainStep;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 @Execution(CONCURRENT)
 class PortStepTest {
@@ -51,6 +55,30 @@ class PortStepTest {
 
             scene.assertReleasedBy(drain);
             job.await(JobState.FINISHED);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"::1", "127.0.0.1"})
+    void aRequestToAServerThatListensOnIpv6IsAwaited(String caller) {
+        String server = """
+                import os, socket, sys, time
+                server = socket.create_server(("::", 8000), family=socket.AF_INET6, dualstack_ipv6=True)
+                caller = socket.create_connection((sys.argv[1], 8000))
+                request = server.accept()
+                print("open", flush=True)
+                while not os.path.exists("/run/answered"):
+                    time.sleep(0.1)
+                """;
+        try (Scene scene = Scene.start()) {
+            RunningCommand request = scene.machine.start(Command.of("/usr/bin/python3", "-c", server, caller));
+            Await.until("the request", () -> request.stdout().contains("open"));
+
+            Drain drain = scene.drain(SPEC);
+            scene.assertHeldBy(drain);
+            scene.machine.run(Command.of("touch", "/run/answered"));
+
+            scene.assertReleasedBy(drain);
         }
     }
 
