@@ -43,7 +43,8 @@ final class Helpers {
                     HELPER,
                     "Passenger PassengerAgent ruby",
                     "^Passenger watchdog|/PassengerAgent temp|/passenger start|/prespawn "),
-            KnownProgram.of("log-reader", HELPER, "tail logger journalctl", "logger| -(-follow|[^ -]*[fF])").with(STARTS_NOTHING),
+            KnownProgram.of("log-reader", HELPER, "tail logger journalctl", "logger| -(-follow|[^ -]*[fF])")
+                    .with(STARTS_NOTHING),
             named("log-rotator", HELPER, "svlogd multilog rotatelogs cronolog"),
             named("browser", HELPER, "chrome chromium chromedriver chrome_crashpad_handler geckodriver")
                     .with(ENDS_BY_ITSELF),

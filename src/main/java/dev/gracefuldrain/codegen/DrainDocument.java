@@ -13,7 +13,7 @@ import java.util.stream.Stream;
 
 /** The SSM Command document that carries the drain script. Environments with one spec share it. */
 public final class DrainDocument {
-    static final String PURPOSE = "Lets a terminating instance finish its work.";
+    private static final String PURPOSE = "Lets a terminating instance finish its work.";
 
     /** A group's name has up to 255 characters of up to four bytes, and the agent counts bytes. */
     private static final int LONGEST_GROUP = 255 * 4;
@@ -79,9 +79,7 @@ public final class DrainDocument {
                 .put("default", CommandMode.DRAIN.toString())
                 .putArray("allowedValues");
         Stream.of(CommandMode.values()).map(CommandMode::toString).forEach(modes::add);
-        document.parameter(CommandParameters.DEADLINE)
-                .put("default", "0")
-                .put("allowedPattern", "^[0-9]{1,12}$");
+        document.parameter(CommandParameters.DEADLINE).put("default", "0").put("allowedPattern", "^[0-9]{1,12}$");
         document.parameter(CommandParameters.GROUP_BASE64)
                 .put("default", "")
                 .put("allowedPattern", "^[A-Za-z0-9+/]*={0,2}$")

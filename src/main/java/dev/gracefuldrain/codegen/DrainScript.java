@@ -20,7 +20,6 @@ public final class DrainScript {
 
     public static ScriptFile of(DrainSpec spec) {
         String settings = ScriptSettings.of(ScriptProgram.TERMINATE, spec, spec.steps());
-        return new ScriptFile(
-                DrainDocument.PURPOSE, ScriptProgram.TERMINATE, settings, PLACEHOLDERS, ScriptFile.STEP_FAILED, "");
+        return new ScriptFile(ScriptProgram.TERMINATE, settings, PLACEHOLDERS, ScriptFile.STEP_FAILED, "");
     }
 }

@@ -6,6 +6,8 @@ import dev.gracefuldrain.spec.InvalidValueException;
 
 /** The SSM Command document of the {@code quiet} and {@code resume} commands. */
 public final class QuietDocument {
+    private static final String PURPOSE =
+            "Lets this instance's background workers finish their jobs, and brings them back later.";
     private static final int PARAMETER_BYTES = 64;
 
     private QuietDocument() {}
@@ -17,7 +19,7 @@ public final class QuietDocument {
      * @throws InvalidValueException if SSM would refuse it for its size
      */
     public static String of(DrainSpec spec, String libraryDocument) {
-        CommandDocument document = new CommandDocument(QuietScript.PURPOSE);
+        CommandDocument document = new CommandDocument(PURPOSE);
         document.parameter(QuietCommand.MODE, "quiet stops the workers from taking jobs, and resume undoes that.")
                 .put("default", QuietCommand.RESUME_MODE)
                 .putArray("allowedValues")

@@ -17,9 +17,6 @@ import java.util.stream.Stream;
  * code with a journal of its changes, and without the parts that talk to Auto Scaling.
  */
 public final class QuietScript {
-    static final String PURPOSE =
-            "Lets this instance's background workers finish their jobs, and brings them back later.";
-
     /** These steps drain nothing but requests, which an instance that stays goes on answering. */
     private static final Set<String> FOR_REQUESTS = Set.of("nginx", "port");
 
@@ -103,6 +100,6 @@ public final class QuietScript {
     private static ScriptFile script(DrainSpec spec, List<String> parameters, int failureCode, String library) {
         String settings =
                 ScriptSettings.of(ScriptProgram.STAY, spec.withAfter(List.of(), Duration.ZERO), stepsOf(spec));
-        return new ScriptFile(PURPOSE, ScriptProgram.STAY, settings, parameters, failureCode, library);
+        return new ScriptFile(ScriptProgram.STAY, settings, parameters, failureCode, library);
     }
 }
