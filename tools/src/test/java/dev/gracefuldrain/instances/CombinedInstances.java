@@ -130,12 +130,12 @@ final class CombinedInstances {
                     .withJobsOf(5),
             beanstalk(
                     "Compose with a site, Celery, Redis and a poller",
-                    m -> compose(
-                                    m,
-                                    "redis: " + Programs.require("redis-server") + " --bind 127.0.0.1",
-                                    "web: " + gunicorn() + " --worker-tmp-dir /dev/shm",
-                                    "celery: " + celery(),
-                                    "orders: " + m.poller())
+                    m -> new Compose(m)
+                            .service("redis", Programs.require("redis-server") + " --bind 127.0.0.1")
+                            .service("web", gunicorn() + " --worker-tmp-dir /dev/shm")
+                            .service("celery", celery())
+                            .service("orders", m.poller())
+                            .detachedIn("eb-docker-compose")
                             .nginx(),
                     CELERY,
                     QUEUE,
@@ -263,35 +263,6 @@ final class CombinedInstances {
                 def run(name):
                     subprocess.run("%s " + name, shell=True, check=True)""".formatted(line));
         return machine.redis();
-    }
-
-    /** Compose in a unit, as Beanstalk's Docker platform runs it. Each service is written "name: line". */
-    private static Machine compose(Machine machine, String... services) {
-        StringBuilder file = new StringBuilder("services:\n");
-        for (String service : services) {
-            String[] parts = service.split(": ", 2);
-            file.append("""
-                      %1$s:
-                        image: machine
-                        network_mode: host
-                        restart: always
-                        stop_grace_period: 1s
-                        working_dir: %2$s
-                        volumes: ["/usr:/usr:ro", "/etc/alternatives:/etc/alternatives:ro", "%2$s:%2$s"]
-                        command: %3$s
-                    """.formatted(parts[0], machine.app.file(""), parts[1]));
-        }
-        String compose = Programs.require("docker-compose") + " -p current -f "
-                + machine.app.write("current.yaml", file.toString());
-        engine(machine).app.startUnit("eb-docker-compose", """
-                Environment=DOCKER_HOST=unix:///run/docker.sock DOCKER_CONFIG=/run/docker-client
-                Type=oneshot
-                RemainAfterExit=yes
-                ExecStart=%1$s up -d
-                ExecStop=%1$s down
-                [Unit]
-                After=docker.service""".formatted(compose));
-        return machine;
     }
 
     /** The chain that svc.sh installs: a script, a Node service, the listener, and a worker for each job. */

@@ -48,8 +48,17 @@ final class OperatedInstances {
                                     dockerRun(m, "--rm --name=orders", m.poller()),
                                     "ExecStop=" + docker("stop -t 1 orders")),
                     QUEUE),
-            ec2("a unit that is compose up", m -> compose(m, false), QUEUE),
-            ec2("a oneshot unit with compose and a sidecar", m -> compose(m, true), QUEUE),
+            ec2(
+                    "a unit that is compose up",
+                    m -> new Compose(m).service("orders", m.poller()).attachedIn("shop"),
+                    QUEUE),
+            ec2(
+                    "a oneshot unit with compose and a sidecar",
+                    m -> new Compose(m)
+                            .service("sidecar", m.app.python("pollers.py sidecar 7000"), 2)
+                            .service("orders", m.app.python("pollers.py calls-a-sidecar 7000"), 20, "sidecar")
+                            .detachedIn("shop"),
+                    QUEUE),
             ec2(
                             "an idle container whose first process has no handler",
                             m -> m.container("toolbox", "tail -f /dev/null").unit("orders", m.poller()),
@@ -278,36 +287,6 @@ final class OperatedInstances {
                 "-d --init --restart=always --tmpfs /var/run --tmpfs /run --tmpfs /var/spool/cron"
                         + " -v /etc/pam.d:/etc/pam.d:ro -v " + machine.app.file("cron.d") + ":/etc/cron.d",
                 "/usr/sbin/cron -f"));
-    }
-
-    private static void compose(Machine machine, boolean detached) {
-        String service = """
-                  %1$s:
-                    image: machine
-                    network_mode: host
-                    restart: always
-                    stop_grace_period: %4$s
-                    working_dir: %2$s
-                    volumes: ["/usr:/usr:ro", "/etc/alternatives:/etc/alternatives:ro", "%2$s:%2$s"]
-                    command: %3$s
-                """;
-        String folder = machine.app.file("");
-        String services = detached
-                ? service.formatted("sidecar", folder, machine.app.python("pollers.py sidecar 7000"), "2s")
-                        + service.formatted(
-                                "orders", folder, machine.app.python("pollers.py calls-a-sidecar 7000"), "20s")
-                        + "    depends_on: [sidecar]"
-                : service.formatted("orders", folder, machine.poller(), "1s");
-        String compose = Programs.require("docker-compose") + " -p shop -f "
-                + machine.app.write("shop.yaml", "services:\n" + services);
-        engine(machine)
-                .app
-                .startUnit(
-                        "shop",
-                        "Environment=DOCKER_HOST=unix:///run/docker.sock DOCKER_CONFIG=/run/docker-client\n"
-                                + (detached ? "Type=oneshot\nRemainAfterExit=yes\n" : "Restart=always\n")
-                                + "ExecStart=" + compose + (detached ? " up -d" : " up")
-                                + "\nExecStop=" + compose + " down\n[Unit]\nAfter=docker.service");
     }
 
     /** The unit is the one that systemd's generator writes for an init script. */
