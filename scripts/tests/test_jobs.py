@@ -19,6 +19,9 @@ WAITED_FOR = [
     ("./export.sh", "/bin/sh ./export.sh", "journalctl --unit=fetcher --since -1h"),
     ("./export.sh", "/bin/sh ./export.sh", "tail -n +2 rows.csv"),
     ("ping -qc 3 db && ./backup.sh", "ping -qc 3 db"),
+    ("ping -w 30 db && ./backup.sh", "ping -w 30 db"),
+    ("./export.sh", "/bin/sh ./export.sh", "tail -n 100 /var/log/logger.log"),
+    ("./backup.sh", "/bin/sh ./backup.sh", "consul kv export server/"),
     ("vmstat 1 60 >load && ./report.sh", "vmstat 1 60"),
     ("./backup.sh", "/bin/sh ./backup.sh", "vault operator raft snapshot save backup"),
 ]
@@ -33,6 +36,8 @@ LEFT = [
     ("tail --follow=name app.log >copy", "tail --follow=name app.log"),
     ("ping db >log", "ping db"),
     ("vmstat 5 >log", "vmstat 5"),
+    ("iostat -xc 5 >log", "iostat -xc 5"),
+    ("consul watch -type=nodes >log", "consul watch -type=nodes"),
     ("consul agent -dev >log", "consul agent -dev"),
 ]
 

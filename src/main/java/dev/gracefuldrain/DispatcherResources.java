@@ -33,7 +33,6 @@ import dev.gracefuldrain.contract.StoredSettings;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.stream.Stream;
 
 /** The rule, function and role that serve one environment or many. The target is made last, once all else works. */
@@ -64,13 +63,12 @@ record DispatcherResources(
         List<Resource> needs = new ArrayList<>(documents);
         needs.add(logs);
         needs.add(monitoring.scriptLogs());
-        Optional<String> library = ResolvedEnvironment.libraryDocumentOf(served, context.layout());
         needs.addAll(RolePolicies.grant(
                 context,
                 PART,
                 role.name(),
                 Output.tuple(context.rolePolicies(), topics(monitoring, served))
-                        .applyValue(known -> known.t1.dispatcher(id, library, known.t2)),
+                        .applyValue(known -> known.t1.dispatcher(id, known.t2)),
                 QuotaCheck.dispatcherSplit(context, served)));
 
         FunctionArgs.Builder args = FunctionArgs.builder()

@@ -31,13 +31,15 @@ final class QuotaCheck {
         long mayQuiet = fleet.stream().filter(e -> e.args().allowQuiet).count();
         // Each has a quiet document, and they share the one with the library.
         long quietDocuments = mayQuiet + Math.min(mayQuiet, 1);
+        int drainLibraries = fleet.stream().anyMatch(ResolvedEnvironment::needsLibrary) ? 1 : 0;
         check.fits(shared ? 1 : fleet.size(), "EventBridge rules", quotas.rules(), share, "rules");
         check.fits(
                 fleet.stream()
                                 .map(e -> e.documentName(context.layout()))
                                 .distinct()
                                 .count()
-                        + quietDocuments,
+                        + quietDocuments
+                        + drainLibraries,
                 "SSM documents",
                 quotas.documents(),
                 (shared ? "Give more environments the same steps and time limits, so that they share one" : share)
@@ -89,9 +91,7 @@ final class QuotaCheck {
                 .forEach(topic -> topic.text().ifPresentOrElse(texts::add, () -> outputs.add(topic.arn())));
         List<String> topics = new ArrayList<>(texts);
         topics.addAll(Collections.nCopies(outputs.size() + 1, LONGEST_TOPIC));
-        return context.sizingPolicies()
-                .dispatcher(
-                        served.get(0).id(), ResolvedEnvironment.libraryDocumentOf(served, context.layout()), topics);
+        return context.sizingPolicies().dispatcher(served.get(0).id(), topics);
     }
 
     private void fits(long needed, String what, int quota, String wayOut, String key) {

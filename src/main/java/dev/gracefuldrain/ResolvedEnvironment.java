@@ -8,7 +8,6 @@ import dev.gracefuldrain.spec.AlarmTags;
 import dev.gracefuldrain.spec.AwsValues;
 import dev.gracefuldrain.spec.GroupRef;
 import dev.gracefuldrain.spec.Mode;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
@@ -33,12 +32,8 @@ record ResolvedEnvironment(
         return layout.document(id, document);
     }
 
-    /** Returns the name of the library's document, if the drain of any of these needs it. */
-    static Optional<String> libraryDocumentOf(List<ResolvedEnvironment> environments, Layout layout) {
-        return environments.stream()
-                .filter(each -> DrainDocument.needsLibrary(each.document()))
-                .findAny()
-                .map(any -> layout.drainLibraryDocument());
+    boolean needsLibrary() {
+        return DrainDocument.needsLibrary(document);
     }
 
     boolean hooked() {
@@ -53,6 +48,8 @@ record ResolvedEnvironment(
     Output<Served> served(ResourceContext context) {
         String hook = context.layout().hook(id);
         String documentName = documentName(context.layout());
+        Optional<String> library =
+                needsLibrary() ? Optional.of(context.layout().drainLibraryDocument()) : Optional.empty();
         Map<String, String> attributes = AlarmTags.attributes(args.alarmTags, context.tagsWith(args.tags));
         Output<Optional<String>> topic = alarmTopic()
                 .map(arn -> arn.applyValue(known -> Optional.of(AwsValues.alarmTopic(known))))
@@ -62,7 +59,7 @@ record ResolvedEnvironment(
                         key,
                         hook,
                         documentName,
-                        libraryDocumentOf(List.of(this), context.layout()),
+                        library,
                         known.t1,
                         known.t2,
                         args.spec,

@@ -36,8 +36,9 @@ final class SharedResources {
                         context.layout().quietLibraryDocument(),
                         Output.of(LibraryDocument.text())))
                 : Optional.empty();
-        drainLibrary = ResolvedEnvironment.libraryDocumentOf(fleet, context.layout())
-                .map(name -> commandDocument(context, "program-document", name, Output.of(LibraryDocument.text())));
+        drainLibrary = fleet.stream().anyMatch(ResolvedEnvironment::needsLibrary)
+                ? Optional.of(newDrainLibrary())
+                : Optional.empty();
         if (context.layout().shared()) {
             fleet.stream()
                     .collect(Collectors.groupingBy(e -> e.documentName(context.layout())))
@@ -63,6 +64,12 @@ final class SharedResources {
     DispatcherResources dispatcher(ResourceContext own, ResolvedEnvironment environment, Document document) {
         return sharedDispatcher.orElseGet(
                 () -> DispatcherResources.create(own, monitoring, code, List.of(environment), List.of(document)));
+    }
+
+    private Document newDrainLibrary() {
+        String name = context.layout().drainLibraryDocument();
+        String hash = name.substring(context.layout().drainLibraryPrefix().length());
+        return commandDocument(context, "program-document/" + hash, name, Output.of(LibraryDocument.text()));
     }
 
     private Document newDocument(ResourceContext context, String part, List<ResolvedEnvironment> users) {

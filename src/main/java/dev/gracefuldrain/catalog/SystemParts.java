@@ -31,7 +31,11 @@ final class SystemParts {
                     "^[^ ]*(logrotate|updatedb|mandb|sadc|fstrim)"
                             + "|^[^ ]+ (-. )?[^ ]*(/cron\\.[a-z]+/(0|apt|dpkg|logrotate|man-db|.locate)|/raid-check|certbot)| (sleep [0-9]+ &&|test -x) [^ ]*certbot"),
             // With a count, these end by themselves.
-            KnownProgram.of("counted", RUNTIME, "ping tcpdump vmstat iostat", " -[a-z]*c| [0-9]+ [0-9]+$"),
+            KnownProgram.of(
+                    "counted",
+                    RUNTIME,
+                    "ping tcpdump vmstat iostat",
+                    "(ping|dump).* -[a-z]*[cw] ?[0-9]| [0-9]+ [0-9]+$"),
             KnownProgram.named("watcher", HELPER, "sftp-server ping tcpdump vmstat iostat sd-pam"));
 
     private SystemParts() {}

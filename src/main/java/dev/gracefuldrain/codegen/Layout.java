@@ -98,9 +98,14 @@ public record Layout(String project, String stack, String owner, Placement place
         return "quiet-" + scope() + ".program";
     }
 
-    /** The dispatcher sends it. Its name is not a drain's, so the end of its command wakes no dispatcher. */
+    /** It is named for its content, so that an upgrade keeps the old one for as long as a dispatcher sends it. */
     public String drainLibraryDocument() {
-        return scope() + "-program";
+        return drainLibraryPrefix() + hash(ScriptProgram.library().digits(), 16);
+    }
+
+    /** No drain's document begins so, so the end of the library's command wakes no dispatcher. */
+    public String drainLibraryPrefix() {
+        return stackPrefix() + ".program." + slug(owner) + ".";
     }
 
     public String sharedDocumentPrefix() {

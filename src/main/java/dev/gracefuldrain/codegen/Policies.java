@@ -86,10 +86,11 @@ public record Policies(Account account, Layout layout, Optional<String> kmsKey) 
         });
     }
 
-    /** What the dispatcher that serves this environment needs, and the library's document if it has to send that. */
-    public RoleRights dispatcher(String id, Optional<String> libraryDocument, List<String> alarmTopics) {
+    /** What the dispatcher that serves this environment needs. */
+    public RoleRights dispatcher(String id, List<String> alarmTopics) {
         String document = layout.shared() ? layout.sharedDocumentPrefix() + "*" : layout.document(id, "");
-        List<String> documents = Stream.concat(Stream.of(document), libraryDocument.stream())
+        // The library is always allowed, since an update changes the policy before the function.
+        List<String> documents = Stream.of(document, layout.drainLibraryPrefix() + "*")
                 .map(name -> account.arn("ssm", "document/" + name))
                 .toList();
         List<Statement> fixed = List.of(

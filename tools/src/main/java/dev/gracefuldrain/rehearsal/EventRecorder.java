@@ -140,10 +140,11 @@ final class EventRecorder {
         } else if (call.action().equals("RecordLifecycleActionHeartbeat") && call.succeeded()) {
             timeline.add(call.at(), Moment.Kind.HEARTBEAT, "heartbeat from " + who);
         } else if (call.action().equals("SendCommand")) {
+            String what = call.input().path("Parameters").isEmpty() ? "the script's library" : "the drain command";
             timeline.add(
                     call.at(),
                     Moment.Kind.COMMAND,
-                    who + " sends the drain command" + (call.succeeded() ? "" : ", and SSM answers " + call.error()));
+                    who + " sends " + what + (call.succeeded() ? "" : ", and SSM answers " + call.error()));
         }
     }
 

@@ -223,8 +223,10 @@ final class ScenarioRunner implements AutoCloseable {
     }
 
     /** How many commands have begun to run on the instance. */
+    /** The library's command, which has no parameters, does not count. */
     long commandsStarted() {
         return agent().invocations().stream()
+                .filter(each -> !each.parameters().isEmpty())
                 .filter(each -> each.progress().started().isPresent())
                 .count();
     }

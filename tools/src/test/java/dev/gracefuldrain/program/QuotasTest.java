@@ -137,6 +137,14 @@ class QuotasTest {
     }
 
     @Test
+    void theLibraryOfAStackWithVeryLongLinesCountsAsADocument() {
+        String fleet = Stacks.fleet(1, "shared", i -> "shop: {after: [" + Stacks.noise(16 * 1024) + "]}");
+
+        assertThatThrownBy(() -> Stacks.deploy(fleet + "quotas: {documents: 1}"))
+                .hasMessageContaining("2 SSM documents, and the quota is 1");
+    }
+
+    @Test
     void tooManyPoliciesOnARoleAreRefusedUnlessTheQuotaWasRaised() {
         String fleet = Stacks.fleet(160, "shared", i -> "g" + i + ": {autoScalingGroup: " + "g".repeat(250) + i + "}");
 

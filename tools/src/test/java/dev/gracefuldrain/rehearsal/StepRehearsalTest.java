@@ -13,8 +13,8 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /** Every type of step can be rehearsed. */
 @Execution(ExecutionMode.CONCURRENT)
@@ -34,18 +34,19 @@ class StepRehearsalTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"shared", "perEnvironment"})
-    void theDispatcherSendsTheLibraryToAnInstanceWhoseLinesAreVeryLong(String placement) {
+    @CsvSource({"shared, SCALE_IN", "perEnvironment, DUPLICATE_EVENT"})
+    void theDispatcherSendsTheLibraryToAnInstanceWhoseLinesAreVeryLong(String placement, Scenario scenario) {
         String stack =
                 "dispatcher: %s\nenvironments: {worker: {steps: [{type: process, pidFile: /run/worker.pid}], after: [%s]}}";
         RehearsedStack rehearsed = RehearsedStack.of(
-                "test", Stacks.raw(stack.formatted(placement, Stacks.noise(16 * 1024))), Scenario.SCALE_IN, true);
+                "test", Stacks.raw(stack.formatted(placement, Stacks.noise(16 * 1024))), scenario, true);
         assertThat(rehearsed.stack().ofType("aws:ssm/document:Document")).hasSize(2);
 
         EnvironmentResult result =
-                Rehearsals.run(rehearsed, rehearsed.stack(), Scenario.SCALE_IN).get(0);
+                Rehearsals.run(rehearsed, rehearsed.stack(), scenario).get(0);
 
         Rehearsals.assertPassed(result);
+        assertThat(Rehearsals.story(result)).contains("sends the script's library", "sends the drain command");
         assertThat(result.alarms()).isEmpty();
     }
 

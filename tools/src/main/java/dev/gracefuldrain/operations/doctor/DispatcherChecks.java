@@ -31,7 +31,11 @@ final class DispatcherChecks {
     }
 
     /** What the deployed function works with, as far as that could be read. */
-    record Deployed(Optional<String> role, Optional<String> document) {}
+    record Deployed(Optional<String> role, Optional<ServedEnvironment> served) {
+        Optional<String> document() {
+            return served.map(ServedEnvironment::document).filter(name -> !name.isEmpty());
+        }
+    }
 
     Deployed check(Entry entry, Findings findings) {
         String name = entry.dispatcher();
@@ -66,19 +70,18 @@ final class DispatcherChecks {
         }
     }
 
-    /** Returns the document that the dispatcher will send. */
-    private Optional<String> compare(Entry entry, @Nullable ServedEnvironment served, Findings findings) {
+    /** Returns the dispatcher's settings for this environment, if it has any. */
+    private Optional<ServedEnvironment> compare(Entry entry, @Nullable ServedEnvironment served, Findings findings) {
         if (served == null) {
             findings.drifted(Check.DISPATCHER, "the dispatcher's settings do not list this environment");
             return Optional.empty();
         }
-        String document = served.document();
         String group = served.group();
-        // The group and the document are left to their own checks, whose messages are more exact.
+        // The group and the documents are left to their own checks, whose messages are more exact.
         ServedEnvironment wanted = DispatcherSettings.entry(new DispatcherSettings.Served(
                 entry.environment().key(),
                 entry.hook(),
-                document,
+                served.document(),
                 served.libraryDocument(),
                 entry.ref(),
                 group,
@@ -112,7 +115,7 @@ final class DispatcherChecks {
                 findings.fail(Check.GROUP, text, Findings.PULUMI_UP);
             }
         }
-        return Optional.of(document).filter(name -> !name.isEmpty());
+        return Optional.of(served);
     }
 
     private static Map<String, ServedEnvironment> byHook(Map<?, ?> json) {

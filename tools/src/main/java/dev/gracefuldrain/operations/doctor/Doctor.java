@@ -2,6 +2,7 @@ package dev.gracefuldrain.operations.doctor;
 
 import com.google.common.base.Suppliers;
 import dev.gracefuldrain.config.Check;
+import dev.gracefuldrain.contract.ServedEnvironment;
 import dev.gracefuldrain.operations.Entry;
 import dev.gracefuldrain.operations.Fleet;
 import dev.gracefuldrain.operations.Gap;
@@ -148,7 +149,8 @@ public final class Doctor {
         if (!findings.failed(Check.DOCUMENT)) {
             documents.checkQuietDocuments(entry, findings);
         }
-        Optional<String> library = document.flatMap(name -> documents.checkLibrary(entry, name, findings));
+        Optional<String> library = deployed.served().flatMap(ServedEnvironment::libraryDocument);
+        deployed.document().ifPresent(name -> documents.checkLibrary(entry, name, library, findings));
         List<String> able = agents.check(entry, findings);
         roles.checkInstances(
                 entry, !able.isEmpty() && able.size() == entry.inService().size(), findings);

@@ -2,7 +2,6 @@ package dev.gracefuldrain.operations.doctor;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.gracefuldrain.codegen.DrainDocument;
-import dev.gracefuldrain.codegen.LibraryDocument;
 import dev.gracefuldrain.codegen.ScriptProgram;
 import dev.gracefuldrain.config.Check;
 import dev.gracefuldrain.operations.Entry;
@@ -71,17 +70,20 @@ final class DocumentCheck {
         return Optional.of(name).filter(usable -> !findings.failed(Check.DOCUMENT));
     }
 
-    /** Returns the name of the library's document, if this one needs that to be sent too. */
-    Optional<String> checkLibrary(Entry entry, String document, Findings findings) {
-        Optional<String> library = deployed.get(document)
+    /** The library's document is named for its content, so it is enough that it exists and is sent. */
+    void checkLibrary(Entry entry, String document, Optional<String> sent, Findings findings) {
+        sent.ifPresent(name -> read(name, findings));
+        boolean isNeeded = deployed.get(document)
                 .known()
                 .flatMap(found -> found)
                 .filter(found -> DrainDocument.needsLibrary(DocumentPlan.script(found)))
-                .map(any -> entry.layout().drainLibraryDocument());
-        library.flatMap(name -> read(name, findings))
-                .filter(found -> !found.equals(Documents.parse(LibraryDocument.text())))
-                .ifPresent(found -> differs(library.orElseThrow(), false, findings));
-        return library;
+                .isPresent();
+        String library = entry.layout().drainLibraryDocument();
+        if (isNeeded && !sent.equals(Optional.of(library))) {
+            findings.drifted(
+                    Check.DISPATCHER,
+                    "the dispatcher does not send " + library + ", without which document " + document + " cannot run");
+        }
     }
 
     /** Returns the spec, with the document's own steps where there is no config. It is empty if they are not known. */
