@@ -5,6 +5,7 @@ An entry is the kind of change, and the words that its undo needs.
 
 from __future__ import annotations
 
+import json
 from contextlib import contextmanager
 from typing import Iterator
 
@@ -16,6 +17,7 @@ from drain.act.supervisord import Calls
 from drain.act.timer import detach, keep_script
 from drain.act.units import systemctl, write_drop_in
 from drain.host.clock import Clock
+from drain.host.docker import ask_docker
 from drain.host.processes import DRAIN_DESCRIPTOR, DRAIN_FILES
 from drain.host.supervisord import is_still_awake
 from drain.host.systemd import Systemd, has_systemd
@@ -126,7 +128,7 @@ class Journal(Changer):
             is_job = unit.type == "oneshot" or any(each.endswith(".timer") for each in unit.triggers)
             self.write_down("drop_in", subject, unit.sub_state, "job" if is_job else "service")
         elif action.verb is Verb.PROTECT_CONTAINER and not self.has("policy", subject):
-            self.write_down("policy", subject, action.words[1])
+            self._keep_policy(subject, action.words[0])
         elif action.verb is Verb.SUSPEND:
             self._keep_programs(plan, subject)
             self.write_down("suspend", subject)
@@ -155,6 +157,16 @@ class Journal(Changer):
         self._keep_programs(plan, supervisor_id)
         send(supervisor_id, "STOP")
         await_suspension(supervisor_id)
+
+    def _keep_policy(self, container: str, name: str) -> None:
+        """A snapshot's containers may be old, so the policy is read just before it is changed."""
+        try:
+            details = ask_docker("GET", container + "/json")
+        except OSError as error:
+            raise ChangeError(f"could not read the restart policy of container {name}: {error}") from None
+        if details:
+            policy = json.dumps(details["HostConfig"]["RestartPolicy"], separators=(",", ":"))
+            self.write_down("policy", container, policy)
 
     def _keep_programs(self, plan: Plan, process_id: str) -> None:
         """A suspended supervisord cannot answer, so its programs are noted beforehand."""

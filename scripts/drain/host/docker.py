@@ -50,7 +50,6 @@ def read_container(details: dict[str, Any]) -> Container:
         pid=details["State"]["Pid"],
         labels=details["Config"].get("Labels") or {},
         stop_signal=signal_name(details["Config"].get("StopSignal") or "TERM"),
-        restart_policy=json.dumps(details["HostConfig"]["RestartPolicy"], separators=(",", ":")),
         removes_itself=details["HostConfig"]["AutoRemove"],
         has_ports=bool(details["HostConfig"]["PortBindings"]),
     )

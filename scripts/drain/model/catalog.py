@@ -38,7 +38,6 @@ class Program(NamedTuple):
     last_call_signal: str = ""
     stop_seconds: int = 0
     threads: int = 0
-    step: str = "auto"
     own_listeners: bool = False
     shell: bool = False
     relays_output: bool = False

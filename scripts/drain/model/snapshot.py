@@ -106,7 +106,6 @@ class Container(NamedTuple):
     pid: int
     labels: dict[str, str]
     stop_signal: str = "TERM"
-    restart_policy: str = ""
     removes_itself: bool = False
     has_ports: bool = False
 

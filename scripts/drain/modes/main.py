@@ -13,12 +13,11 @@ from drain.model.regex import LIBC
 from drain.model.settings import read_settings
 
 LC_ALL = 6
-# A snapshot is thousands of objects with no cycles, which the collector would by default search again and again.
-OBJECTS_BETWEEN_COLLECTIONS = 20000
 
 
 def main(data: dict[str, Any], arguments: list[str]) -> None:
-    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+    # A snapshot is thousands of objects with no cycles, which by default would be searched again and again.
+    gc.set_threshold(20000)
     # A pattern means the same on every instance.
     LIBC.setlocale(LC_ALL, b"C")
     take_own_name()

@@ -77,9 +77,10 @@ def about_plan(plan: Plan) -> Iterator[str]:
             yield from about_sqsd(roster, step)
         yield from (f"fail {step.type}: {mistake}" for mistake in each.mistakes())
     for member, process in sorted(roster.live(), key=lambda pair: pair[0].order()):
+        is_on_top = all(each.part is Part.LAUNCHER for each in roster.above(member)[:1])
         if member.part is Part.WORKER:
             yield from about_worker(plan, member, process)
-        elif member.part is Part.JOB and roster.stands_alone(member) and roster.program(member).role is not Role.PAUSE:
+        elif member.part is Part.JOB and is_on_top and roster.program(member).role is not Role.PAUSE:
             yield from about_job(plan, member, process)
     for name, _, step_type in plan.uncovered:
         yield f"work {name}: uncovered; add {step_type}; or ignore ^{name}$"

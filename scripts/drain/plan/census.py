@@ -246,11 +246,13 @@ class Census:
         return False
 
     def _waits_for_its_user(self, process: Process) -> bool:
-        """sudo takes every key, whatever it runs, and so does `docker run -it`."""
+        """sudo takes every key, whatever it runs, and so do `docker run -it` and ffmpeg."""
         tree = self.tree
         for inside in tree.containers_run_by(process):
             return any(each.is_interactive or tree.is_login_shell(each) for each in tree.family(inside))
-        return process.is_suspended or (process.is_interactive and tree.program(process).role is not Role.LAUNCHER)
+        return process.is_suspended or (
+            process.is_interactive and tree.program(process).role is not Role.LAUNCHER and process.name != "ffmpeg"
+        )
 
     def _is_idle_pipeline(self, top: Process) -> bool:
         """All of `tail -f log | grep ERROR`, or of `grep ERROR log | less`, waits for the one program that is idle.

@@ -81,10 +81,10 @@ class Leaving(Rules):
     def held_back(self, busy: list[Member]) -> set[str]:
         """What may be needed goes late, but in good time, unless something is known to need it."""
         roster, tree = self.roster, self.roster.tree
-        # The far end of a worker's pipeline would never end while that worker waited for it.
         parents = {each.parent for each in busy if each.part is Part.WORKER}
-        jobs = [each for each in busy if each.parent not in parents or not roster.is_piped_to(tree.by_id[each.id])]
-        work = [each for each in busy if each.part is Part.WORKER or (each.part is Part.JOB and each in jobs)]
+        # The far end of a worker's pipeline would never end while that worker waited for it.
+        piped = [each for each in busy if each.parent in parents and roster.is_piped_to(tree.by_id[each.id])]
+        work = [each for each in busy if each.part is Part.WORKER or (each.part is Part.JOB and each not in piped)]
         known = {each.id for service in self.services if service.kind is Kind.WORK for each in service.processes}
         ranks = {each.id: self._rank(each, each.id in known) for each in work}
         untold = [each for each in work if each.part is Part.WORKER and told_at(roster, each) is None]

@@ -94,7 +94,8 @@ class Parts:
             signal=signal,
             handler=handler,
             is_server=is_server,
-            is_web=is_server and self.is_web(process),
+            # The nginx that led to it may have exited since.
+            is_web=is_server and (member.is_web or self.is_web(process)),
             addresses=tuple(tree.listeners(process)) if listens else (),
         )
 
@@ -110,7 +111,7 @@ class Parts:
         return self.step.finds_work_itself or any(each.takes_requests for each in earlier)
 
     def leads_to_work(self, process: Process) -> bool:
-        return self.tree.leads_to_work(process, heeds_ignore=self.step.finds_work_itself)
+        return self.tree.leads_to_work(process, self.step.finds_work_itself)
 
     def would_take_a_signal(self, process: Process) -> bool:
         program = self.tree.program(process)

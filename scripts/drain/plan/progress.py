@@ -47,14 +47,13 @@ class Progress:
     def _visit(self, member: Member, is_listed: bool) -> None:
         roster = self.roster
         process = roster.tree.by_id.get(member.id)
-        is_worker = member.part is Part.WORKER
         for child in sorted(roster.children(member.id), key=Member.order):
             is_own_business = process is not None and member.part is not Part.LAUNCHER and child.part is Part.JOB
             self._visit(child, (is_listed and not is_own_business) or child.part is Part.WORKER)
         is_busy = process is not None and self._is_busy(member, process)
         if is_busy and is_listed:
             self.busy.append(member)
-        if is_worker and process and not is_busy:
+        if member.part is Part.WORKER and process and not is_busy:
             self.idle.append(member)
         elif is_busy or self.has_busy_child(member):
             self.active.add(member.id)

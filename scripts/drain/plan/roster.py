@@ -94,10 +94,6 @@ class Roster:
         parent = self.members.get(member.parent)
         return [parent, *self.above(parent)] if parent else []
 
-    def stands_alone(self, member: Member) -> bool:
-        """Whether it is no other job's or worker's child."""
-        return member.parent not in self.members or self.members[member.parent].part is Part.LAUNCHER
-
     def is_run_by_work(self, process: Process) -> bool:
         above = (self.members.get(each.id) for each in self.tree.lineage(process))
         return any(each and each.part is not Part.LAUNCHER for each in above)
@@ -214,6 +210,7 @@ class Roster:
             key=key_of(program, process.command),
             group=process.group,
             unit=self.tree.unit_of(process),
+            is_web=bool(known and known.is_web),
             beside=beside.id if beside else known.beside if known else "",
         )
         if part is Part.WORKER:

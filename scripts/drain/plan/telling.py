@@ -34,7 +34,7 @@ def protections(roster: Roster) -> Iterator[Action]:
         container = tree.container(process)
         units = [member.unit] if member.unit not in roster.units else []
         if container and not orchestrator_of(container):
-            yield Action(Verb.PROTECT_CONTAINER, member.step, container.id, (container.name, container.restart_policy))
+            yield Action(Verb.PROTECT_CONTAINER, member.step, container.id, (container.name,))
             # A unit that runs Docker's client, attached to a container, would start it again too.
             units += [tree.unit_of(each) for each in tree.running("docker-client") if not tree.is_off_limits(each)]
         for name in filter(None, units):

@@ -7,7 +7,7 @@ from typing import Iterator, NamedTuple
 from drain.model.snapshot import Process, Topic
 from drain.plan.pid_files import named_by
 from drain.plan.roster import Roster
-from drain.plan.steps import SQSD_PID_FILE
+from drain.plan.steps import SQSD_PID_FILE, STEP_TYPES
 
 
 class Uncovered(NamedTuple):
@@ -30,7 +30,7 @@ def find_uncovered(roster: Roster) -> Iterator[Uncovered]:
             tree.ask(Topic.PROCESS, each.id)
             is_excused = tree.is_ignored(each) or tree.is_orchestrated(each) or tree.shows_idle(each)
             if is_left(each) and roster.may_touch(each) and not is_excused:
-                yield Uncovered(program.name, each.pid, program.step)
+                yield Uncovered(program.name, each.pid, program.name if program.name in STEP_TYPES else "auto")
     if not roster.sqsd and not tree.ignores("sqsd"):
         sqsd = named_by(roster, SQSD_PID_FILE)
         if sqsd and is_left(sqsd):

@@ -11,14 +11,14 @@ from drain.plan.planner import Plan, make_plan
 from drain.plan.roster import Roster, Rules
 from drain.plan.values import Memory, Situation
 
-ASKED_BY_AUTO = (Question(Topic.UNIT, PENDING_UNITS), Question(Topic.LISTENERS))
-
 
 class Survey:
     def __init__(self, settings: Settings, reader: Reader) -> None:
         self.settings = settings
         self.reader = reader
-        self._questions = frozenset(ASKED_BY_AUTO if settings.has_step("auto") else [])
+        self._questions = frozenset(
+            [Question(Topic.UNIT, PENDING_UNITS), Question(Topic.LISTENERS)] if settings.has_step("auto") else []
+        )
 
     def plan(self, memory: Memory, situation: Situation, rules: Callable[[Roster], Rules]) -> Plan:
         """The last plan's questions are answered at once, since the next has mostly the same."""

@@ -27,8 +27,9 @@ final class Helpers {
                     "agent",
                     HELPER,
                     "amazon-ssm-agent amazon-cloudwatch-agent start-amazon-cloudwatch-agent aws-otel-collector xray otelcol otelcol-contrib newrelic-infra newrelic-daemon telegraf collectd node_exporter nginx-prometheus-exporter envoy splunkd falcond falcon-sensor falcon-sensor-bpf zabbix_agent zabbix_agentd tailscaled dnsmasq unbound named coredns squid tinyproxy"),
-            // Their other commands end by themselves.
-            KnownProgram.of("hashicorp", HELPER, "consul vault", "^[^ ]+ (agent|server|proxy|connect|watch|monitor)"),
+            // Their other commands end by themselves. What runs under Vault's agent is the application.
+            KnownProgram.of("hashicorp", HELPER, "consul vault", "^[^ ]+ (agent|server|proxy|connect|watch|monitor)")
+                    .with(STARTS_NOTHING),
             KnownProgram.of("datadog", HELPER, "agent trace-agent process-agent", "datadog|^agent run"),
             KnownProgram.of(
                     "scripted-agent",
@@ -43,7 +44,11 @@ final class Helpers {
                     HELPER,
                     "Passenger PassengerAgent ruby",
                     "^Passenger watchdog|/PassengerAgent temp|/passenger start|/prespawn "),
-            KnownProgram.of("log-reader", HELPER, "tail logger journalctl", "^[^ ]*logger| -(-follow|[^ -]*[fF])")
+            KnownProgram.of(
+                            "log-reader",
+                            HELPER,
+                            "tail logger journalctl free redis-cli",
+                            "^[^ ]*logger|free.* -s|-cli.* monitor| -(-follow|[^ -]*[fF])")
                     .with(STARTS_NOTHING),
             named("log-rotator", HELPER, "svlogd multilog rotatelogs cronolog"),
             named("browser", HELPER, "chrome chromium chromedriver chrome_crashpad_handler geckodriver")

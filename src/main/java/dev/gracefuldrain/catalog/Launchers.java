@@ -35,7 +35,7 @@ final class Launchers {
                     .with(CLIENT, "supervisorctl"),
             script("supervisorctl", HELPER, "python", "supervisorctl").with(ENDS_BY_ITSELF),
             named("runit", SUPERVISOR, "runsv runsvdir supervise svscan").with(CLIENT, "sv"),
-            named("sv", HELPER, "sv svc").with(ENDS_BY_ITSELF),
+            named("sv", HELPER, "sv").with(ENDS_BY_ITSELF),
             KnownProgram.of("pm2", SUPERVISOR, "PM node", "^PM2 v.*God Daemon|/pm2(-runtime|-docker| .*--no-daemon)")
                     .with(SIGNAL, "INT")
                     .with(RELAYS_OUTPUT),
@@ -47,7 +47,12 @@ final class Launchers {
             KnownProgram.of("user-systemd", SUPERVISOR, "systemd", " --user").with(CLIENT, "systemctl"),
             named("systemctl", HELPER, "systemctl systemd-run").with(ENDS_BY_ITSELF),
             named("host", HOST, "systemd init sshd sshd-session tmux SCREEN screen login ssm-session-worker"),
-            named("scheduler", SCHEDULER, "cron crond CRON CROND anacron atd supercronic"),
+            // A team may have a program of its own that is named cron.
+            KnownProgram.of(
+                    "scheduler",
+                    SCHEDULER,
+                    "cron crond CRON CROND anacron atd supercronic",
+                    "^(/usr)?(/s?bin/)?[^/ ]*( |$)|supercronic"),
             // What monit has started is a daemon, and what the others have started is a job.
             named("monit", SCHEDULER, "monit"),
             named("container-host", HOST, "containerd-shim containerd-shim-runc-v conmon"),

@@ -29,7 +29,7 @@ final class SystemParts {
                     JOB,
                     "sh bash logrotate updatedb mandb sadc sa fstrim",
                     "^[^ ]*(logrotate|updatedb|mandb|sadc|fstrim)"
-                            + "|^[^ ]+ (-. )?[^ ]*(/cron\\.[a-z]+/(0|apt|dpkg|logrotate|man-db|.locate)|/raid-check|certbot)| (sleep [0-9]+ &&|test -x) [^ ]*certbot"),
+                            + "|^[^ ]+ (-. )?[^ ]*(/cron\\.[a-z]+/(0anacron|0yum|apt|dpkg|logrotate|man-db|.locate)|/raid-check|certbot)| (sleep [0-9]+ &&|test -x) [^ ]*certbot"),
             // With a count, these end by themselves.
             KnownProgram.of(
                     "counted",

@@ -19,8 +19,6 @@ public enum Trait {
     STOP_SECONDS,
     /** The program runs at least this many threads, so a fork with fewer only has its title. */
     THREADS,
-    /** This type of step drains the program, where {@code auto} is not the only one that does. */
-    STEP,
     /** Only the server's own listening sockets count, since it keeps idle connections to those of its children. */
     OWN_LISTENERS,
     /** The launcher is a shell, whose script can be read. */

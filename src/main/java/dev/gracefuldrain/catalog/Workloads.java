@@ -10,7 +10,6 @@ import static dev.gracefuldrain.catalog.Trait.LAST_CALL_SIGNAL;
 import static dev.gracefuldrain.catalog.Trait.OWN_LISTENERS;
 import static dev.gracefuldrain.catalog.Trait.READY_TITLE;
 import static dev.gracefuldrain.catalog.Trait.SIGNAL;
-import static dev.gracefuldrain.catalog.Trait.STEP;
 import static dev.gracefuldrain.catalog.Trait.STOP_SECONDS;
 import static dev.gracefuldrain.catalog.Trait.THREADS;
 import static dev.gracefuldrain.catalog.Workload.notRun;
@@ -106,8 +105,7 @@ final class Workloads {
                             .with(IDLE_TITLE, "\\[0 of [0-9]+ busy].* stopping")
                             .with(LAST_CALL_SIGNAL, "TERM")
                             .with(STOP_SECONDS, "25")
-                            .with(THREADS, "3")
-                            .with(STEP, "sidekiq"),
+                            .with(THREADS, "3"),
                     "nothing, but an iterable job is requeued by design"),
             run(
                     "delayed_job",

@@ -13,7 +13,7 @@ import java.util.stream.Stream;
 
 /** The SSM Command document that carries the drain script. Environments with one spec share it. */
 public final class DrainDocument {
-    private static final String PURPOSE = "Lets a terminating instance finish its work.";
+    private static final String PURPOSE = "Drains this instance.";
 
     /** A group's name has up to 255 characters of up to four bytes, and the agent counts bytes. */
     private static final int LONGEST_GROUP = 255 * 4;

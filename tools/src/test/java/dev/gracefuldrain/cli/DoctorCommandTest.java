@@ -21,7 +21,6 @@ import dev.gracefuldrain.rehearsal.stack.ExistingGroup;
 import dev.gracefuldrain.rehearsal.workload.JobState;
 import dev.gracefuldrain.rehearsal.workload.Work;
 import dev.gracefuldrain.spec.Mode;
-import dev.gracefuldrain.config.StackConfig;
 import dev.gracefuldrain.spec.Placement;
 import dev.gracefuldrain.testing.Stacks;
 import java.io.IOException;
@@ -92,7 +91,11 @@ class DoctorCommandTest {
         try (Operated on = healthy(STACK.replace("[sidekiq]", "[sidekiq], after: [" + Stacks.noise(16 * 1024) + "]"))) {
             on.run("doctor").exited(0);
 
-            on.aws.ssm().documents().remove(new Layout("graceful-drain", "test", StackConfig.FLEET, Placement.PER_ENVIRONMENT).drainLibraryDocument());
+            on.aws
+                    .ssm()
+                    .documents()
+                    .remove(new Layout("graceful-drain", "test", StackConfig.FLEET, Placement.PER_ENVIRONMENT)
+                            .drainLibraryDocument());
 
             assertThat(on.run("doctor", "--json").exited(1).problems())
                     .anyMatch(problem -> problem.matches("jobs fail document: .*program.* does not exist.*"));

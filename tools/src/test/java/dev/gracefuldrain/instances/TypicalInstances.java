@@ -153,6 +153,7 @@ public final class TypicalInstances {
                     ScheduledInstances.ALL,
                     ServingInstances.ALL,
                     CombinedInstances.ALL,
+                    LookalikeInstances.ALL,
                     AmbiguousInstances.ALL)
             .flatMap(List::stream)
             .toList();
