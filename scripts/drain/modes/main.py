@@ -16,7 +16,7 @@ LC_ALL = 6
 
 
 def main(data: dict[str, Any], arguments: list[str]) -> None:
-    # A snapshot is thousands of objects with no cycles, which by default would be searched again and again.
+    # Neither the program nor a snapshot is garbage, but by default each would be searched for it again and again.
     gc.set_threshold(20000)
     # A pattern means the same on every instance.
     LIBC.setlocale(LC_ALL, b"C")
@@ -25,7 +25,9 @@ def main(data: dict[str, Any], arguments: list[str]) -> None:
     # A hook that fails would fail its deploy.
     is_hook = settings.entry.endswith("stay") and arguments[0] == "predeploy"
     try:
-        name, detail = import_module(settings.entry).run(settings, arguments)
+        mode = import_module(settings.entry)
+        gc.freeze()
+        name, detail = mode.run(settings, arguments)
     except Exception as error:
         # With this code the dispatcher sends another command, which takes over.
         log.fault(error)
