@@ -2,7 +2,6 @@ package dev.gracefuldrain.bench;
 
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.gracefuldrain.rehearsal.instance.Command;
-import dev.gracefuldrain.rehearsal.instance.TextFiles;
 import dev.gracefuldrain.rehearsal.workload.Job;
 import dev.gracefuldrain.rehearsal.workload.JobState;
 import dev.gracefuldrain.rehearsal.workload.Work;
@@ -11,7 +10,6 @@ import dev.gracefuldrain.script.Scene;
 import dev.gracefuldrain.shapes.Application;
 import dev.gracefuldrain.spec.DrainSpec;
 import dev.gracefuldrain.spec.DrainStep;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -25,6 +23,19 @@ final class BusyHost {
     private static final int PROCESSES = 1_000;
     private static final int WORKERS = 40;
     private static final int SOCKETS_PER_HOLDER = 1_000;
+
+    /** The script notes its own CPU as it sends TERM. From outside, it could be read only after it had gone on. */
+    private static final String NOTE_CPU = """
+            import os, resource, signal
+            kill = os.kill
+            def noting(pid, number):
+                if number == signal.SIGTERM:
+                    used = map(resource.getrusage, (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
+                    with open("/run/cpu-seconds", "a") as file:
+                        print(sum(each.ru_utime + each.ru_stime for each in used), file=file)
+                kill(pid, number)
+            os.kill = noting
+            """;
 
     /**
      * What a drain of the workers cost.
@@ -58,25 +69,15 @@ final class BusyHost {
         try (Scene scene = ScriptBench.startScene()) {
             Application app = crowd(scene, SOCKETS);
             app.records.start("job");
-            Path pidFile = scene.file("script.pid");
-            // The command that enters the instance would suspend itself with its child, so setsid stands between.
-            Command script = scene.command(spec, Map.of())
-                    .under(Command.shell("echo $$ >\"$1\"; shift; exec \"$@\"", pidFile.toString()))
-                    .under(Command.of("setsid", "--fork", "--wait"));
+            Command script = scene.withPrelude(scene.command(spec, Map.of()), NOTE_CPU);
             scene.scaleIn();
             Drain drain = new Drain(scene.machine.start(script));
-
-            // The script is suspended while it is measured, since that takes a while among so many processes.
-            app.run("until [[ -e records/signals ]]; do sleep 0.005; done; kill -STOP -- -$(<" + pidFile + ")");
-            long group = Long.parseLong(TextFiles.read(pidFile).strip());
-            double cpuSeconds = ScriptFootprint.of(scene.machine, group).cpuSeconds();
-            scene.machine.signalIfAlive(-group, "CONT");
 
             letWorkGoOn(drain, run);
             app.records.finish("job");
             drain.endsWith(0, "drained");
             return new Figures(
-                    cpuSeconds,
+                    Double.parseDouble(app.run("head -n 1 /run/cpu-seconds")),
                     ScriptBench.secondsToCompletion(
                             app.records.finishedAt("job").orElseThrow(), scene));
         }

@@ -25,11 +25,7 @@ record ScriptFootprint(double cpuSeconds, double residentMib, double proportiona
             """;
 
     static ScriptFootprint of(LocalInstance machine, RunningCommand command) {
-        return of(machine, command.pid());
-    }
-
-    static ScriptFootprint of(LocalInstance machine, long group) {
-        String output = machine.run(Command.shell(MEASURE, Long.toString(group)))
+        String output = machine.run(Command.shell(MEASURE, Long.toString(command.pid())))
                 .stdout()
                 .strip();
         double[] sums = Splitter.on(' ')
