@@ -40,10 +40,8 @@ CHORES = {"command": CommandChore, "beanstalkWorker": SqsdChore}
 
 def run(settings: Settings, parameters: list[str]) -> Outcome:
     region, instance = os.environ.get("AWS_SSM_REGION_NAME"), os.environ.get("AWS_SSM_INSTANCE_ID")
-    if not re.fullmatch(r"[\w/-]+ (drain|spot|probe) \d{1,12}", " ".join(parameters[2:])):
+    if not (region and instance and re.fullmatch(r"[\w/-]+ (drain|spot|probe) \d{1,12}", " ".join(parameters[2:]))):
         return Outcome("bad-parameters", "run this script through its SSM document")
-    if not region or not instance:
-        return Outcome("bad-parameters", "AWS_SSM_INSTANCE_ID and AWS_SSM_REGION_NAME must be set")
     group, group_base64, hook, mode, deadline = parameters
     action = LifecycleAction(region, instance, base64.b64decode(group_base64).decode(errors="replace") or group, hook)
     if mode == "probe":

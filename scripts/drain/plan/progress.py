@@ -108,6 +108,11 @@ class Progress:
         self.is_unsettled |= may_change and tree.age(process) < STARTING_SECONDS + 1
         return True
 
+    def requests(self, member: Member) -> int:
+        """A front end is told whether or not it has requests, so its signal does not wait for them to be counted."""
+        tree, is_due = self.roster.tree, member.is_server or told_at(self.roster, member) is not None
+        return tree.requests_to(tree.by_id[member.id], member.addresses) if is_due else 0
+
     def describe(self, step: int) -> str:
         names = [self._describe(each) for each in self.busy if each.step == step]
         more = f" and {len(names) - MOST_NAMES} more" if names[MOST_NAMES:] else ""
@@ -116,7 +121,7 @@ class Progress:
     def _describe(self, member: Member) -> str:
         roster, process = self.roster, self.roster.tree.by_id[member.id]
         text = f"{member.unit}'s {member.name}" if member.unit in roster.units else member.name
-        requests = roster.tree.requests_to(process, member.addresses)
+        requests = self.requests(member)
         if member.part is Part.WORKER and roster.tree.is_booting(process):
             return text + " to finish starting"
         if roster.program(member).idle_title:

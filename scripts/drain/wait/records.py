@@ -69,7 +69,7 @@ def recall(state: State, survey: Survey, now: float) -> Memory:
             if folder.has_drain(now):
                 members.update({each.id: each for each in recorded_members(folder, step.number, step.key)})
                 if f"{step.key} - found" in folder.lines("plan"):
-                    found[step.number] = "what an earlier command found"
+                    found[step.number] = ""
         # These files are from the first release of this script.
         name = f"{step.number}-{step.type}"
         if state.has(name + ".found"):

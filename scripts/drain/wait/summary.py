@@ -49,7 +49,7 @@ class Summary:
             if process and program.idle_title:
                 count = sum(map(int, re.findall(r"\[(\d+) of ", process.command)))
             elif process:
-                count = tree.requests_to(process, member.addresses)
+                count = plan.progress.requests(member)
             if count or (has_lingered and not program.idle_title):
                 counts = self._seen.setdefault((name, word), {})
                 counts[member.id] = max(count, counts.get(member.id, 0))
