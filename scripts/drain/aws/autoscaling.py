@@ -35,7 +35,7 @@ class LifecycleAction:
         self.heartbeat = ""
         self._region = region
         self._form = {"AutoScalingGroupName": group, "InstanceId": instance, "LifecycleHookName": hook}
-        self._credentials: list[str] = []
+        self.credentials: list[str] = []
 
     def send_heartbeat(self) -> str:
         self.heartbeat = self._call({"Action": "RecordLifecycleActionHeartbeat"})
@@ -45,8 +45,8 @@ class LifecycleAction:
         return self._call({"Action": "CompleteLifecycleAction", "LifecycleActionResult": result})
 
     def _call(self, fields: dict[str, str]) -> str:
-        kept = self._credentials
-        credentials = self._credentials = kept or Metadata().credentials()
+        kept = self.credentials
+        credentials = self.credentials = kept or Metadata().credentials()
         if not credentials:
             return "instance metadata gave no credentials"
         url = self.endpoint.rstrip("/") + "/"
@@ -63,7 +63,7 @@ class LifecycleAction:
             return NO_ACTION
         if is_worth_retrying(code) and (status == 403 or code.startswith("ExpiredToken")):
             # Credentials that have expired in a long drain are replaced at once.
-            self._credentials = []
+            self.credentials = []
             if kept:
                 return self._call(fields)
         return code

@@ -39,7 +39,8 @@ def seek(ask: Callable[[], Evidence]) -> Evidence:
 
 
 def ask_about_termination(action: LifecycleAction) -> Evidence:
-    state = Metadata().target_state()
+    metadata = Metadata()
+    state, action.credentials = metadata.target_state(), metadata.credentials()
     answer = action.send_heartbeat()
     if answer == NO_ACTION:
         return Evidence(NOT_TERMINATING, f"hook {action.hook} holds no lifecycle action for this instance")
@@ -47,10 +48,8 @@ def ask_about_termination(action: LifecycleAction) -> Evidence:
         return Evidence("skipped", f"this instance is bound for {state}, and would come back quiet")
     if answer == OK:
         return Evidence(GOING, "Auto Scaling holds this instance")
-    unasked = f"Auto Scaling could not be asked ({answer})"
-    if state in GOING_STATES:
-        return Evidence(GOING, f"{unasked}, but instance metadata says {state}")
-    return Evidence(NO_WITNESS, f"{unasked}, and instance metadata says {state or 'nothing'}")
+    reason = f"Auto Scaling could not be asked ({answer}), and instance metadata says {state or 'nothing'}"
+    return Evidence(GOING if state in GOING_STATES else NO_WITNESS, reason)
 
 
 def ask_about_spot() -> Evidence:

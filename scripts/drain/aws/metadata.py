@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import os
-from contextlib import closing
 from http.client import HTTPConnection, HTTPException
 from urllib.parse import urlsplit
 
@@ -17,7 +16,8 @@ class Metadata:
 
     def __init__(self) -> None:
         self._is_disabled = os.environ.get("AWS_EC2_METADATA_DISABLED", "").lower() == "true"
-        self._address = urlsplit(os.environ.get("AWS_EC2_METADATA_SERVICE_ENDPOINT") or "http://169.254.169.254").netloc
+        address = urlsplit(os.environ.get("AWS_EC2_METADATA_SERVICE_ENDPOINT") or "http://169.254.169.254").netloc
+        self._connection = HTTPConnection(address, timeout=TIME_LIMIT)
         lifetime = {"X-aws-ec2-metadata-token-ttl-seconds": "21600"}
         self.token = None if self._is_disabled else self._ask("PUT", "api/token", lifetime)
 
@@ -44,9 +44,8 @@ class Metadata:
 
     def _ask(self, method: str, path: str, headers: dict[str, str]) -> str | None:
         try:
-            with closing(HTTPConnection(self._address, timeout=TIME_LIMIT)) as connection:
-                connection.request(method, "/latest/" + path, headers=headers)
-                reply = connection.getresponse()
-                return {200: reply.read().decode(errors="replace").strip(), 404: ""}.get(reply.status)
+            self._connection.request(method, "/latest/" + path, headers=headers)
+            reply = self._connection.getresponse()
+            return {200: reply.read().decode(errors="replace").strip(), 404: ""}.get(reply.status)
         except (OSError, HTTPException):
             return None
