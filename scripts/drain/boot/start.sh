@@ -19,12 +19,12 @@ exec(files["drain/boot/loader.py"])'
 # Neither PATH nor any other of the application's variables may choose what runs as root.
 unset "${!LD_@}"
 for python in /usr/bin/python3 /usr/local/bin/python3 /usr/bin/python3.{?,??}; do
-  "$python" -I -S -c 'import sys, _bz2, _ctypes, _ssl; sys.exit(sys.version_info < (3, 7))' 2>/dev/null &&
+  "$python" -I -S -c 'import sys, _bz2, _ctypes; sys.exit(sys.version_info < (3, 7))' 2>/dev/null &&
     # It runs under a name of its own, so that a line such as `pkill -f python` does not find it.
     exec -a "${python%/*}/graceful-drain" "$python" -I -S -B -u -X utf8 -c 'import os; exec(os.environ.pop("DRAIN_START"))' "$0" "$@"
 done
 cure="this instance has no usable Python, so nothing was touched; install Python 3.7 or later as /usr/bin/python3"
-if [[ $(declare -f data) == *$'\nprobe\n'+([0-9])$'\nEND\t'* ]]; then
+if [[ $(declare -f data) == *$'\nprobe\n'[0-9]* ]]; then
   echo "probe fail python: $cure
 outcome: probe-failed"
   exit PROBE_FAILED

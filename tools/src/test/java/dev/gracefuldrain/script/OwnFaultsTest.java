@@ -11,6 +11,7 @@ import dev.gracefuldrain.rehearsal.instance.CommandResult;
 import dev.gracefuldrain.rehearsal.instance.TextFiles;
 import dev.gracefuldrain.spec.DrainSpec;
 import dev.gracefuldrain.spec.DrainStep;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -24,6 +25,13 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** A fault in the script, or in what it runs on, loses no work. */
 @Execution(CONCURRENT)
 class OwnFaultsTest {
+    /** A Python that was built without OpenSSL's headers, in the trial start and in the real one. */
+    private static final String WITH_NO_SSL = """
+            #!/bin/bash
+            words=("$@")
+            exec %s "${words[@]/#import /import sys; sys.modules.update(_ssl=None, _hashlib=None); import }"
+            """;
+
     private static final DrainSpec SPEC = Scene.spec(DrainStep.processMatching("^worker "));
 
     /** While the file exists, opening a path with this ending fails as no code expects. */
@@ -164,6 +172,25 @@ class OwnFaultsTest {
             String hook = QuietScript.beforeDeploy(SPEC, Duration.ofMinutes(1), Duration.ofMinutes(1));
             new Drain(scene.machine.start(scene.hook(hook))).endsWith(0, "step-failed");
             assertThat(worker.signals()).isEmpty();
+        }
+    }
+
+    @Test
+    void aPythonWithNoSslDrainsAndLeavesAutoScalingToTheDispatcher() {
+        try (Scene scene = Scene.start()) {
+            Listener worker = scene.listener("worker").start("worker");
+            Path python = TextFiles.write(scene.file("python3"), WITH_NO_SSL.formatted(Python.usual()));
+            scene.machine.run(Command.of("chmod", "+x", python.toString())).orThrow();
+            scene.usePython(python.toString());
+            scene.environment.put(
+                    "AWS_ENDPOINT_URL", scene.aws.endpoint().toString().replace("http:", "https:"));
+
+            Drain drain = scene.drain(SPEC);
+            scene.assertHeldBy(drain);
+            worker.finish();
+
+            assertThat(drain.endsWith(0, "drained")).contains("unknown url type: https", "so the dispatcher will");
+            assertThat(worker.signals()).containsExactly("TERM");
         }
     }
 
