@@ -9,6 +9,7 @@ import hashlib
 import os
 import sys
 import time
+from collections import defaultdict
 from pathlib import Path
 from typing import Any, Callable, NoReturn
 
@@ -36,7 +37,7 @@ def read_library() -> bytes | None:
 
 def end(outcome: str, detail: str) -> NoReturn:
     print(f"outcome: {outcome}: {detail}")
-    sys.exit(0 if is_staying and arguments[0] == "predeploy" else settings["exit_codes"][outcome])
+    sys.exit(settings["exit_codes"][outcome])
 
 
 def await_library() -> bytes:
@@ -65,5 +66,8 @@ def end_without_library() -> NoReturn:
 
 
 is_staying = settings["entry"].endswith("stay")
+if is_staying and arguments[0] == "predeploy":
+    # A hook that fails would fail its deploy.
+    settings["exit_codes"] = defaultdict(int, fault=0)
 library = (read_library() or end_without_library()) if is_staying else await_library()
 files.update(dict(each.split("\n", 1) for each in unpack(library).split("\f")))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import hashlib
 import json
 import sys
@@ -34,6 +35,8 @@ class Importer:
         run_file(module.__name__.replace(".", "/") + ".py", vars(module))
 
 
+# Neither the program nor a snapshot is garbage, but by default each would be searched for it again and again.
+gc.set_threshold(20000)
 settings = json.loads(sections.get("SETTINGS") or unpack(decode(sections["PACKED_SETTINGS"])))
 settings.update(exit_codes=json.loads(files[settings["entry"] + ".exits.json"]))
 arguments = sys.argv[2:] or sections["PARAMETERS"].split("\n")

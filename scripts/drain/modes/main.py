@@ -16,14 +16,10 @@ LC_ALL = 6
 
 
 def main(data: dict[str, Any], arguments: list[str]) -> None:
-    # Neither the program nor a snapshot is garbage, but by default each would be searched for it again and again.
-    gc.set_threshold(20000)
     # A pattern means the same on every instance.
     LIBC.setlocale(LC_ALL, b"C")
     take_own_name()
     settings = read_settings(data)
-    # A hook that fails would fail its deploy.
-    is_hook = settings.entry.endswith("stay") and arguments[0] == "predeploy"
     try:
         mode = import_module(settings.entry)
         gc.freeze()
@@ -31,6 +27,6 @@ def main(data: dict[str, Any], arguments: list[str]) -> None:
     except Exception as error:
         # With this code the dispatcher sends another command, which takes over.
         log.fault(error)
-        os._exit(0 if is_hook else 1)
+        os._exit(settings.exit_codes.get("fault", 1))
     log.line(f"outcome: {name}" + (detail and f": {detail}"), OUTPUT_LIMIT, width=1500)
-    os._exit(0 if is_hook else settings.exit_codes[name])
+    os._exit(settings.exit_codes[name])
