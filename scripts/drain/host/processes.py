@@ -95,7 +95,7 @@ class ProcessTable:
         if arguments == [""] and earlier and earlier.id == process_id:
             # A process loses its command line and its files a moment before it has exited.
             return "", earlier
-        groups = re.findall(r"(?m)^(?:0:|\d+:name=systemd):(/.+)", read_proc(pid + "/cgroup"))
+        groups = re.findall(r":(?:name=systemd)?:(/.+)", read_proc(pid + "/cgroup"))
         process = Process(
             id=process_id,
             pid=int(pid),

@@ -195,7 +195,7 @@ class Census:
         """Where it runs gave the service its kind. What runs in it may give it another."""
         tree, top = self.tree, service.processes[0]
         programs = [tree.program(each) for each in service.processes]
-        roles = {each.role for each in programs}
+        roles = [each.role for each in programs]
 
         def being(kind: Kind, reason: str, is_drained: bool = False) -> Service:
             return service._replace(kind=kind, reason=reason, is_drained=is_drained)
@@ -215,7 +215,7 @@ class Census:
         only_serves = (Role.SUPERVISOR in roles and Role.RUNTIME not in roles) or not any(
             map(tree.leads_to_work, service.tops)
         )
-        if (only_serves and not runs_a_command) or re.fullmatch("pm2-.*", service.name):
+        if (only_serves and not runs_a_command) or service.name.startswith("pm2-"):
             return being(Kind.HELPER, "it serves the work")
         if service.kind is Kind.JOB:
             if self._is_housekeeping(service):

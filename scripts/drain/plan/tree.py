@@ -57,9 +57,12 @@ class Tree:
         self._children: dict[int, list[Process]] = {}
         self._programs = {each.pid: recognise(settings.catalog, each) for each in self.processes}
         self._by_program: dict[str, list[Process]] = {}
+        self._tops: dict[str, list[Process]] = {}
         for each in self.processes:
             self._children.setdefault(each.parent, []).append(each)
             self._by_program.setdefault(self._programs[each.pid].name, []).append(each)
+            if not self.parent(each):
+                self._tops.setdefault(each.unit, []).append(each)
         self._runners = [each for each in self.processes if self.program(each).starts_containers]
         own = self.by_pid.get(snapshot.own_pid)
         self.own_unit = own.unit if own else ""
@@ -166,7 +169,7 @@ class Tree:
 
     def tops_of(self, unit: str) -> list[Process]:
         """Returns the processes that systemd has started in a unit, and the daemons and orphans there."""
-        return [each for each in self.processes if not self.parent(each) and each.unit == unit]
+        return self._tops.get(unit, [])
 
     def ignores(self, *texts: str) -> bool:
         return any(matches(pattern, text) for pattern in self.settings.ignore for text in texts if text)
