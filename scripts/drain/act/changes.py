@@ -29,6 +29,7 @@ class Changer:
     def __init__(self, state: State, systemd: Systemd) -> None:
         self.state = state
         self.systemd = systemd
+        self.clock = systemd.clock
         self._protected_units: list[str] = []
 
     def apply(self, plan: Plan) -> dict[Action, str]:

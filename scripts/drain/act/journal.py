@@ -16,7 +16,6 @@ from drain.act.state import USUAL_ROOT, State
 from drain.act.supervisord import Calls
 from drain.act.timer import detach, keep_script
 from drain.act.units import systemctl, write_drop_in
-from drain.host.clock import Clock
 from drain.host.docker import ask_docker
 from drain.host.processes import DRAIN_DESCRIPTOR, DRAIN_FILES
 from drain.host.supervisord import is_still_awake
@@ -58,9 +57,8 @@ def await_suspension(supervisor_id: str) -> None:
 
 
 class Journal(Changer):
-    def __init__(self, state: State, systemd: Systemd, clock: Clock) -> None:
+    def __init__(self, state: State, systemd: Systemd) -> None:
         super().__init__(state, systemd)
-        self._clock = clock
         self.has_timer = False
         self.has_failed = False
         self.calls = Calls()
@@ -100,7 +98,7 @@ class Journal(Changer):
             open(self.state.file("journal"), "a").close()
             detach(self.state, self.systemd, "timer")
             self.has_timer = True
-            self.state.write("clock", self._clock.offset)
+            self.state.write("clock", self.clock.offset)
             # From now on a drain reads this folder's plan.
             self.state.write("expires", 999999999999)
 

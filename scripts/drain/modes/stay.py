@@ -102,7 +102,7 @@ class Command:
         self._clock.deadline = int(self._clock.now()) + 1 + settings.timeout
         self._reader = ProgramsReader(settings.catalog, self._clock)
         self._survey = Survey(settings, self._reader)
-        self._journal = Journal(state, self._reader.systemd, self._clock)
+        self._journal = Journal(state, self._reader.systemd)
         self._undo = Undo(self._journal, lambda: look(self._survey))
         self._account = Account(state)
         self._loop: Loop | None = None
@@ -260,11 +260,11 @@ class Command:
         if self._order_holds():
             journal.keep_idle(units)
         chores: list[Chore] = [
-            ResumableChore(step, journal, account, clock) for step in self._settings.steps if step.type == "command"
+            ResumableChore(step, journal, account) for step in self._settings.steps if step.type == "command"
         ]
-        chores.append(SupervisordChore(journal, account, clock, self._undo))
+        chores.append(SupervisordChore(journal, account, self._undo))
         memory = recall(self._state, self._survey, clock.now())
-        loop = self._loop = Loop(self._survey, journal, account, clock, memory, chores, sparing)
+        loop = self._loop = Loop(self._survey, journal, account, memory, chores, sparing)
         # With no journal nothing has been told, so no wait would end.
         has_waited = loop.wait_for_work(lambda: self._is_taken_over() or (journal.has_failed and not journal.roots()))
         if not has_waited and not journal.has_failed:
@@ -318,7 +318,7 @@ class Command:
 
     def _resume_work(self) -> Outcome:
         account, self._journal.has_timer = self._account, True
-        waiting = await_told_work(self._survey, self._journal, self._undo, account, self._clock, self._is_taken_over)
+        waiting = await_told_work(self._survey, self._journal, self._undo, account, self._is_taken_over)
         if waiting is None:
             return TAKEN_OVER
         if waiting and self._mode == "postdeploy":

@@ -122,11 +122,11 @@ class Termination:
         log.progress(f"Draining until {local_time(clock.deadline)} at the latest: {evidence.reason}")
         # A resume checks for a drain before each change that it makes, so only one that has begun has to be waited for.
         await_that(lambda: not is_running(state.quiet.read("changing")), clock.time_left())
-        chores = [CHORES[step.type](step, changer, account, clock) for step in settings.steps if step.type in CHORES]
+        chores = [CHORES[step.type](step, changer, account) for step in settings.steps if step.type in CHORES]
         began = state.number("began") or clock.now()
         state.write("began", round(began))
         memory = recall(state, survey, clock.now())
-        loop = self._loop = Loop(survey, changer, account, clock, memory, chores, Leaving, observe=summary.note)
+        loop = self._loop = Loop(survey, changer, account, memory, chores, Leaving, observe=summary.note)
         has_finished = self._wait_for_work(loop)
         waited = summary.waited(clock.now() - began)
         loop.close()

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from drain.act.changes import Changer
 from drain.act.lines import Line, find_user
-from drain.host.clock import Clock, uptime
+from drain.host.clock import uptime
 from drain.model.log import log
 from drain.model.settings import Step
 from drain.plan.planner import Plan
@@ -22,12 +22,11 @@ class Chore:
     # This is the user's line that it has started, until it has seen that end.
     line: Line | None = None
 
-    def __init__(self, step: Step, changer: Changer, account: Account, clock: Clock) -> None:
+    def __init__(self, step: Step, changer: Changer, account: Account) -> None:
         self.step = step
         self.changer = changer
         self.state = changer.state
         self.account = account
-        self.clock = clock
 
     def advance(self, plan: Plan) -> str:
         """Does what is due, and says what it waits for. It is called often, and before a plan's actions."""
@@ -41,8 +40,8 @@ class Chore:
 
 
 class CommandChore(Chore):
-    def __init__(self, step: Step, changer: Changer, account: Account, clock: Clock) -> None:
-        super().__init__(step, changer, account, clock)
+    def __init__(self, step: Step, changer: Changer, account: Account) -> None:
+        super().__init__(step, changer, account)
         self._has_begun = self.state.has(f"{step.number}-command.idle")
         # This is empty when it has nothing to wait for.
         self._waits_for = ""
@@ -80,7 +79,7 @@ class CommandChore(Chore):
         name = self.state.quiet_line(quiet)
         self.line = Line(self.state.quiet, name) if name else Line(self.state, f"{self.step.number}-quiet")
         log.progress(f"{self.step.label}: running quiet")
-        self.line.start_once(quiet, self.clock.time_left() + 5, user)
+        self.line.start_once(quiet, self.changer.clock.time_left() + 5, user)
 
     def _await_idle(self) -> None:
         self._waits_for = self.step.option("idle") and "idle to answer"

@@ -7,7 +7,7 @@ from typing import Callable
 
 from drain.act.changes import Changer
 from drain.act.lines import Line
-from drain.host.clock import Clock, uptime
+from drain.host.clock import uptime
 from drain.host.sockets import count_unsent_bytes
 from drain.host.watch import await_change, read_signs
 from drain.model.log import log
@@ -39,7 +39,6 @@ class Loop:
         survey: Survey,
         changer: Changer,
         account: Account,
-        clock: Clock,
         memory: Memory,
         chores: list[Chore],
         rules: Callable[[Roster], Rules],
@@ -48,7 +47,7 @@ class Loop:
         self.survey = survey
         self.changer = changer
         self.account = account
-        self.clock = clock
+        self.clock = changer.clock
         self._memory = memory
         self._chores = chores
         self._rules = rules

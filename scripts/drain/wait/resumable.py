@@ -4,15 +4,14 @@ from __future__ import annotations
 
 from drain.act.journal import Journal
 from drain.act.processes import ChangeError
-from drain.host.clock import Clock
 from drain.model.settings import Step
 from drain.wait.account import Account
 from drain.wait.chores import CommandChore
 
 
 class ResumableChore(CommandChore):
-    def __init__(self, step: Step, journal: Journal, account: Account, clock: Clock) -> None:
-        super().__init__(step, journal, account, clock)
+    def __init__(self, step: Step, journal: Journal, account: Account) -> None:
+        super().__init__(step, journal, account)
         self._journal = journal
 
     def _start_quiet(self, quiet: str, user: str) -> None:

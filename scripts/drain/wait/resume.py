@@ -7,7 +7,6 @@ from typing import Callable
 
 from drain.act.journal import Journal
 from drain.act.undo import Undo
-from drain.host.clock import Clock
 from drain.model.settings import Step
 from drain.model.snapshot import Question
 from drain.plan.planner import Plan
@@ -38,8 +37,8 @@ def look(survey: Survey, question: Callable[[Tree], object] = lambda _: None) ->
 class EarlyReturn(Chore):
     """Each unit and container comes back as soon as its own work has ended."""
 
-    def __init__(self, journal: Journal, account: Account, clock: Clock, undo: Undo) -> None:
-        super().__init__(STEP, journal, account, clock)
+    def __init__(self, journal: Journal, account: Account, undo: Undo) -> None:
+        super().__init__(STEP, journal, account)
         self._journal = journal
         self._undo = undo
         self._last_plan: Plan | None = None
@@ -60,7 +59,7 @@ class EarlyReturn(Chore):
 
 
 def await_told_work(
-    survey: Survey, journal: Journal, undo: Undo, account: Account, clock: Clock, is_interrupted: Callable[[], bool]
+    survey: Survey, journal: Journal, undo: Undo, account: Account, is_interrupted: Callable[[], bool]
 ) -> str | None:
     """Returns what has outlasted the deadline, or None if the wait was interrupted."""
     survey = Survey(survey.settings._replace(steps=(STEP,)), survey.reader)
@@ -73,13 +72,7 @@ def await_told_work(
     roots = frozenset(journal.roots() | {each for each in left if recorded[each].part is Part.JOB})
     members = {each.id: each for each in recorded.values() if is_under_a_root(tree, each, roots)}
     loop = Loop(
-        survey,
-        journal,
-        account,
-        clock,
-        Memory(members),
-        [EarlyReturn(journal, account, clock, undo)],
-        partial(Resuming, roots=roots),
+        survey, journal, account, Memory(members), [EarlyReturn(journal, account, undo)], partial(Resuming, roots=roots)
     )
     return ", ".join(loop.waiting.values()) if loop.wait_for_work(is_interrupted) else None
 

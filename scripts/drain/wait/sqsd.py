@@ -9,7 +9,7 @@ from drain.act.changes import Changer
 from drain.act.processes import ChangeError, send
 from drain.act.sqsd import guard_sqsd, stop_sqsd
 from drain.host.beanstalk import read_sqsd_patience
-from drain.host.clock import Clock, uptime
+from drain.host.clock import uptime
 from drain.host.processes import is_running
 from drain.host.sockets import has_unread_reply_from
 from drain.model.log import log
@@ -31,8 +31,8 @@ EARLY_TURNS = 2
 class SqsdChore(Chore):
     has_last_call = True
 
-    def __init__(self, step: Step, changer: Changer, account: Account, clock: Clock) -> None:
-        super().__init__(step, changer, account, clock)
+    def __init__(self, step: Step, changer: Changer, account: Account) -> None:
+        super().__init__(step, changer, account)
         self._sqsd = ""
         self._first = self.state.read("paused-sqsd")
         self._rest = read_sqsd_patience() / 3

@@ -5,7 +5,7 @@ from __future__ import annotations
 from drain.act.handover import ended_programs, wake_supervisord
 from drain.act.journal import Journal
 from drain.act.undo import Undo
-from drain.host.clock import Clock, uptime
+from drain.host.clock import uptime
 from drain.model.settings import Step
 from drain.model.snapshot import Process
 from drain.plan.planner import Plan
@@ -18,8 +18,8 @@ RESTART_SECONDS = 2.5
 
 
 class SupervisordChore(Chore):
-    def __init__(self, journal: Journal, account: Account, clock: Clock, undo: Undo) -> None:
-        super().__init__(Step(1, "supervisord", {}), journal, account, clock)
+    def __init__(self, journal: Journal, account: Account, undo: Undo) -> None:
+        super().__init__(Step(1, "supervisord", {}), journal, account)
         self._journal = journal
         self._undo = undo
         self._last_plan: Plan | None = None
