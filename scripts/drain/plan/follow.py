@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from drain.model.snapshot import Exit, Process, Topic, pid_of
 from drain.plan.roster import Roster, key_of
-from drain.plan.values import Member, Part, Reach, Verb
+from drain.plan.values import Member, Part, Reach
 
 
 def note_exits(roster: Roster) -> list[Member]:
@@ -111,5 +111,4 @@ def is_untold_orphan(roster: Roster, member: Member, process: Process) -> bool:
     parent = roster.members.get(member.parent)
     if member.part is not Part.JOB or not parent or not parent.has_ended or parent.part is not Part.WORKER:
         return False
-    was_told = (parent.id, Verb.TELL) in roster.times
-    return was_told and roster.tree.handles(process, parent.signal)
+    return roster.told_at(parent) is not None and roster.tree.handles(process, parent.signal)

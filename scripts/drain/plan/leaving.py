@@ -11,7 +11,6 @@ from typing import Iterator
 from drain.model.catalog import Role
 from drain.model.snapshot import Process
 from drain.plan.census import Census, Kind, Service
-from drain.plan.progress import told_at
 from drain.plan.roster import Roster, Rules
 from drain.plan.tree import COMPOSE_SERVICE
 from drain.plan.units import claim_unit
@@ -87,7 +86,7 @@ class Leaving(Rules):
         work = [each for each in busy if each.part is Part.WORKER or (each.part is Part.JOB and each not in piped)]
         known = {each.id for service in self.services if service.kind is Kind.WORK for each in service.processes}
         ranks = {each.id: self._rank(each, each.id in known) for each in work}
-        untold = [each for each in work if each.part is Part.WORKER and told_at(roster, each) is None]
+        untold = [each for each in work if each.part is Part.WORKER and roster.told_at(each) is None]
         untold = [each for each in untold if roster.step(each).finds_work_itself and ranks[each.id] > KNOWN_WORK]
         needed = {each.id for each in untold if any(self._needs(other, each) for other in work if other is not each)}
         if len(needed) == len(work):

@@ -8,13 +8,9 @@ from drain.model.snapshot import Process
 from drain.plan.launchers import Launcher, may_forward
 from drain.plan.roster import Roster
 from drain.plan.tree import STARTING_SECONDS
-from drain.plan.values import Member, Part, Reach, Verb
+from drain.plan.values import Member, Part, Reach
 
 MOST_NAMES = 5
-
-
-def told_at(roster: Roster, worker: Member) -> float | None:
-    return roster.times.get((worker.id, Verb.TELL))
 
 
 class Progress:
@@ -62,7 +58,7 @@ class Progress:
         roster, tree = self.roster, self.roster.tree
         if member.part is Part.WORKER:
             self.is_unsettled |= tree.is_booting(process)
-            told = told_at(roster, member)
+            told = roster.told_at(member)
             self.is_unsettled |= (
                 told is not None and tree.now < told + 1.5 and bool(may_forward(roster, member, process))
             )
@@ -110,7 +106,7 @@ class Progress:
 
     def requests(self, member: Member) -> int:
         """A front end is told whether or not it has requests, so its signal does not wait for them to be counted."""
-        tree, is_due = self.roster.tree, member.is_server or told_at(self.roster, member) is not None
+        tree, is_due = self.roster.tree, member.is_server or self.roster.told_at(member) is not None
         return tree.requests_to(tree.by_id[member.id], member.addresses) if is_due else 0
 
     def describe(self, step: int) -> str:
@@ -128,4 +124,4 @@ class Progress:
             return f"pid {process.pid} ({process.command.strip()})"
         if requests:
             return f"{requests} request{'s' * (requests > 1)} to {text}"
-        return "the turn of " * (member.part is Part.WORKER and told_at(roster, member) is None) + text
+        return "the turn of " * (member.part is Part.WORKER and roster.told_at(member) is None) + text

@@ -108,6 +108,9 @@ class Roster:
         """The first question starts the count."""
         return self.tree.now - self.times.setdefault((subject, event), self.tree.now)
 
+    def told_at(self, worker: Member) -> float | None:
+        return self.times.get((worker.id, Verb.TELL))
+
     def stays_up(self, worker: Member) -> bool:
         """Such a worker does not exit when it has finished, so nothing will restart it."""
         return worker.signal == NO_SIGNAL or (bool(self.program(worker).idle_title) and not self.situation.last_call)
@@ -163,7 +166,7 @@ class Roster:
     def _keeps_its_part(self, member: Member, process: Process) -> bool:
         if member.part is Part.WORKER:
             # One that is still booting sets its handler later.
-            return member.handler is not Handler.NONE or (member.id, Verb.TELL) in self.times
+            return member.handler is not Handler.NONE or self.told_at(member) is not None
         if self.step(member).only_waits:
             return True
         if member.part is Part.JOB or member.reach is Reach.INCIDENTAL:

@@ -7,7 +7,7 @@ from typing import Iterator
 from drain.model.signals import NO_SIGNAL
 from drain.model.snapshot import Process, pid_of
 from drain.plan.launchers import exposed_programs, is_protected, keep_from_killing
-from drain.plan.progress import Progress, told_at
+from drain.plan.progress import Progress
 from drain.plan.roster import Roster
 from drain.plan.tree import orchestrator_of
 from drain.plan.units import protect_unit
@@ -52,7 +52,7 @@ class Telling:
     def actions(self) -> Iterator[Action]:
         roster, last_call = self.roster, self.roster.situation.last_call
         for member, process in roster.live():
-            told = told_at(roster, member)
+            told = roster.told_at(member)
             if member.part is Part.LAUNCHER:
                 yield from self._progress.launchers[member.id].actions(self._progress.has_busy_child(member))
             elif member.part is Part.JOB:

@@ -7,7 +7,6 @@ from typing import Tuple
 from drain.model.catalog import Role
 from drain.model.signals import signal_name
 from drain.model.snapshot import Exit
-from drain.plan.progress import told_at
 from drain.plan.roster import Roster
 from drain.plan.values import Handler, Member, Part, Reach
 
@@ -47,7 +46,7 @@ def judge(roster: Roster, member: Member, last_seen: float, lacked_memory: bool)
     parent, signal = roster.members.get(member.parent), member.exit.signal if member.exit else ""
     killed = LOST, f"was killed by {signal}"
     if parent and parent.part is not Part.LAUNCHER:
-        told = told_at(roster, parent)
+        told = roster.told_at(parent)
         if told is not None and roster.is_marked(member.id, "exposed") and last_seen < told + 1:
             return LOST, f"was killed by {parent.name}"
         return killed if signal in CRASHES and roster.has_status_worth_seeing(member) else None
@@ -62,7 +61,7 @@ def judge(roster: Roster, member: Member, last_seen: float, lacked_memory: bool)
 
 
 def judge_worker(roster: Roster, worker: Member) -> Ending:
-    program, status, told = roster.program(worker), worker.exit, told_at(roster, worker)
+    program, status, told = roster.program(worker), worker.exit, roster.told_at(worker)
     took = 0 if told is None else roster.tree.now - told
     how = "exited"
     if status:

@@ -12,7 +12,6 @@ from drain.host.sockets import count_unsent_bytes
 from drain.host.watch import await_change, read_signs
 from drain.model.log import log
 from drain.plan.planner import Plan
-from drain.plan.progress import told_at
 from drain.plan.roster import Roster, Rules
 from drain.plan.values import FAILED, Memory, Part, Situation, Verb
 from drain.wait.account import Account
@@ -126,7 +125,7 @@ class Loop:
                 for each in plan.progress.busy
                 if (each.part is Part.LAUNCHER and plan.progress.is_unsettled)
                 or (
-                    (told_at(roster, each) or 0) >= self.last_call
+                    (roster.told_at(each) or 0) >= self.last_call
                     and not roster.tree.is_booting(roster.tree.by_id[each.id])
                 )
             ]

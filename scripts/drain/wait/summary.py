@@ -8,7 +8,6 @@ from drain.model.log import log
 from drain.plan.census import Kind, Service
 from drain.plan.leaving import Leaving
 from drain.plan.planner import Plan
-from drain.plan.progress import told_at
 from drain.plan.values import Part
 from drain.wait.endings import HANDLING_SECONDS
 
@@ -40,7 +39,7 @@ class Summary:
                     self._left.add(each.name.replace(".service", ""))
         # A worker may have been told in one round, and have ended by the next.
         for member in [*plan.progress.busy, *(each for each in plan.ended if each.part is Part.WORKER)]:
-            process, program, told = tree.by_id.get(member.id), roster.program(member), told_at(roster, member)
+            process, program, told = tree.by_id.get(member.id), roster.program(member), roster.told_at(member)
             name = member.unit[:-8] if member.unit in roster.units and not program.is_workload else member.short_name
             if process and name in ("sh", "bash"):
                 name = next((each.name for each in tree.family(process) if each.name not in ("sh", "bash")), name)
