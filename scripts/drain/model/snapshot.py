@@ -109,6 +109,17 @@ class Container(NamedTuple):
     removes_itself: bool = False
     has_ports: bool = False
 
+    @property
+    def service(self) -> str:
+        return self.labels.get("com.docker.compose.service", "")
+
+    @property
+    def orchestrator(self) -> str:
+        """ECS and Kubernetes drain their own containers."""
+        if self.name == "ecs-agent" or any(each.startswith("com.amazonaws.ecs.") for each in self.labels):
+            return "ECS"
+        return "Kubernetes" if any(each.startswith("io.kubernetes.") for each in self.labels) else ""
+
 
 class Supervised(NamedTuple):
     """What its supervisor has been told about a child. The signal is empty unless one was chosen for it."""

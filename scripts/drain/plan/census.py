@@ -10,7 +10,7 @@ from drain.model.catalog import Role
 from drain.model.regex import matches
 from drain.model.snapshot import PENDING_UNITS, Process, Topic
 from drain.plan.steps import PROCFILE_TARGET
-from drain.plan.tree import Tree, names_of, orchestrator_of
+from drain.plan.tree import Tree
 from drain.plan.values import Handler
 
 # A job that has run for this long is a daemon. One with a handler of its own is taken for that sooner.
@@ -183,7 +183,7 @@ class Census:
         return [
             each.name
             for each in tree.snapshot.restarting
-            if not (orchestrator_of(each) or tree.ignores(*names_of(each)))
+            if not (each.orchestrator or tree.ignores(each.name, each.service))
         ]
 
     def supervisors(self) -> list[Process]:

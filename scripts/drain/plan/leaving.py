@@ -12,7 +12,6 @@ from drain.model.catalog import Role
 from drain.model.snapshot import Process
 from drain.plan.census import Census, Kind, Service
 from drain.plan.roster import Roster, Rules
-from drain.plan.tree import COMPOSE_SERVICE
 from drain.plan.units import claim_unit
 from drain.plan.values import HALF_WAY, Action, Member, Part, Reach, Verb
 
@@ -136,11 +135,8 @@ class Leaving(Rules):
             return True
         if one.parent == other.parent and tree.supervised(other).priority < tree.supervised(one).priority:
             return True
-        wanted = re.findall(r"(?:^|,)([^,:]+)", self._label(one, "com.docker.compose.depends_on"))
-        return self._label(other, COMPOSE_SERVICE) in wanted or (
-            bool(user.unit) and used.unit in tree.unit(user.unit).needs
-        )
-
-    def _label(self, process: Process, name: str) -> str:
-        container = self.roster.tree.container(process)
-        return container.labels.get(name, "") if container else ""
+        caller, called = tree.container(one), tree.container(other)
+        wanted = caller.labels.get("com.docker.compose.depends_on", "") if caller else ""
+        if called and called.service in re.findall(r"(?:^|,)([^,:]+)", wanted):
+            return True
+        return bool(user.unit) and used.unit in tree.unit(user.unit).needs

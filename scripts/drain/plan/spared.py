@@ -11,7 +11,7 @@ from drain.plan.planner import Plan
 from drain.plan.roster import Roster, Rules
 from drain.plan.steps import PROCFILE_TARGET, find_sqsd, find_upstreams
 from drain.plan.telling import has_had_a_stop_signal
-from drain.plan.tree import COMPOSE_SERVICE, Tree
+from drain.plan.tree import Tree
 from drain.plan.units import claim_unit
 from drain.plan.values import Action, Member, Part, Reach
 from drain.plan.ways import Way, way_back
@@ -27,7 +27,7 @@ def service_of(tree: Tree, process: Process) -> str:
     """Returns a name that a process's successor will have too, after a restart or a deploy."""
     container = tree.container(process)
     if container:
-        return container.labels.get(COMPOSE_SERVICE) or container.name
+        return container.service or container.name
     supervised = (tree.snapshot.supervised.get(each.id) for each in tree.lineage(process))
     return next((each.name for each in supervised if each), process.unit)
 

@@ -10,7 +10,6 @@ from drain.model.settings import Step
 from drain.model.snapshot import Container, Process
 from drain.plan.pid_files import named_by
 from drain.plan.roster import Roster
-from drain.plan.tree import COMPOSE_SERVICE, orchestrator_of
 from drain.plan.units import claim_unit
 from drain.plan.values import Reach
 
@@ -142,13 +141,14 @@ class DockerStep(StepType):
         reach = Reach.NAMED if self._filters() else Reach.SUPERVISED
         for container in self._containers():
             process = self.tree.by_pid[container.pid]
-            is_managed = orchestrator_of(container) or (self.step.is_implied and self.tree.is_in_ci_job(process))
+            is_managed = container.orchestrator or (self.step.is_implied and self.tree.is_in_ci_job(process))
             if not is_managed and self.roster.place(self.step, process, reach):
                 self.note_found(f"container {container.name}")
 
     def remarks(self) -> Iterator[str]:
-        for each in filter(orchestrator_of, self._containers()):
-            yield f"left container {each.name} alone, since {orchestrator_of(each)} drains it"
+        for each in self._containers():
+            if each.orchestrator:
+                yield f"left container {each.name} alone, since {each.orchestrator} drains it"
 
     def _filters(self) -> dict[str, str]:
         return {key: self.step.option(key) for key in ("name", "service", "label") if self.step.option(key)}
@@ -156,7 +156,7 @@ class DockerStep(StepType):
     def _containers(self) -> Iterator[Container]:
         for each in sorted(self.tree.snapshot.containers):
             labels = [*each.labels, *map("=".join, each.labels.items())]
-            own = {"name": [each.name], "service": [each.labels.get(COMPOSE_SERVICE, "")], "label": labels}
+            own = {"name": [each.name], "service": [each.service], "label": labels}
             if all(value in own[key] for key, value in self._filters().items()):
                 yield each
 

@@ -9,7 +9,6 @@ from drain.model.snapshot import Process, pid_of
 from drain.plan.launchers import exposed_programs, is_protected, keep_from_killing
 from drain.plan.progress import Progress
 from drain.plan.roster import Roster
-from drain.plan.tree import orchestrator_of
 from drain.plan.units import protect_unit
 from drain.plan.values import Action, Handler, Member, Part, Verb
 
@@ -33,7 +32,7 @@ def protections(roster: Roster) -> Iterator[Action]:
             continue
         container = tree.container(process)
         units = [member.unit] if member.unit not in roster.units else []
-        if container and not orchestrator_of(container):
+        if container and not container.orchestrator:
             yield Action(Verb.PROTECT_CONTAINER, member.step, container.id, (container.name,))
             # A unit that runs Docker's client, attached to a container, would start it again too.
             units += [tree.unit_of(each) for each in tree.running("docker-client") if not tree.is_off_limits(each)]

@@ -13,7 +13,6 @@ from drain.model.snapshot import Connection, Container, Process, Question, Snaps
 from drain.plan.shell import Script, read_script
 from drain.plan.values import Handler
 
-COMPOSE_SERVICE = "com.docker.compose.service"
 # pm2 has these for its own clients, and shares neither with its applications.
 PM2_SOCKETS = ("/rpc.sock", "/pub.sock")
 # A program that is this young may not have set up its handlers yet.
@@ -24,17 +23,6 @@ LONGEST_BOOT_SECONDS = 300
 
 def started_together(earlier: Process, later: Process) -> bool:
     return later.started - earlier.started < STARTING_SECONDS
-
-
-def orchestrator_of(container: Container) -> str:
-    """ECS and Kubernetes drain their own containers."""
-    if container.name == "ecs-agent" or any(each.startswith("com.amazonaws.ecs.") for each in container.labels):
-        return "ECS"
-    return "Kubernetes" if any(each.startswith("io.kubernetes.") for each in container.labels) else ""
-
-
-def names_of(container: Container) -> tuple[str, str]:
-    return container.name, container.labels.get(COMPOSE_SERVICE, "")
 
 
 def recognise(catalog: Catalog, process: Process) -> Program:
@@ -144,7 +132,7 @@ class Tree:
     def is_orchestrated(self, process: Process) -> bool:
         container, path = self.container(process), process.control_group
         is_in_group = path.startswith("/ecs/") or "/ecstasks" in path or "kubepods" in path
-        return is_in_group or bool(container and orchestrator_of(container))
+        return is_in_group or bool(container and container.orchestrator)
 
     def is_in_ci_job(self, process: Process) -> bool:
         """A CI job's containers look like any other, and its runner removes them."""
@@ -178,7 +166,7 @@ class Tree:
         if not self.settings.ignore:
             return False
         container, program, unit = self.container(process), self.program(process), self.unit_of(process)
-        names = names_of(container) if container else (unit, unit[:-8])
+        names = (container.name, container.service) if container else (unit, unit[:-8])
         return self.ignores(process.command, program.runs_as and program.name, *names)
 
     def script(self, shell: Process) -> Script:
