@@ -11,8 +11,10 @@ import subprocess
 from contextlib import suppress
 
 from drain.host.files import read_proc, read_text
-from drain.host.processes import identify
+from drain.host.processes import identify, is_running
+from drain.host.watch import await_change
 from drain.model.log import log
+from drain.model.snapshot import pid_of
 
 USUAL_ROOT = "/run/graceful-drain"
 SPARE_FOLDERS = ("/dev/shm", "/var/tmp", "/tmp")
@@ -101,6 +103,22 @@ class State(Folder):
                     file.write(self.own_id + "\n")
                 return True
         return False
+
+    def await_turn(self, seconds: float) -> bool:
+        """Commands for one hook take turns.
+
+        The lock is a queue, held by the first that still runs, so a kill leaves no lock.
+        """
+        self.append("queue", self.own_id)
+        for other in self.lines("queue"):
+            if other == self.own_id:
+                break
+            if is_running(other):
+                log.progress(f"Joining the drain that pid {pid_of(other)} runs")
+                await_change([other], seconds, lambda: False)
+                if is_running(other):
+                    return False
+        return True
 
     def folders(self) -> list[Folder]:
         return [Folder(self.root.file(name)) for name in self.root.names() if name != ".once"]

@@ -46,7 +46,6 @@ from drain.wait.resume import await_told_work, look
 from drain.wait.supervisord import SupervisordChore
 from drain.wait.survey import Survey
 from drain.wait.timer import RETRY_SECONDS, Timer, has_later_command, time_is_up
-from drain.wait.turns import await_turn
 
 ARGUMENTS = r"quiet \d{1,12}|predeploy \d+ \d+( codedeploy)?|resume( \d+)?|postdeploy|timer|expire|requiet|renew"
 # A deploy must not wait long for a worker that it has not restarted.
@@ -207,7 +206,7 @@ class Command:
 
     def _take_turn(self) -> None:
         state = self._state
-        if not await_turn(state, self._clock.time_left() + self._settings.last_call + 60):
+        if not state.await_turn(self._clock.time_left() + self._settings.last_call + 60):
             raise ChangeError("an earlier command never ended")
         if not state.has("journal"):
             self._journal.forget()

@@ -30,7 +30,6 @@ from drain.wait.records import recall
 from drain.wait.sqsd import SqsdChore
 from drain.wait.summary import Summary
 from drain.wait.survey import Survey
-from drain.wait.turns import await_turn
 
 # No command of the same hold comes this long after its end. A retained instance may be terminated again later.
 MEMORY_SECONDS = 900
@@ -82,7 +81,7 @@ class Termination:
             return Outcome(evidence.fate, f"{evidence.reason}; nothing was touched")
         if not self._is_spot:
             Thread(target=keep_beating, args=(self._action, settings.heartbeat_interval), daemon=True).start()
-        if not await_turn(state, clock.time_left() + settings.last_call + settings.after_timeout + 60):
+        if not state.await_turn(clock.time_left() + settings.last_call + settings.after_timeout + 60):
             return Outcome("timed-out", "an earlier command never ended its drain")
         if state.has("expires") and not state.has_drain(clock.now()):
             state.remove(*set(state.names()) - {"queue"})
