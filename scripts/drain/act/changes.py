@@ -90,6 +90,17 @@ class Changer:
             if is_suspended and signal != "STOP":
                 send(process_id, "CONT")
 
+    def stop_sqsd(self, sqsd: str, unit: str, label: str) -> None:
+        """INT is the one signal that sqsd traps."""
+        try:
+            if unit:
+                write_drop_in(unit, NO_RESTART)
+                systemctl(self.systemd, "daemon-reload")
+        finally:
+            self.state.write("paused-sqsd", "stopped")
+            self.tell_once(sqsd, "INT", label, is_suspended=False)
+            send(sqsd, "CONT")
+
     def give_stops_back(self, plan: Plan) -> None:
         """A unit that still has an idle process gets its stop back, or the shutdown and the user's lines would hang.
 

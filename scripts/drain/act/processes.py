@@ -54,6 +54,17 @@ def start(command: list[str], variables: dict[str, str] | None = None, source: i
     return identify(child.pid) or "0:0"
 
 
+def guard_sqsd(sqsd: str) -> None:
+    """SSM kills this script's whole process group with no warning, so another process then lets sqsd go on.
+
+    It waits for the end of a pipe that only this process has open.
+    """
+    reading, _ = os.pipe()
+    wake = 'read -r _; read -ra stat <"/proc/$0/stat" && [[ ${stat[*]} == *" $1 "* ]] && kill -s CONT "$0"'
+    start([BASH, "-c", wake, *sqsd.split(":")], source=reading)
+    os.close(reading)
+
+
 def take_own_name() -> None:
     """A line such as `pkill python3` must not find this script."""
     with suppress(OSError), open("/proc/self/comm", "w") as name:

@@ -6,8 +6,7 @@ So it is paused while the jobs run, gets short turns to delete their messages, a
 from __future__ import annotations
 
 from drain.act.changes import Changer
-from drain.act.processes import ChangeError, send
-from drain.act.sqsd import guard_sqsd, stop_sqsd
+from drain.act.processes import ChangeError, guard_sqsd, send
 from drain.host.beanstalk import read_sqsd_patience
 from drain.host.clock import uptime
 from drain.host.processes import is_running
@@ -103,7 +102,7 @@ class SqsdChore(Chore):
     def _stop(self, plan: Plan) -> None:
         process = plan.roster.tree.by_id.get(self._sqsd)
         self._stopped_at = uptime()
-        stop_sqsd(self.changer, self._sqsd, plan.roster.tree.unit_of(process) if process else "", self.step.label)
+        self.changer.stop_sqsd(self._sqsd, plan.roster.tree.unit_of(process) if process else "", self.step.label)
 
     def close(self, plan: Plan) -> None:
         try:
