@@ -48,7 +48,7 @@ def find_exit(roster: Roster, member: Member) -> Exit | None:
     if member.part is not Part.WORKER or (status and (status.parent != 1 or not status.code)):
         return status
     # An earlier command did not record its workers' units, but has marked each unit that it protected.
-    marked = [name[: -len(".signal")] for name in roster.marks if name.endswith(".service.signal")]
+    marked = [name.rpartition(".")[0] for name in roster.marks if name.endswith(".service.signal")]
     units = [tree.unit(name) for name in ([member.unit] if member.unit else marked)]
     return next((each.last_exit for each in units if each.last_pid == pid_of(member.id) and each.last_exit), status)
 

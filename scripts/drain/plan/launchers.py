@@ -198,9 +198,9 @@ class Launcher:
         if self._program.role is not Role.SUPERVISOR:
             return age is not None and age >= SLOW_LINE_SECONDS
         clients = self.tree.running(self._program.client)
-        if age is not None or roster.rules.instance_stays:
-            return bool(clients) and age is not None
-        return any(map(roster.is_run_by_work, clients))
+        if age is not None:
+            return bool(clients)
+        return not roster.rules.instance_stays and any(map(roster.is_run_by_work, clients))
 
 
 def can_pause(roster: Roster, process: Process) -> bool:

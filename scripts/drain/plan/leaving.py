@@ -49,9 +49,8 @@ class Leaving(Rules):
             elif kind is Kind.JOB:
                 roster.found.setdefault(step.number, name)
                 for each in service.tops:
-                    parent = tree.parent(each)
-                    is_under_a_member = parent and parent.id in roster.members and not tree.supervised(each).is_job
-                    roster.follow_job(step, each, parent.id if parent and is_under_a_member else "")
+                    parent = None if tree.supervised(each).is_job else tree.parent(each)
+                    roster.follow_job(step, each, parent.id if parent and parent.id in roster.members else "")
             elif service.is_unit:
                 claim_unit(roster, step, tree.unit(name), Reach.SUPERVISED, runs_its_stop=kind is Kind.UNKNOWN)
             elif not tree.container(top):

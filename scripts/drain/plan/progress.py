@@ -59,11 +59,9 @@ class Progress:
         if member.part is Part.WORKER:
             self.is_unsettled |= tree.is_booting(process)
             told = roster.told_at(member)
-            self.is_unsettled |= (
-                told is not None and tree.now < told + 1.5 and bool(may_forward(roster, member, process))
-            )
             if told is None:
                 return True
+            self.is_unsettled |= tree.now < told + 1.5 and bool(may_forward(roster, member, process))
             if not roster.stays_up(member):
                 return not self._only_lingers(member, process)
             if member.signal != NO_SIGNAL:
