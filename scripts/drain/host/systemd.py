@@ -72,7 +72,8 @@ class Systemd:
 
 
 def read_unit(values: dict[str, str]) -> Unit:
-    signal = signal_name(next(iter(re.findall(KILL_COMMAND, values["ExecStop"])), values["KillSignal"]))
+    kills = re.findall(KILL_COMMAND, values["ExecStop"])
+    signal = signal_name(kills[0] if kills else values["KillSignal"])
     script = "".join(read_text(path, limit=1 << 16) for path in re.findall(r"path=(\S+)", values["ExecStop"]))
     return Unit(
         name=values["Id"],
@@ -83,7 +84,7 @@ def read_unit(values: dict[str, str]) -> Unit:
         type=values["Type"],
         main_pid=int(values["MainPID"] or 0),
         stop_signal="TERM" if signal in ("", "KILL", "CONT") else signal,
-        has_stop_command=bool(values["ExecStop"]) and not re.search(KILL_COMMAND, values["ExecStop"]),
+        has_stop_command=bool(values["ExecStop"]) and not kills,
         stop_kills=bool(re.search(r"KILL|kill -9|killproc|--retry", script))
         and not re.search(r"USR|QUIT|\bINT", script),
         needs=tuple(" ".join(values[name] for name in ("After", "Requires", "BindsTo", "Wants")).split()),

@@ -11,7 +11,7 @@ from typing import Iterator
 from drain.model.catalog import Role
 from drain.model.snapshot import Process
 from drain.plan.census import Census, Kind, Service
-from drain.plan.roster import Roster, Rules
+from drain.plan.roster import Rules
 from drain.plan.units import claim_unit
 from drain.plan.values import HALF_WAY, Action, Member, Part, Reach, Verb
 
@@ -21,9 +21,7 @@ NEAR_THE_END = 0.9
 
 
 class Leaving(Rules):
-    def __init__(self, roster: Roster) -> None:
-        super().__init__(roster)
-        self.services: list[Service] = []
+    services: list[Service]
 
     def claim_the_rest(self) -> Iterator[Action]:
         roster, tree, census = self.roster, self.roster.tree, Census(self.roster.tree)

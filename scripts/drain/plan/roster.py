@@ -51,7 +51,7 @@ class Roster:
     def __init__(self, tree: Tree, memory: Memory, situation: Situation, rules: Callable[[Roster], Rules]) -> None:
         self.tree = tree
         self.situation = situation
-        self.members = dict(memory.members)
+        self.members: dict[str, Member] = {}
         self.found = dict(memory.found)
         self.units = dict(memory.units)
         self.marks = dict(memory.marks)
@@ -63,8 +63,8 @@ class Roster:
         self._placed: set[str] = set()
         self._matches: dict[int, dict[str, Reach]] = {}
         self._children: dict[str, dict[str, None]] = {}
-        for member in self.members.values():
-            self._children.setdefault(member.parent, {})[member.id] = None
+        for member in memory.members.values():
+            self.put(member)
 
     def memory(self) -> Memory:
         return Memory(

@@ -91,13 +91,13 @@ def read_script(text: str, reads_a_file: bool) -> Script:
     everything = commands + [inner for each in traps for inner in split_commands(each[1].strip("'\""))]
     ends_a_round = ("do", "done", "fi", "else", "continue", "}")
     rests = [each[-1] for each, following in pairs if each[0] == "sleep" and following[0] in ends_a_round]
-    is_endless = loop is Loop.ENDLESS
+    is_endless, has_background = loop is Loop.ENDLESS, ["&"] in commands
     return Script(
         loop=loop,
         repeats_one_program=is_endless and len(loops) == 1 and len(work) <= 1 and body[-1:] == [["done"]],
-        has_background=["&"] in commands,
-        restarts_all=is_endless and ["&"] not in commands and (bool(work) or len(loops) > 1),
-        never_ends=is_endless and (["&"] not in commands or ["done"] in commands[-2:]),
+        has_background=has_background,
+        restarts_all=is_endless and not has_background and (bool(work) or len(loops) > 1),
+        never_ends=is_endless and (not has_background or ["done"] in commands[-2:]),
         rests=frozenset("$" if "$" in each else each for each in rests if len(loops) == 1),
         trapped=frozenset("$" if "$" in word else signal_name(word) for each in traps for word in each[2:]),
         sent=frozenset(sent_signal(each) for each in everything if each[0] in ("kill", "pkill")),
