@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 import random
 import time
 from datetime import datetime
@@ -21,7 +20,7 @@ class Evidence(NamedTuple):
     fate: str
     reason: str
     # EC2 takes a spot instance at this time, in epoch seconds, whatever the hook does.
-    taken_at: float = math.inf
+    taken_at: float = float("inf")
 
 
 def sleep_about(seconds: float) -> None:
