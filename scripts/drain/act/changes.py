@@ -80,7 +80,7 @@ class Changer:
             with suppress(OSError):
                 ask_docker("POST", subject + "/stop?t=-1")
                 log.progress(f"{step.label}: stopping {subject}")
-        elif send(subject, "STOP" if verb is Verb.SUSPEND else "CONT") and note:
+        elif verb in (Verb.SUSPEND, Verb.WAKE) and send(subject, "STOP" if verb is Verb.SUSPEND else "CONT") and note:
             log.once(note)
 
     def tell_once(self, process_id: str, signal: str, label: str, is_suspended: bool) -> None:

@@ -23,7 +23,7 @@ Ending = Tuple[str, str]
 def judge_idle(roster: Roster, worker: Member) -> Ending:
     if roster.program(worker).takes_jobs:
         return CLEAN, "shows that it has no job"
-    if worker.is_web or in_doubt(roster, worker) == LOST:
+    if worker.is_web or roster.program(worker).is_workload or not roster.step(worker).guesses:
         return CLEAN, "had no request open"
     return UNVERIFIED, "has no handler for TERM, so nothing shows whether it has a job"
 
