@@ -102,7 +102,7 @@ class ProcessStep(StepType):
         named = {each for each in found if found[each] is Reach.NAMED}
         for each in self.tree.processes:
             is_topmost = each.id in named and not any(above.id in named for above in self.tree.lineage(each)[1:])
-            if is_topmost and self.tree.program(each).name != "stale copy":
+            if is_topmost and self.tree.program(each).name != "stale-copy":
                 roster.claim(self.step, each)
 
     def mistakes(self) -> Iterator[str]:

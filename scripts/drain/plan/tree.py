@@ -28,7 +28,7 @@ def started_together(earlier: Process, later: Process) -> bool:
 def recognise(catalog: Catalog, process: Process) -> Program:
     program = catalog.recognise(process.command)
     # A job's fork keeps the title that its worker had, but not the worker's threads.
-    return Program("stale copy", Role.HELPER) if process.threads < program.threads and process.is_fork else program
+    return Program("stale-copy", Role.HELPER) if process.threads < program.threads and process.is_fork else program
 
 
 class Tree:
