@@ -48,4 +48,6 @@ class Metadata:
             reply = self._connection.getresponse()
             return {200: reply.read().decode(errors="replace").strip(), 404: ""}.get(reply.status)
         except (OSError, HTTPException):
+            # The next question gets a new connection.
+            self._connection.close()
             return None
