@@ -154,6 +154,7 @@ public final class TypicalInstances {
                     ServingInstances.ALL,
                     CombinedInstances.ALL,
                     LookalikeInstances.ALL,
+                    FurtherInstances.ALL,
                     AmbiguousInstances.ALL)
             .flatMap(List::stream)
             .toList();
