@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 from contextlib import suppress
+from itertools import groupby
 
 from drain.act.processes import BASH, ChangeError, send, start
 from drain.act.state import State
@@ -33,15 +34,14 @@ class Changer:
         self._protected_units: list[str] = []
 
     def apply(self, plan: Plan) -> dict[Action, str]:
-        """Returns the actions that failed, each with the reason."""
+        """Returns the actions that failed, each with the reason. A plan has its actions in the order of their verbs."""
         failures = {}
-        for verb in Verb:
+        for verb, actions in groupby(plan.actions, key=lambda each: each.verb):
             made = []
-            for action in plan.actions:
+            for action in actions:
                 try:
-                    if action.verb is verb:
-                        self.make(action, plan)
-                        made.append(action)
+                    self.make(action, plan)
+                    made.append(action)
                 except ChangeError as error:
                     failures[action] = str(error)
             if verb is Verb.PROTECT_UNIT and made:

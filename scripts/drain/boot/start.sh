@@ -18,10 +18,11 @@ files = dict(each.split("\n", 1) for each in unpack(packed).split("\f"))
 exec(files["drain/boot/loader.py"])'
 # Neither PATH nor any other of the application's variables may choose what runs as root.
 unset "${!LD_@}"
-for python in /usr/bin/python3 /usr/local/bin/python3 /usr/bin/python3.{?,??}; do
-  "$python" -I -S -c 'import sys, _bz2, _ctypes; sys.exit(sys.version_info < (3, 7))' 2>/dev/null &&
+for python in /usr/{,local/}bin/python3 /usr/bin/python3.{?,??}; do
+  # contextvars came with Python 3.7. A Python that was built by hand may lack the other two.
+  "$python" -IS -c 'import contextvars, _bz2, _ctypes' 2>/dev/null &&
     # It runs under a name of its own, so that a line such as `pkill -f python` does not find it.
-    exec -a "${python%/*}/graceful-drain" "$python" -I -S -B -u -X utf8 -c 'import os; exec(os.environ.pop("DRAIN_START"))' "$0" "$@"
+    exec -a "${python%/*}/graceful-drain" "$python" -ISBu -X utf8 -c 'import os; exec(os.environ.pop("DRAIN_START"))' "$0" "$@"
 done
 cure="this instance has no usable Python, so nothing was touched; install Python 3.7 or later as /usr/bin/python3"
 if [[ $(declare -f data) == *$'\nprobe\n'[0-9]* ]]; then

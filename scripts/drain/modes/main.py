@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 import os
 from importlib import import_module
 from typing import Any
@@ -21,9 +20,7 @@ def main(data: dict[str, Any], arguments: list[str]) -> None:
     take_own_name()
     settings = read_settings(data)
     try:
-        mode = import_module(settings.entry)
-        gc.freeze()
-        name, detail = mode.run(settings, arguments)
+        name, detail = import_module(settings.entry).run(settings, arguments)
     except Exception as error:
         # With this code the dispatcher sends another command, which takes over.
         log.fault(error)

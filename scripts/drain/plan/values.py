@@ -9,6 +9,10 @@ from drain.model.snapshot import Exit
 
 # What may be a worker is told once this share of the time has passed, so that it can still finish.
 HALF_WAY = 0.5
+# A program that outlives its signal by this long has a handler at work.
+HANDLING_SECONDS = 1.5
+# Beanstalk runs each line of a Procfile as a unit that is part of this.
+PROCFILE_TARGET = "eb-app.target"
 
 
 class Part(Enum):

@@ -8,7 +8,7 @@ from drain.model.outcome import Outcome
 from drain.plan.planner import Plan
 from drain.plan.roster import Roster
 from drain.plan.values import Member, Part
-from drain.wait.endings import LOST, UNVERIFIED, Ending, judge, judge_idle, judge_silent
+from drain.wait.endings import LOST, UNVERIFIED, Ending, in_doubt, judge, judge_idle
 
 
 class Account:
@@ -44,7 +44,8 @@ class Account:
             self._record(roster, member, judge_idle(roster, member))
         for member, _ in roster.live():
             if roster.is_marked(member.id, "silent"):
-                self._record(roster, member, judge_silent(roster, member))
+                ending = in_doubt(roster, member), "has no handler, so nothing shows that it was idle"
+                self._record(roster, member, ending)
         self._last_seen, self._oom_kills = roster.tree.now, roster.tree.snapshot.oom_kills
 
     def _record(self, roster: Roster, member: Member, ending: Ending | None) -> None:

@@ -8,10 +8,8 @@ from drain.model.catalog import Role
 from drain.model.signals import signal_name
 from drain.model.snapshot import Exit
 from drain.plan.roster import Roster
-from drain.plan.values import Handler, Member, Part, Reach
+from drain.plan.values import HANDLING_SECONDS, Handler, Member, Part, Reach
 
-# A program that outlives its signal by this long has a handler at work.
-HANDLING_SECONDS = 1.5
 # A program exits this soon after its own time limit.
 LIMIT_SECONDS = 2.5
 CRASHES = ("ILL", "ABRT", "BUS", "KILL", "SEGV")
@@ -26,10 +24,6 @@ def judge_idle(roster: Roster, worker: Member) -> Ending:
     if worker.is_web or roster.program(worker).is_workload or not roster.step(worker).guesses:
         return CLEAN, "had no request open"
     return UNVERIFIED, "has no handler for TERM, so nothing shows whether it has a job"
-
-
-def judge_silent(roster: Roster, member: Member) -> Ending:
-    return in_doubt(roster, member), "has no handler, so nothing shows that it was idle"
 
 
 def in_doubt(roster: Roster, member: Member) -> str:

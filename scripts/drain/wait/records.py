@@ -73,7 +73,7 @@ def recall(state: State, survey: Survey, now: float) -> Memory:
         # These files are from the first release of this script.
         name = f"{step.number}-{step.type}"
         if state.has(name + ".found"):
-            found[step.number] = state.read(name + ".found")
+            found[step.number] = ""
         for each in state.lines(name + ".processes"):
             members.setdefault(each, Member(each, step.number, Part.JOB, Reach.NAMED, "", f"pid {pid_of(each)}"))
             if not is_running(each):

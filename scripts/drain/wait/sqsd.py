@@ -48,10 +48,7 @@ class SqsdChore(Chore):
             self._first = self._first or self._sqsd
             self.state.write("paused-sqsd", self._first)
         if ":" in self._first and not self._stopped_at and not is_running(self._first):
-            self.fail(
-                "sqsd exited before it was told to, so finished jobs whose messages it had not deleted will run again",
-                "cut-short",
-            )
+            self.fail("sqsd exited before it was told to, so finished jobs may run again", "cut-short")
         if not is_running(self._sqsd) or (self._stopped_at and uptime() >= self._stopped_at + EXIT_SECONDS):
             return ""
         try:

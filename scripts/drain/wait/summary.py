@@ -8,8 +8,7 @@ from drain.model.log import log
 from drain.plan.census import Kind, Service
 from drain.plan.leaving import Leaving
 from drain.plan.planner import Plan
-from drain.plan.values import Part
-from drain.wait.endings import HANDLING_SECONDS
+from drain.plan.values import HANDLING_SECONDS, Part
 
 MOST_NAMES = 10
 

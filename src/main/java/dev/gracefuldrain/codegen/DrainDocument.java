@@ -21,8 +21,8 @@ public final class DrainDocument {
     private static final int LONGEST_GROUP_BASE64 = LONGEST_GROUP / 3 * 4;
     private static final int LONGEST_HOOK = 255;
 
-    /** This holds the parameters for a group whose name has up to 100 bytes, as Beanstalk's have. */
-    private static final int USUAL_PARAMETER_BYTES = 230;
+    /** This holds the parameters for a group whose name has up to 64 bytes, as Beanstalk's have. */
+    private static final int USUAL_PARAMETER_BYTES = 194;
 
     /** No control character, and no brace after a brace. Go checks it too, so it has no lookaround. */
     private static final String PLAIN_GROUP = "^(\\{?[^{\\x00-\\x1f\\x7f])*\\{?$";

@@ -6,7 +6,7 @@ import java.nio.file.Path;
 
 /** The Python that a test's script runs on. The script takes none from PATH, so its text is given another path. */
 public final class Python {
-    private static final String SEARCH = "(?m)^for python in /usr/bin/python3 .*; do$";
+    private static final String SEARCH = "(?m)^for python in /usr/.*; do$";
 
     private Python() {}
 
