@@ -50,6 +50,8 @@ class Reader:
         self._table = ProcessTable(catalog)
         self._containers: tuple[Container, ...] = ()
         self._asked_docker_about: set[str] = set()
+        # These still show which programs are servers when their nginx has exited.
+        self._upstreams: set[str] = set()
         self._units: dict[str, tuple[Unit, ...]] = {}
         # These were the children of init when systemd was asked about each name.
         self._signs: dict[str, set[str]] = {}
@@ -70,10 +72,9 @@ class Reader:
         for path in subjects(questions, Topic.PID_FILE):
             self._add_pid_file(snapshot, path)
         if Question(Topic.UPSTREAMS) in questions:
-            upstreams = (
-                address for each in self._running(snapshot, "nginx") for address in read_upstreams(each.command)
-            )
-            snapshot = snapshot._replace(upstreams=tuple(upstreams))
+            for each in self._running(snapshot, "nginx"):
+                self._upstreams.update(read_upstreams(each.command))
+            snapshot = snapshot._replace(upstreams=tuple(sorted(self._upstreams)))
         if Question(Topic.PACKAGES) in questions:
             try:
                 snapshot = snapshot._replace(packaged_units=read_packaged_units(self.systemd))

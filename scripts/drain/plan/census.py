@@ -9,9 +9,8 @@ from typing import NamedTuple
 from drain.model.catalog import Role
 from drain.model.regex import matches
 from drain.model.snapshot import PENDING_UNITS, Process, Topic
-from drain.plan.steps import PROCFILE_TARGET
 from drain.plan.tree import Tree
-from drain.plan.values import Handler
+from drain.plan.values import PROCFILE_TARGET, Handler
 
 # A job that has run for this long is a daemon. One with a handler of its own is taken for that sooner.
 DAEMON_SECONDS = 86400
@@ -20,7 +19,7 @@ DAEMON_WITH_HANDLER_SECONDS = 3600
 DAEMON_SINCE_BOOT_SECONDS = 900
 BOOT_SECONDS = 300
 # With one of these words, a command such as docker or pm2 runs until someone ends it.
-FOLLOWING = r"^(?!.* (run|exec) ).* (logs|tail|stats|events|up(?!.* -+d))\b"
+FOLLOWING = r"^(?!.* (run|exec) ).* (logs|tail|stats|events|up(?!.* -+(d|exit)))\b"
 
 
 class Kind(Enum):
@@ -77,10 +76,11 @@ class Census:
     def _begins(self, process: Process, above: Service | None) -> tuple[str, Kind, str] | None:
         """Returns nothing for a process that belongs to its parent's service."""
         tree = self.tree
-        parent, container = tree.parent(process), tree.first_in_container.get(process.pid)
+        program, parent = tree.program(process), tree.parent(process)
+        container = tree.first_in_container.get(process.pid)
         if tree.is_off_limits(process) or tree.is_orchestrated(process):
             return None if above and above.kind is Kind.SYSTEM else ("", Kind.SYSTEM, "it runs this or another drain")
-        if tree.program(process).role is Role.SCHEDULER:
+        if program.role is Role.SCHEDULER:
             return None if above and above.kind is Kind.SCHEDULER else ("", Kind.SCHEDULER, "it starts jobs")
         if container:
             return container.name, Kind.UNKNOWN, "it is a container"
@@ -93,8 +93,11 @@ class Census:
             return "", Kind.JOB, f"{parent.name} started it"
         if self._is_login(process) != self._is_login(parent):
             return "", Kind.SYSTEM if self._is_login(process) else Kind.JOB, "it is in a login session"
-        # These are a task from `docker exec`, and a script of SSM's, CodeDeploy's or cloud-init's.
-        is_script = process.script and self._is_one_of("starter-unit", process.unit)
+        # A job may run a known worker beside its other programs, which must still be waited for.
+        if above and above.kind is Kind.JOB and program.is_work and tree.is_main(process):
+            return "", Kind.WORK, "the catalog knows it"
+        # These are a task from `docker exec`, and a script of SSM's, CodeDeploy's, cloud-init's or a deploy's.
+        is_script = (process.script or program.role is Role.JOB) and self._is_one_of("starter-unit", process.unit)
         if (
             above
             and above.kind is Kind.SYSTEM
@@ -117,7 +120,8 @@ class Census:
         if self._is_login(process):
             return "", Kind.SYSTEM, "it holds login sessions"
         is_starter = self._is_one_of("starter-unit", name)
-        if is_session or (is_starter and tree.unit(name).main_pid != process.pid):
+        # systemd may take the daemon that rc.local has left for the main process.
+        if is_session or (is_starter and (name == "rc-local.service" or tree.unit(name).main_pid != process.pid)):
             is_job = any(each.unit == name for each in tree.running("scheduler")) if name else self._is_task(process)
             return "", Kind.JOB if is_job else Kind.UNKNOWN, f"{name or 'a login'} left it behind"
         if not name:
@@ -177,19 +181,6 @@ class Census:
         return [
             each for each in names if not self._is_systems(each) and not tree.ignores(each, each.rpartition(".")[0])
         ]
-
-    def pending_containers(self) -> list[str]:
-        tree = self.tree
-        return [
-            each.name
-            for each in tree.snapshot.restarting
-            if not (each.orchestrator or tree.ignores(each.name, each.service))
-        ]
-
-    def supervisors(self) -> list[Process]:
-        tree = self.tree
-        supervisors = (each for each in tree.processes if tree.program(each).role is Role.SUPERVISOR)
-        return [each for each in supervisors if not (tree.is_managed(each) or tree.is_ignored(each))]
 
     def _refine(self, service: Service) -> Service:
         """Where it runs gave the service its kind. What runs in it may give it another."""

@@ -14,7 +14,7 @@ from drain.plan.parts import is_under_a_loop, programs_of
 from drain.plan.roster import Roster
 from drain.plan.shell import Loop
 from drain.plan.tree import started_together
-from drain.plan.values import FAILED, Action, Member, Part, Reach, Verb
+from drain.plan.values import FAILED, HANDLING_SECONDS, Action, Member, Part, Reach, Verb
 
 # A launcher that may never exit is watched for this long. One that has served only this work gets longer.
 WATCH_SECONDS = 3
@@ -38,13 +38,13 @@ class Launcher:
         self.roster = roster
         self.tree = roster.tree
         self._member = member
-        self._process = process
+        self.process = process
         self._program = roster.program(member)
         self._script = roster.tree.script(process)
         self._children = roster.children(member.id)
         self._is_named = member.reach is not Reach.INCIDENTAL
         self._has_turn = member.step in roster.turns
-        self._had_worker = roster.leads_to_worker(member)
+        self.had_worker = roster.leads_to_worker(member)
         self._has_moved_on = roster.has_moved_on(member)
         self._keeps_a_child = any(not each.has_ended for each in self._children)
         # With its child still there it has nothing to go on with, and su would wake that child.
@@ -74,13 +74,13 @@ class Launcher:
             roster.mark(self._member.id, "restarter")
             # It may have had more to do for the job that it has just begun.
             is_at_work = any(not each.has_ended and each.program != "sleep" for each in self._children)
-            if is_at_work and not self._had_worker and roster.step(self._member).guesses:
+            if is_at_work and not self.had_worker and roster.step(self._member).guesses:
                 roster.mark(self._member.id, "silent")
 
     def _repeats(self) -> bool:
         roster, since = self.roster, self._member.since
         running = [(each, self.tree.by_id[each.id]) for each in self._children if not each.has_ended]
-        if self._process.files.sockets and any(process.started < since for _, process in running):
+        if self.process.files.sockets and any(process.started < since for _, process in running):
             # It may read its workers' output from sockets, so it goes on while the first ones are busy.
             return False
         ended_work = roster.ended_work(self._member)
@@ -107,14 +107,14 @@ class Launcher:
             return False
         if self.tree.program(child).role is Role.PAUSE:
             return loop is Loop.ENDLESS and bool(self._script.rests & {"$", child.command.rpartition(" ")[2]})
-        return self._had_worker or loop is Loop.ENDLESS or (loop is not Loop.LIST and not self._is_job_of_a_loop())
+        return self.had_worker or loop is Loop.ENDLESS or (loop is not Loop.LIST and not self._is_job_of_a_loop())
 
     def _is_job_of_a_loop(self) -> bool:
-        return not self._process.is_fork and is_under_a_loop(self.tree, self._process)
+        return not self.process.is_fork and is_under_a_loop(self.tree, self.process)
 
     def watch(self, idle_seconds: float) -> tuple[bool, bool]:
         """With nothing busy under it, returns whether it may have more to do, and whether to watch it closely."""
-        roster, member, process = self.roster, self._member, self._process
+        roster, member, process = self.roster, self._member, self.process
         if self.is_held:
             served = roster.times.get((member.id, "served"))
             is_watched = self._is_needed() or (served is not None and self.tree.now < served + WATCH_SECONDS)
@@ -137,19 +137,19 @@ class Launcher:
     def _ends_by_itself(self) -> bool:
         if not self.may_repeat:
             return True
-        if self._had_worker:
+        if self.had_worker:
             return self._is_named and not self._program.shell
         if self._program.shell:
-            return self._script.loop is not Loop.ENDLESS and not self._process.waits_on_a_pipe
+            return self._script.loop is not Loop.ENDLESS and not self.process.waits_on_a_pipe
         return self._is_job_of_a_loop()
 
     def actions(self, has_busy_child: bool) -> Iterator[Action]:
-        roster, member, process = self.roster, self._member, self._process
+        roster, member, process = self.roster, self._member, self.process
         branches = [each for each in self._children if any(map(self._is_exiting_worker, roster.family(each)))]
         if self._is_left_alone:
             return
         if self.is_held:
-            yield from self._hold()
+            yield from self._hold(has_busy_child)
         elif not has_busy_child:
             if process.is_suspended and self._goes_on:
                 roster.mark(member.id, "woken")
@@ -164,11 +164,16 @@ class Launcher:
     def _is_exiting_worker(self, member: Member) -> bool:
         return member.part is Part.WORKER and not member.has_ended and not self.roster.stays_up(member)
 
-    def _hold(self) -> Iterator[Action]:
-        roster, member, process = self.roster, self._member, self._process
+    def _hold(self, has_busy_child: bool) -> Iterator[Action]:
+        roster, member, process = self.roster, self._member, self.process
         if member.program == "pm2" and (member.id, FAILED) not in roster.times:
-            # pm2 reads its workers' output from sockets, so they would block if it were suspended.
-            yield Action(Verb.DISARM, member.step, member.id, note=f"Told {member.name} to restart nothing")
+            # pm2 reads its workers' output from sockets, so they would block if it stayed suspended.
+            if not process.is_suspended:
+                yield Action(Verb.DISARM, member.step, member.id, note=f"Told {member.name} to restart nothing")
+            # It logs a death by INT as a clean exit. So it rests just after that signal, and leaves a zombie to read.
+            rests = has_busy_child and self.tree.now < roster.times.get((member.id, "INT"), 0) + HANDLING_SECONDS
+            if rests or process.is_suspended:
+                yield Action(Verb.SUSPEND if rests else Verb.WAKE, member.step, member.id)
         elif self.tree.is_login_shell(process):
             # tmux would wake it. On INT it gives up the loop that was typed into it, and leaves its program running.
             if not roster.is_marked(member.id, "INT"):
@@ -182,7 +187,7 @@ class Launcher:
 
     def _suspend(self, reason: str) -> Iterator[Action]:
         """Workers would block on a full pipe, so what their launcher was reading is read in its place."""
-        member, pipes = self._member, self._process.files.pipes
+        member, pipes = self._member, self.process.files.pipes
         yield Action(Verb.SUSPEND, member.step, member.id, note=f"Suspended {member.name}, {reason}")
         if pipes and (self._program.relays_output or self._program.role is not Role.SUPERVISOR):
             yield Action(Verb.READ_OUTPUT, member.step, member.id, tuple(map(str, pipes)))

@@ -9,6 +9,7 @@ import re
 from typing import Iterator
 
 from drain.model.catalog import Role
+from drain.model.settings import Step
 from drain.model.snapshot import Process
 from drain.plan.census import Census, Kind, Service
 from drain.plan.roster import Rules
@@ -29,7 +30,12 @@ class Leaving(Rules):
         step = next((each for each in tree.settings.steps if each.type == "auto"), None)
         if not step:
             return
-        for verb, names in (Verb.STOP_UNIT, census.pending_units()), (Verb.STOP_CONTAINER, census.pending_containers()):
+        containers = [
+            each.name
+            for each in tree.snapshot.restarting
+            if not (each.orchestrator or tree.ignores(each.name, each.service))
+        ]
+        for verb, names in (Verb.STOP_UNIT, census.pending_units()), (Verb.STOP_CONTAINER, containers):
             for name in names:
                 roster.found.setdefault(step.number, name)
                 yield Action(verb, step.number, name)
@@ -46,18 +52,27 @@ class Leaving(Rules):
                 continue
             elif kind is Kind.JOB:
                 roster.found.setdefault(step.number, name)
-                for each in service.tops:
-                    parent = None if tree.supervised(each).is_job else tree.parent(each)
-                    roster.follow_job(step, each, parent.id if parent and parent.id in roster.members else "")
+                self._follow_job(step, service)
             elif service.is_unit:
                 claim_unit(roster, step, tree.unit(name), Reach.SUPERVISED, runs_its_stop=kind is Kind.UNKNOWN)
             elif not tree.container(top):
                 roster.claim(step, top, Reach.SUPERVISED)
         # A supervisor may be between two starts of a program.
-        for each in census.supervisors():
-            if roster.add_parent(step, each):
+        for each in tree.processes:
+            is_supervisor = tree.program(each).role is Role.SUPERVISOR
+            if is_supervisor and not (tree.is_managed(each) or tree.is_ignored(each)) and roster.add_parent(step, each):
                 roster.mark(each.id, "restarter")
         self._keep_containers_as_jobs()
+
+    def _follow_job(self, step: Step, service: Service) -> None:
+        roster, tree = self.roster, self.roster.tree
+        for each in service.tops:
+            parent = None if tree.supervised(each).is_job else tree.parent(each)
+            roster.follow_job(step, each, parent.id if parent and parent.id in roster.members else "")
+        # Above a known worker, the job's shell is a launcher, which follows none of its other programs.
+        for each in service.processes:
+            if each.id in roster.members:
+                roster.add_forks(roster.members[each.id], each)
 
     def _keep_containers_as_jobs(self) -> None:
         """A container that a job or a worker runs is a part of that work, unless a step or the catalog knows better."""

@@ -10,7 +10,7 @@ from drain.model.signals import NO_SIGNAL, mask_has
 from drain.model.snapshot import Process
 from drain.plan.shell import Loop
 from drain.plan.tree import STARTING_SECONDS, Tree, started_together
-from drain.plan.values import HALF_WAY, Handler, Member, Part, Reach
+from drain.plan.values import HALF_WAY, PROCFILE_TARGET, Handler, Member, Part, Reach
 
 UNCLEAR_SECONDS = 1.5
 LONGEST_ROUND_SECONDS = 3600
@@ -70,7 +70,8 @@ class Parts:
         if not starter or tree.program(starter).role is Role.SUPERVISOR or started_together(starter, process):
             return False
         has_time = self.time_used < HALF_WAY and tree.age(process) < LONGEST_ROUND_SECONDS
-        return has_time and self.step.guesses and not tree.listeners(process)
+        replaces_a_worker = process.id + ".repeated" in self.marks
+        return has_time and self.step.guesses and not (replaces_a_worker or tree.listeners(process))
 
     def as_worker(self, member: Member, process: Process) -> Member:
         """Gives a worker its signal, and says whether it is told only with no request open."""
@@ -94,8 +95,7 @@ class Parts:
             signal=signal,
             handler=handler,
             is_server=is_server,
-            # The nginx that led to it may have exited since.
-            is_web=is_server and (member.is_web or self.is_web(process)),
+            is_web=is_server and self.is_web(process),
             addresses=tuple(tree.listeners(process)) if listens else (),
         )
 
@@ -104,7 +104,9 @@ class Parts:
         tree = self.tree
         if tree.program(process).is_workload or process.unit == "web.service":
             return True
-        return bool({*WEB_PORTS, *tree.upstreams()}.intersection(tree.listeners(process)))
+        # Another line of the Procfile has such a port for its health check.
+        ports = () if process.unit in tree.unit(PROCFILE_TARGET).parts else WEB_PORTS
+        return bool({*ports, *tree.upstreams()}.intersection(tree.listeners(process)))
 
     def is_behind_front_end(self) -> bool:
         earlier = self.tree.settings.steps[: self.step.number - 1]

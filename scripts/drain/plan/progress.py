@@ -8,7 +8,7 @@ from drain.model.snapshot import Process
 from drain.plan.launchers import Launcher, may_forward
 from drain.plan.roster import Roster
 from drain.plan.tree import STARTING_SECONDS
-from drain.plan.values import Member, Part, Reach
+from drain.plan.values import HANDLING_SECONDS, Member, Part, Reach
 
 MOST_NAMES = 5
 
@@ -61,7 +61,7 @@ class Progress:
             told = roster.told_at(member)
             if told is None:
                 return True
-            self.is_unsettled |= tree.now < told + 1.5 and bool(may_forward(roster, member, process))
+            self.is_unsettled |= tree.now < told + HANDLING_SECONDS and bool(may_forward(roster, member, process))
             if not roster.stays_up(member):
                 return not self._only_lingers(member, process)
             if member.signal != NO_SIGNAL:
@@ -93,6 +93,9 @@ class Progress:
         # A job may end by becoming a shell, and one that has called a drain's command waits for this drain.
         if tree.is_login_shell(process) or any(each.belongs_to_a_drain for each in tree.family(process)):
             return False
+        # A program that logs a worker's output, or its launcher's, ends only after that one, which may stay up.
+        if parent and parent.had_worker and process.waits_on_a_pipe and not tree.children(process):
+            return not process.files.input.startswith("pipe:") or process.files.input == parent.process.files.input
         # A sleep matters only for what its shell does next.
         is_left = member.parent not in tree.by_id and bool(member.parent or not tree.parent(process))
         if tree.program(process).role is Role.PAUSE and (is_left or (parent and parent.is_held)):

@@ -213,7 +213,6 @@ class Roster:
             key=key_of(program, process.command),
             group=process.group,
             unit=self.tree.unit_of(process),
-            is_web=bool(known and known.is_web),
             beside=beside.id if beside else known.beside if known else "",
         )
         if part is Part.WORKER:
@@ -260,7 +259,10 @@ class Roster:
         if self.is_marked(child.id, "fork"):
             self.follow_job(step, child, member.id)
             return
-        is_under_workload = any(self.program(each).is_workload for each in [member, *self.above(member)])
+        # A server passes no signal on to a queue worker that one of its forks has started, as uWSGI's vassals do.
+        is_attached = program.takes_jobs and step.guesses and member.part is Part.JOB
+        above = map(self.program, [member, *self.above(member)])
+        is_under_workload = any(each.takes_jobs if is_attached else each.is_workload for each in above)
         # The nginx and process steps ask only for the program that they name.
         is_covered = step.type != "nginx" and (step.type != "process" or child.id in self.matches(step))
         may_be_beside = member.part is Part.WORKER and (child.started < member.since or program.takes_jobs)
@@ -307,6 +309,7 @@ class Roster:
                 # Until it has started its worker, it could pass for one.
                 self.add(step, child, Part.LAUNCHER, reach)
             elif repeated is Part.WORKER:
+                self.mark(child.id, "repeated")
                 self.place(step, child, reach)
             elif is_piped and self.leads_to_worker(launcher):
                 if program.role is not Role.HELPER:

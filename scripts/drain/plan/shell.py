@@ -86,7 +86,7 @@ def read_script(text: str, reads_a_file: bool) -> Script:
     if commands and commands[-1][0] == "exec" and re.search(r"\$\{?(0|BASH_SOURCE)", " ".join(commands[-1])):
         loop = max(loop, Loop.CONDITIONAL)
     body = commands[max((place for place, each in enumerate(commands) if each == ["do"]), default=0) + 1 :]
-    work = [each for each in body if each[0] not in ("sleep", "||", "true", ":", "done")]
+    work = [each for each in body if each[0] not in ("sleep", "&", "||", "true", ":", "done")]
     traps = [each for each in commands if each[0] == "trap" and each[2:]]
     everything = commands + [inner for each in traps for inner in split_commands(each[1].strip("'\""))]
     ends_a_round = ("do", "done", "fi", "else", "continue", "}")

@@ -9,11 +9,11 @@ from drain.model.regex import matches
 from drain.model.snapshot import Process
 from drain.plan.planner import Plan
 from drain.plan.roster import Roster, Rules
-from drain.plan.steps import PROCFILE_TARGET, find_sqsd, find_upstreams
+from drain.plan.steps import find_sqsd, find_upstreams
 from drain.plan.telling import has_had_a_stop_signal
 from drain.plan.tree import Tree
 from drain.plan.units import claim_unit
-from drain.plan.values import Action, Member, Part, Reach
+from drain.plan.values import PROCFILE_TARGET, Action, Member, Part, Reach
 from drain.plan.ways import Way, way_back
 
 

@@ -16,8 +16,6 @@ from drain.plan.values import Reach
 SQSD_PID_FILE = "/var/run/aws-sqsd/default.pid"
 NO_SQSD = "found no sqsd; on a web server use the nginx step"
 SQSD_UNITS = ("sqsd.service", "aws-sqsd.service")
-# Beanstalk runs each line of a Procfile as a unit that is part of this.
-PROCFILE_TARGET = "eb-app.target"
 
 
 class StepType:

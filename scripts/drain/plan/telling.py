@@ -28,6 +28,11 @@ def protections(roster: Roster) -> Iterator[Action]:
         if name.endswith(".service") and (claim.step in roster.turns if claim.stops_itself else tree.tops_of(name)):
             yield from protect_unit(roster, claim.step, name)
     for member, process in roster.live():
+        # uWSGI's master would start a daemon that it has attached again. Its workers serve without it.
+        if member.program == "uwsgi" and roster.step(member).guesses and not process.is_suspended:
+            children = [roster.members[each.id] for each in tree.children(process) if each.id in roster.members]
+            if any(map(roster.leads_to_worker, children)):
+                yield Action(Verb.SUSPEND, member.step, member.id)
         if not is_protected(roster, member):
             continue
         container = tree.container(process)
@@ -53,8 +58,8 @@ class Telling:
         for member, process in roster.live():
             told = roster.told_at(member)
             if member.part is Part.LAUNCHER:
-                yield from self._progress.launchers[member.id].actions(self._progress.has_busy_child(member))
-            elif member.part is Part.JOB:
+                continue
+            if member.part is Part.JOB:
                 # The released script may have been killed in the moment for which it suspended a job.
                 if process.is_suspended and roster.is_marked(member.id, "frozen"):
                     yield Action(Verb.WAKE, member.step, member.id)
@@ -63,13 +68,19 @@ class Telling:
                 signal = "STOP" if roster.tree.is_booting(process) else roster.program(member).last_call_signal
                 yield from self._tell(member, signal or member.signal)
             elif told is not None:
-                yield from keep_from_killing(roster, member, process, roster.tree.now - told)
+                if member.signal != NO_SIGNAL:
+                    yield from keep_from_killing(roster, member, process, roster.tree.now - told)
             elif self._is_ready(member, process):
                 if self._is_known_to_be_idle(member, process):
                     roster.mark(member.id, "idle")
+                elif member.signal == "INT":
+                    roster.times[member.parent, "INT"] = roster.tree.now
                 for each in exposed_programs(roster, member, process):
                     roster.mark(each.id, "exposed")
                 yield from self._tell(member, NO_SIGNAL if has_had_a_stop_signal(roster, member.id) else member.signal)
+        # What a launcher gets may depend on which workers are told now.
+        for member_id, launcher in self._progress.launchers.items():
+            yield from launcher.actions(self._progress.has_busy_child(roster.members[member_id]))
 
     def _tell(self, worker: Member, signal: str) -> Iterator[Action]:
         roster = self.roster

@@ -120,11 +120,11 @@ class Tree:
         return self._by_shim.get(process.parent) or (self.container(parent) if parent else None)
 
     def containers_run_by(self, client: Process) -> list[Process]:
-        """Nothing ties `docker run` to its container, so it may be any that started later, and most likely the first.
+        """Nothing ties `docker run` or a batch of Compose to its container.
 
-        One that listens is a server, and no part of a job.
+        It may be any that started later, and most likely the first. One that listens is a server, and no part of a job.
         """
-        if not re.search("docker.* run ", client.command):
+        if not re.search("docker.* (run |--exit-code-from)", client.command):
             return []
         later = (each for each in self.processes if each.started >= client.started)
         return [each for each in later if each.pid in self.first_in_container and not self.listeners(each)]

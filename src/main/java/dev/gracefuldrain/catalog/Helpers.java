@@ -16,6 +16,7 @@ final class Helpers {
                     "database",
                     HELPER,
                     "postgres postmaster pgbouncer mysqld mariadbd proxysql mongod mongos pgpool pgcat odyssey maxscale mysqlrouter cloud-sql-proxy cloud_sql_proxy nutcracker stunnel"),
+            KnownProgram.of("mount", HELPER, "s mount-s goofys efs-proxy", "^[^ ]*(s3fs|mount-s3|goofys|efs-proxy)"),
             KnownProgram.of("rabbitmq", HELPER, "beam", "-s rabbit "),
             KnownProgram.of(
                     "java-service", HELPER, "java", "org\\.(elasticsearch|opensearch|logstash)\\.| kafka\\.Kafka "),

@@ -30,6 +30,8 @@ final class SystemParts {
                     "sh bash logrotate updatedb mandb sadc sa fstrim",
                     "^[^ ]*(logrotate|updatedb|mandb|sadc|fstrim)"
                             + "|^[^ ]+ (-. )?[^ ]*(/cron\\.[a-z]+/(0anacron|0yum|apt|dpkg|logrotate|man-db|.locate)|/raid-check|certbot)| (sleep [0-9]+ &&|test -x) [^ ]*certbot"),
+            // It runs a deploy's commands, such as a migration, with no shell left above them.
+            KnownProgram.of("cfn-init", JOB, "python", "/cfn-init"),
             // With a count, these end by themselves.
             KnownProgram.of(
                     "counted",
