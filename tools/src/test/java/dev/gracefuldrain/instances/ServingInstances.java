@@ -111,10 +111,9 @@ final class ServingInstances {
                     QUEUE),
             ec2("npm start under pm2", ServingInstances::npmUnderPm2, QUEUE),
             ec2(
-                            "pm2-runtime in a container",
-                            m -> withPm2(m, "/modules/pm2/bin/pm2-runtime poller.js -- SIGINT"),
-                            QUEUE)
-                    .idle("drained", "unverified"),
+                    "pm2-runtime in a container",
+                    m -> withPm2(m, "/modules/pm2/bin/pm2-runtime poller.js -- SIGINT"),
+                    QUEUE),
             ec2(
                     "npm start as a container's first process",
                     m -> contained(m, "-e npm_config_update_notifier=false", npm(m, "node " + POLLER_JS)),
@@ -140,17 +139,15 @@ final class ServingInstances {
                     request(8000),
                     CELERY),
             // The rows from here on were written with the plans at hand.
-            beanstalk("pm2-runtime", m -> m.procfile("worker", pm2("-runtime poller.js -- SIGINT")), QUEUE)
-                    .idle("drained", "unverified"),
+            beanstalk("pm2-runtime", m -> m.procfile("worker", pm2("-runtime poller.js -- SIGINT")), QUEUE),
             beanstalk(
                     "pm2-runtime with a cluster of servers",
                     m -> m.procfile("web", pm2("-runtime -i 2 express.js")).nginx(),
                     REQUEST),
             beanstalk(
-                            "pm2 start with no daemon",
-                            m -> m.procfile("worker", pm2(" start poller.js --no-daemon -- SIGINT")),
-                            QUEUE)
-                    .idle("drained", "unverified"),
+                    "pm2 start with no daemon",
+                    m -> m.procfile("worker", pm2(" start poller.js --no-daemon -- SIGINT")),
+                    QUEUE),
             ec2(
                     "pm2 from user data, with its log followed",
                     m -> m.userData(

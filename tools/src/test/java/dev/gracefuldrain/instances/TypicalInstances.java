@@ -154,7 +154,7 @@ public final class TypicalInstances {
                     ServingInstances.ALL,
                     CombinedInstances.ALL,
                     LookalikeInstances.ALL,
-                    FurtherInstances.ALL,
+                    GuidedInstances.ALL,
                     AmbiguousInstances.ALL)
             .flatMap(List::stream)
             .toList();

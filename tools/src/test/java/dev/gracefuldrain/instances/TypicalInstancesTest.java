@@ -37,6 +37,11 @@ class TypicalInstancesTest {
                 "beanstalk: pm2 start with no daemon",
                 "ec2: pm2-runtime in a container",
                 "ec2: a poller that boots while cron's task runs",
+                "ec2: a poller that rc.local left",
+                "ec2: a poller whose name begins as a mount's does",
+                "ec2: a Node poller under forever",
+                "ec2: Celery that uWSGI has attached with no shell",
+                "ec2: Celery that a lone uWSGI has attached",
                 "ec2: a container whose script leaves a daemon"
             })
     void aWorkerFinishesItsJobWhoeverStartedIt(String name) {
@@ -73,6 +78,9 @@ class TypicalInstancesTest {
                 "ec2: a cron script with a retry function and a Node task",
                 "ec2: a user's timer with two ExecStart lines",
                 "ec2: a journal export from cron",
+                "ec2: a cron script with a task beside Laravel's worker",
+                "ec2: compose up of a batch from cron",
+                "beanstalk: a container command that migrates",
                 "ec2: a task under docker run -it in a login"
             })
     void aTaskWithNoHandlerRunsToItsEnd(String name) {
@@ -89,6 +97,17 @@ class TypicalInstancesTest {
                 Load.QUEUE);
 
         assertLosesNothing(isBusy ? InstanceTrial.busy(piped) : InstanceTrial.idle(piped));
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "ec2: Sidekiq that cron has piped to a log",
+                "ec2: Sidekiq that its unit pipes to a log",
+                "ec2: a cron script that logs itself and runs RQ"
+            })
+    void theProgramThatLogsAKnownWorkerHoldsNothing(String name) {
+        assertLosesNothing(InstanceTrial.busy(named(name)));
     }
 
     @ParameterizedTest
@@ -121,6 +140,7 @@ class TypicalInstancesTest {
                 "beanstalk: a poller with metrics that calls the site",
                 "beanstalk: a unit's poller that calls a Procfile sidecar",
                 "ec2: a worker that runs a container for each job",
+                "ec2: a poller that writes to an s3fs mount",
                 "ec2: a cron job that calls the site past half-way"
             })
     void whatAJobNeedsRunsUntilTheJobHasEnded(String name) {
@@ -158,7 +178,13 @@ class TypicalInstancesTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"ec2: a poller alone", "ec2: a pool of spawned processes"})
+    @ValueSource(
+            strings = {
+                "ec2: a poller alone",
+                "ec2: a pool of spawned processes",
+                "ec2: a Node poller under pm2",
+                "ec2: Compose with Laravel's worker and a scheduler's loop"
+            })
     void anIdlePollerIsDrained(String name) {
         assertLosesNothing(InstanceTrial.idle(named(name)));
     }
@@ -184,6 +210,19 @@ class TypicalInstancesTest {
         assertKeepsItsPromises(trial);
         assertThat(lastLine(trial)).startsWith("outcome: unverified").contains("worker");
         assertThat(trial.log()).doesNotContain("was idle", "All work finished");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "ec2: a Node consumer with no handler under pm2",
+                "beanstalk: a poller with a health check on 8080 and no handler"
+            })
+    void aWorkerWithNoHandlerPassesNeitherForACleanExitNorForAServer(String name) {
+        InstanceTrial trial = InstanceTrial.busy(named(name));
+
+        assertKeepsItsPromises(trial);
+        assertThat(trial.outcome()).isEqualTo("unverified");
     }
 
     @Test

@@ -1,5 +1,6 @@
 package dev.gracefuldrain.instances;
 
+import static dev.gracefuldrain.instances.InstanceTrial.HELD;
 import static dev.gracefuldrain.instances.Load.BULLMQ;
 import static dev.gracefuldrain.instances.Load.CELERY;
 import static dev.gracefuldrain.instances.Load.DELAYED_JOB;
@@ -26,11 +27,19 @@ import dev.gracefuldrain.testing.Programs;
 import java.util.List;
 
 /** Instances as the guides of Rails, Django, Laravel, Node and Java set them up, with what operators leave on them. */
-final class FurtherInstances {
+final class GuidedInstances {
     static final List<TypicalInstance> ALL = List.of(
-            beanstalk("Apache in front of php-fpm", FurtherInstances::apacheAndPhpFpm, REQUEST),
+            beanstalk("Apache in front of php-fpm", GuidedInstances::apacheAndPhpFpm, REQUEST),
             ec2("uWSGI's emperor behind nginx", m -> emperor(m, ""), REQUEST),
             ec2("Celery that uWSGI has attached", m -> emperor(m.redis(), "attach-daemon = " + celery()), CELERY),
+            ec2(
+                    "Celery that uWSGI has attached with no shell",
+                    m -> emperor(m.redis(), "attach-daemon = exec " + celery()),
+                    CELERY),
+            ec2(
+                    "Celery that a lone uWSGI has attached",
+                    m -> uwsgi(m.redis(), "--ini vassals/shop.ini", "attach-daemon = " + celery()),
+                    CELERY),
             ec2(
                     "unicorn that a deploy over ssh left",
                     m -> leftByALogin(m, Programs.require("unicorn") + " -D -c unicorn.rb")
@@ -55,7 +64,7 @@ final class FurtherInstances {
                             .unit("celery", celery().replaceFirst("^\\S+", "python3 -m celery") + " --pool threads"),
                     CELERY),
             ec2("manage.py rqworker", m -> m.redis().supervisord("rq: " + rqworker(m)), RQ),
-            ec2("a development server under nohup", FurtherInstances::runserver, REQUEST)
+            ec2("a development server under nohup", GuidedInstances::runserver, REQUEST)
                     .busyOrIdle("drained", "unverified"),
             ec2(
                             "Laravel's schedule:work",
@@ -66,7 +75,7 @@ final class FurtherInstances {
                 m.after("sed -i '1a ignore_user_abort(true);' job.php");
                 m.after("curl -s -m 1 http://127.0.0.1/records/" + job + " || true");
             })),
-            ec2("Compose with Laravel's worker and a scheduler's loop", FurtherInstances::laravelInCompose, LARAVEL)
+            ec2("Compose with Laravel's worker and a scheduler's loop", GuidedInstances::laravelInCompose, LARAVEL)
                     .busyOrIdle("drained", "unverified"),
             ec2(
                     "compose run from cron",
@@ -77,10 +86,12 @@ final class FurtherInstances {
                             m -> {},
                             startedBy((m, job) ->
                                     m.pm2("task.js --no-autorestart --cron-restart \"0 3 1 1 *\" -- " + job)))
-                    .withJobsOf(8),
-            ec2("Express and pm2-logrotate", FurtherInstances::pm2Logrotate, REQUEST),
+                    .withJobsOf(8)
+                    .busyOrIdle("unverified")
+                    .cannotBeJudged("it looks like a worker that pm2 restarts each night, which would never end"),
+            ec2("Express and pm2-logrotate", GuidedInstances::pm2Logrotate, REQUEST),
             ec2("a Python poller under pm2", m -> m.pm2("job-worker.py --interpreter python3 -- plain"), QUEUE),
-            ec2("an ecosystem file with a site and BullMQ", FurtherInstances::ecosystem, BULLMQ, REQUEST),
+            ec2("an ecosystem file with a site and BullMQ", GuidedInstances::ecosystem, BULLMQ, REQUEST),
             ec2(
                     "pm2's logs and monitor in logins",
                     m -> m.pm2("express.js")
@@ -89,8 +100,8 @@ final class FurtherInstances {
                             .tmux(pm2("monit"))
                             .after("sleep 4"),
                     REQUEST),
-            ec2("a Node poller under forever", FurtherInstances::forever, QUEUE).busyOrIdle("drained", "unverified"),
-            ec2("a Node poller that keeps a browser open", FurtherInstances::browser, QUEUE),
+            ec2("a Node poller under forever", GuidedInstances::forever, QUEUE).busyOrIdle("drained", "unverified"),
+            ec2("a Node poller that keeps a browser open", GuidedInstances::browser, QUEUE),
             beanstalk(
                     "a jar that serves behind nginx",
                     m -> m.procfile("web", javaServer(m)).nginx(),
@@ -99,9 +110,9 @@ final class FurtherInstances {
                     "a jar that serves under nohup",
                     m -> leftByALogin(m, "nohup " + javaServer(m) + " &").nginx(),
                     REQUEST),
-            ec2("a site beside exporters that were installed by hand", FurtherInstances::exporters, REQUEST),
-            ec2("Celery beside supervisord's event listener", FurtherInstances::eventListener, CELERY),
-            ec2("a poller that writes to an s3fs mount", FurtherInstances::s3fs, QUEUE),
+            ec2("a site beside exporters that were installed by hand", GuidedInstances::exporters, REQUEST),
+            ec2("Celery beside supervisord's event listener", GuidedInstances::eventListener, CELERY),
+            ec2("a poller that writes to an s3fs mount", GuidedInstances::s3fs, QUEUE),
             ec2(
                     "irb and a container's console in logins",
                     m -> m.container("app", m.poller())
@@ -109,28 +120,30 @@ final class FurtherInstances {
                             .tmux(docker("exec -it app python3"))
                             .after("sleep 4"),
                     QUEUE),
-            ec2("an idle SFTP login and a forwarded port", FurtherInstances::sftpAndTunnel, REQUEST),
-            ec2("a remote editor's server in a login", FurtherInstances::remoteEditor, REQUEST)
-                    .busyOrIdle("drained", "unverified"),
+            ec2("an idle SFTP login and a forwarded port", GuidedInstances::sftpAndTunnel, REQUEST),
+            ec2("a remote editor's server in a login", GuidedInstances::remoteEditor, REQUEST)
+                    .busyOrIdle(HELD)
+                    .cannotBeJudged(
+                            "its shell reads a loop from its input, which looks like a script that is sent over ssh"),
             ec2(
                             "a shell that reads its jobs from a watcher",
                             m -> m.unit("uploads", watcher(m)),
                             (m, job) -> QUEUE.begin(m.after("sleep 6"), job))
-                    .busyOrIdle("drained", "unverified"),
+                    .busyOrIdle(HELD)
+                    .cannotBeJudged("it looks like a loop over a list that a program is still printing"),
             // The rows from here on were written with the script's code at hand.
-            ec2("a poller that rc.local left", FurtherInstances::rcLocal, QUEUE),
+            ec2("a poller that rc.local left", GuidedInstances::rcLocal, QUEUE),
             beanstalk(
                     "a container command that migrates",
                     TypicalInstances::web,
-                    startedBy(FurtherInstances::containerCommand)),
+                    startedBy(GuidedInstances::containerCommand)),
             beanstalk(
                             "a poller with a health check on 8080 and no handler",
                             m -> web(m).procfile("worker", m.program("poller-with-metrics 8080")),
                             QUEUE)
                     .busyOrIdle("unverified"),
-            ec2("a Node consumer with no handler under pm2", FurtherInstances::consumerUnderPm2, QUEUE)
-                    .busy("drained", "unverified", "cut-short")
-                    .idle("drained", "unverified"),
+            ec2("a Node consumer with no handler under pm2", GuidedInstances::consumerUnderPm2, QUEUE)
+                    .busyOrIdle("unverified"),
             ec2(
                     "a cron script with a task beside Laravel's worker",
                     Machine::redis,
@@ -139,8 +152,32 @@ final class FurtherInstances {
                             "#!/bin/bash\n" + laravel() + " --max-time=55 &\n" + m.program("task " + job)
                                     + "\nwait")))),
             ec2(
+                    "Sidekiq that cron has piped to a log",
+                    m -> m.redis()
+                            .cron(m.app.write("jobs.sh", "#!/bin/bash\n" + sidekiq() + " 2>&1 | tee -a jobs.log")),
+                    SIDEKIQ),
+            ec2(
+                    "Sidekiq that its unit pipes to a log",
+                    m -> m.redis()
+                            .unit(
+                                    "sidekiq",
+                                    m.app.write("jobs.sh", "#!/bin/bash\n" + sidekiq() + " 2>&1 | tee -a jobs.log")),
+                    SIDEKIQ),
+            ec2(
+                    "a cron script that logs itself and runs RQ",
+                    m -> m.redis()
+                            .cron(m.app.write(
+                                    "jobs.sh",
+                                    "#!/bin/bash\nexec > >(tee -a jobs.log) 2>&1\n" + Programs.require("rq")
+                                            + " worker\necho ended")),
+                    RQ),
+            ec2(
+                    "a poller whose name begins as a mount's does",
+                    m -> m.unit("ingest", binary(m, "s3-ingest") + "job-worker.py plain"),
+                    QUEUE),
+            ec2(
                     "nginx, gunicorn, cron and Celery under supervisord",
-                    FurtherInstances::allUnderSupervisord,
+                    GuidedInstances::allUnderSupervisord,
                     CELERY,
                     REQUEST),
             ec2(
@@ -156,10 +193,10 @@ final class FurtherInstances {
             ec2(
                             "compose up of a batch from cron",
                             m -> new Compose(m).service("orders", m.poller()).detachedIn("shop"),
-                            startedBy(FurtherInstances::composeBatch))
+                            startedBy(GuidedInstances::composeBatch))
                     .withJobsOf(8));
 
-    private FurtherInstances() {}
+    private GuidedInstances() {}
 
     /** The login has ended, and what it started stays in its scope. */
     private static Machine leftByALogin(Machine machine, String line) {
@@ -204,6 +241,10 @@ final class FurtherInstances {
 
     /** The unit is that of uWSGI's manual. */
     private static void emperor(Machine machine, String setting) {
+        uwsgi(machine, "--emperor " + machine.app.file("vassals"), setting);
+    }
+
+    private static void uwsgi(Machine machine, String options, String setting) {
         machine.app.write("vassals/shop.ini", """
                 [uwsgi]
                 plugin = python3
@@ -215,7 +256,7 @@ final class FurtherInstances {
                 %s""".formatted(machine.app.file(""), setting));
         machine.unit(
                         "uwsgi",
-                        Programs.require("uwsgi-core") + " --emperor " + machine.app.file("vassals"),
+                        Programs.require("uwsgi-core") + " " + options,
                         "KillSignal=SIGQUIT",
                         "Type=notify",
                         "NotifyAccess=all",
